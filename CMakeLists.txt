@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.22)
+project(Argand VERSION 0.1.0 DESCRIPTION "A tensor library for complex-valued work" LANGUAGES CXX)
+
+option(ARGAND_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(ARGAND_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(ARGAND_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(ARGAND_WARNINGS_AS_ERRORS "Fail on a compiler warning in Argand's own code" OFF)
+set(ARGAND_ISAS "avx2;avx512" CACHE STRING "The x86-64 instruction sets to build kernels for, beside the portable one")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+include(cmake/Options.cmake)
+
+add_subdirectory(src)
+include(cmake/Install.cmake)
+
+if(ARGAND_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(ARGAND_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(ARGAND_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,18 @@
+# Provides sleef::sleef. SLEEF 3.5 has no CMake package.
+if(NOT TARGET sleef::sleef)
+  find_package(sleef CONFIG QUIET)
+endif()
+if(NOT TARGET sleef::sleef)
+  find_path(ARGAND_SLEEF_INCLUDE_DIR sleef.h)
+  find_library(ARGAND_SLEEF_LIBRARY sleef)
+  if(ARGAND_SLEEF_INCLUDE_DIR AND ARGAND_SLEEF_LIBRARY)
+    add_library(sleef::sleef UNKNOWN IMPORTED)
+    set_target_properties(sleef::sleef PROPERTIES IMPORTED_LOCATION "${ARGAND_SLEEF_LIBRARY}"
+                                                  INTERFACE_INCLUDE_DIRECTORIES "${ARGAND_SLEEF_INCLUDE_DIR}")
+  endif()
+endif()
+if(TARGET sleef::sleef)
+  set(ArgandSleef_FOUND TRUE)
+else()
+  set(ArgandSleef_FOUND FALSE)
+endif()

@@ -1,0 +1,27 @@
+#pragma once
+
+// Everything that callers need. Bodies of ops, fmt, Eigen and SIMD headers stay out, to keep compiling fast.
+
+#include "argand/complex/rules.h"
+#include "argand/core/blob.h"
+#include "argand/core/complex_tensor.h"
+#include "argand/core/error.h"
+#include "argand/core/layout.h"
+#include "argand/core/memory.h"
+#include "argand/core/print.h"
+#include "argand/core/promotion.h"
+#include "argand/decomp/in_place.h"
+#include "argand/dispatch/mode.h"
+#include "argand/dispatch/registry.h"
+#include "argand/ops/copy.h"
+#include "argand/ops/creation.h"
+#include "argand/ops/elementwise.h"
+#include "argand/ops/literal.h"
+#include "argand/ops/operators.h"
+#include "argand/ops/parts.h"
+#include "argand/ops/reduction.h"
+#include "argand/ops/settings.h"
+#include "argand/ops/view.h"
+#include "argand/prims/elementwise.h"
+#include "argand/prims/memory.h"
+#include "argand/prims/reduction.h"

@@ -1,0 +1,66 @@
+#pragma once
+
+// Making tensors from storage, and asking how they lie in it. Nothing here calls an op.
+
+#include "argand/core/shape.h"
+#include "argand/core/tensor.h"
+
+namespace argand {
+
+/// A tensor with no elements behind it. Ops on it give the dtype, shape and strides of their result.
+Tensor meta_tensor(const Dims& shape, DType dtype = DType::float32);
+/// A meta tensor laid out exactly as `tensor` is.
+Tensor to_meta(const Tensor& tensor);
+
+namespace detail {
+
+/// A new planar tensor with uninitialised elements, or with none if `meta`. Strides must not be negative.
+Tensor make_tensor(const Dims& shape, const Dims& strides, DType dtype, bool meta);
+/// The same, row-major.
+Tensor make_tensor(const Dims& shape, DType dtype, bool meta = false);
+/// A tensor on given planes; `im` is ignored for a real dtype. The caller vouches for the bounds.
+Tensor make_tensor(const Dims& shape, const Dims& strides, DType dtype, const Plane& re, const Plane& im);
+/// Another window on the planes of `base`, starting `shift` elements further on. The caller vouches for the bounds.
+Tensor make_view(const Tensor& base, const Dims& shape, const Dims& strides, int64_t shift = 0);
+/// Plane 0 (re) or 1 (im) as a real view.
+Tensor plane_of(const Tensor& tensor, int plane);
+/// Points the handle `self`, and its copies, at the window of `other`.
+void rebind(const Tensor& self, const Tensor& other);
+/// Gives memory to a fresh meta tensor.
+void materialize(const Tensor& tensor);
+
+inline int plane_count(DType dtype) { return is_complex(dtype) ? 2 : 1; }
+
+/// The address of a plane's first element.
+template <class T = std::byte>
+T* plane_data(const Tensor& tensor, int plane = 0) {
+  const TensorImpl& impl = tensor.impl();
+  return reinterpret_cast<T*>(impl.planes[plane].storage->data + impl.planes[plane].offset * plane_size(impl.dtype));
+}
+
+/// The offsets, relative to the first element, that a window reaches: `first` up to but not including `last`.
+struct Extent {
+  int64_t first = 0;
+  int64_t last = 0;
+};
+/// Refuses strides that do not match the shape in number, or that overflow.
+Extent extent_of(const Dims& shape, const Dims& strides);
+
+/// Whether each im lies right after its re, whatever the strides.
+bool has_paired_planes(const Tensor& tensor);
+/// Whether the two may share an element. It compares ranges, so it can say yes for interlocking views.
+bool may_overlap(const Tensor& a, const Tensor& b);
+/// Whether an elementwise loop that writes `out` could change an element of `input` before reading it.
+bool write_clobbers(const Tensor& out, const Tensor& input);
+/// Refuses a tensor that is read-only or has two elements at one address.
+void check_writable(const Tensor& tensor);
+/// Throws NoDataError for a meta tensor. `purpose` completes "... needs the elements".
+void check_has_data(const Tensor& tensor, const char* purpose);
+
+/// Reads the element `offset` real elements from the first.
+Scalar read_element(const Tensor& tensor, int64_t offset);
+/// Stores the real number `value` as one element of the real `dtype`.
+void write_element(void* destination, DType dtype, const Scalar& value);
+
+}  // namespace detail
+}  // namespace argand

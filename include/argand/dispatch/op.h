@@ -1,0 +1,147 @@
+#pragma once
+
+#include <atomic>
+#include <string>
+#include <string_view>
+
+#include "argand/dispatch/backend.h"
+#include "argand/dispatch/function.h"
+#include "argand/dispatch/schema.h"
+
+namespace argand {
+
+class Registry;
+
+enum class RuleKind : std::uint8_t { simple, binary_linear, binary_nonlinear, error, custom };
+
+namespace detail {
+
+/// What fills one slot of an op.
+struct Implementation {
+  Function function;
+  RuleKind rule_kind = RuleKind::custom;
+  bool writes_result = false;     // A kernel that takes the meta function's result, allocated, as its first argument.
+  bool checks_arguments = false;  // A kernel that does the meta function's work itself, for speed.
+};
+
+using Slot = std::atomic<const Implementation*>;
+
+struct Tables {
+  Slot rule{};
+  Slot decomposition{};
+};
+
+struct BackendKernels {
+  const Backend* backend = nullptr;
+  const BackendKernels* next = nullptr;
+  mutable Slot real{};
+  mutable Slot complex{};
+};
+
+}  // namespace detail
+
+/// Where the lookup order ends for a call.
+struct Route {
+  enum class Kind : std::uint8_t { none, real_kernel, complex_kernel, complex_rule, decomposition };
+
+  Kind kind = Kind::none;
+  const detail::Implementation* implementation = nullptr;
+
+  bool is_kernel() const { return kind == Kind::real_kernel || kind == Kind::complex_kernel; }
+  RuleKind rule_kind() const { return implementation->rule_kind; }
+};
+
+/// As in "complex rule (simple)".
+std::string to_string(const Route& route);
+
+/// An op in a registry.
+class OpEntry {
+ public:
+  OpEntry(const Registry& registry, Schema schema, std::string doc, bool is_private, const detail::Tables& shared)
+      : registry_(registry),
+        schema_(std::move(schema)),
+        doc_(std::move(doc)),
+        is_private_(is_private),
+        shared_(shared) {}
+
+  const Registry& registry() const { return registry_; }
+  const Schema& schema() const { return schema_; }
+  const std::string& name() const { return schema_.name(); }
+  const std::string& doc() const { return doc_; }
+  bool is_private() const { return is_private_; }
+  /// The function that checks a call and describes its result, or null.
+  const Function* meta_function() const {
+    const detail::Implementation* const meta = meta_.load(std::memory_order_acquire);
+    return meta ? &meta->function : nullptr;
+  }
+
+  Route route(const Backend& backend, bool is_complex, bool prefer_rule = false) const;
+
+  /// The dispatcher. `args` are all the arguments, in order.
+  Value call(Args args) const;
+
+ private:
+  friend class Mode;
+  friend class Registry;
+
+  Value execute(const Call& call) const;
+
+  const Registry& registry_;
+  Schema schema_;
+  std::string doc_;
+  bool is_private_;
+  const detail::Tables& shared_;  // Those of all overloads of the name.
+  mutable detail::Tables own_;
+  mutable detail::Slot meta_{};
+  mutable std::atomic<const detail::BackendKernels*> kernels_{};
+};
+
+/// The declaration of an op of the default registry, and the typed way to it: `constinit Op x{schema, doc}`.
+class Op {
+ public:
+  constexpr explicit Op(const char* schema, const char* doc = "") : schema_(schema), doc_(doc) {}
+
+  const char* schema() const { return schema_; }
+  const char* doc() const { return doc_; }
+  std::string_view name() const;
+
+  const OpEntry& entry() const {
+    const OpEntry* const known = entry_.load(std::memory_order_acquire);
+    return known ? *known : resolve();
+  }
+
+ private:
+  const OpEntry& resolve() const;
+
+  const char* schema_;
+  const char* doc_;
+  mutable std::atomic<const OpEntry*> entry_{};
+};
+
+/// Calls an op with all of its arguments, boxed on the stack.
+template <class Result = Tensor, class... Ts>
+Result dispatch(const OpEntry& op, const Ts&... args) {
+  const Value boxed[] = {Value::borrow(args)..., Value()};  // The last keeps the array from being empty.
+  return op.call({boxed, sizeof...(Ts)}).template to<Result>();
+}
+
+template <class Result = Tensor, class... Ts>
+Result dispatch(const Op& op, const Ts&... args) {
+  return dispatch<Result>(op.entry(), args...);
+}
+
+/// Whether a tensor, a number or a requested dtype among the arguments is complex.
+bool is_complex(Args args);
+inline bool is_complex(const Value& value) { return is_complex(Args(&value, 1)); }
+inline bool is_complex(const Tensor& tensor) { return tensor.is_complex(); }
+
+namespace detail {
+
+/// The most parameters that a schema may have.
+inline constexpr std::size_t max_parameters = 24;
+
+/// Runs a kernel that writes its result, with `result` already allocated.
+void run_writer(const Function& writer, const Value& result, const Call& call);
+
+}  // namespace detail
+}  // namespace argand

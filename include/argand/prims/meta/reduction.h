@@ -1,0 +1,35 @@
+#pragma once
+
+#include <algorithm>
+
+#include "argand/core/check.h"
+#include "argand/core/layout.h"
+#include "argand/dispatch/registry.h"
+#include "argand/prims/reduction.h"
+
+namespace argand::detail {
+
+/// The dimensions that a primitive reduces, in ascending order. A 0-d tensor accepts 0 and -1, and has none.
+inline Dims reduced_dims(const Tensor& input, const OptionalDims& dims) {
+  Dims result = dims ? wrap_dims(*dims, input.dim()) : Dims::range(0, input.dim());
+  std::ranges::sort(result);
+  return input.dim() > 0 ? result : Dims();
+}
+
+inline Tensor reduction_meta(const Tensor& input, const OptionalDims& dims, std::optional<DType> dtype) {
+  return meta_tensor(pick(input.shape(), other_dims(reduced_dims(input, dims), input.dim())),
+                     dtype.value_or(input.dtype()));
+}
+
+inline void add_reduction_primitives(Registry& registry) {
+  registry.register_meta({prims::op::sum, prims::op::prod}, reduction_meta);
+  registry.register_meta({prims::op::amax, prims::op::amin}, [](const Tensor& input, const OptionalDims& dims,
+                                                                std::optional<DType> dtype) {
+    ARGAND_CHECK(!pick(input.shape(), reduced_dims(input, dims)).contains(0), ShapeError,
+                 "shape {} is empty along a reduced dimension, which so has no extreme; each needs an element",
+                 input.shape());
+    return reduction_meta(input, dims, dtype);
+  });
+}
+
+}  // namespace argand::detail

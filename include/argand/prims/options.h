@@ -1,0 +1,24 @@
+#pragma once
+
+#include <concepts>
+#include <optional>
+
+#include "argand/core/dtype.h"
+
+namespace argand {
+
+/// For ops whose only keyword argument is a dtype. A bare `DType` works in its place.
+struct DTypeOptions {
+  std::optional<DType> dtype = {};
+};
+
+template <class T>
+concept DTypeOrOptions = std::same_as<T, DTypeOptions> || std::convertible_to<T, std::optional<DType>>;
+
+namespace detail {
+
+inline std::optional<DType> dtype_in(const DTypeOptions& options) { return options.dtype; }
+inline std::optional<DType> dtype_in(std::optional<DType> dtype) { return dtype; }
+
+}  // namespace detail
+}  // namespace argand

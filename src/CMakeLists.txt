@@ -1,0 +1,46 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE simd_sources CONFIGURE_DEPENDS cpu/simd/*.cpp)
+file(GLOB table_sources CONFIGURE_DEPENDS tables/*.cpp)
+list(REMOVE_ITEM sources ${simd_sources})
+
+set(isas portable)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND isas ${ARGAND_ISAS})
+endif()
+set(avx2_flags -mavx2 -mfma -mbmi -mbmi2 -mf16c -maes -mpclmul)
+set(avx512_flags ${avx2_flags} -mavx512f -mavx512vl -mavx512dq -mavx512bw -mavx512cd)
+
+function(argand_set_library_options target)
+  argand_set_options(${target})
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE .)
+  target_compile_options(${target} PRIVATE -fno-math-errno -fno-semantic-interposition -fno-plt)
+  target_link_libraries(${target} PRIVATE hwy::hwy sleef::sleef)
+endfunction()
+
+add_library(argand ${sources})
+add_library(argand::argand ALIAS argand)
+argand_set_library_options(argand)
+set_target_properties(argand PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+                                        INSTALL_RPATH_USE_LINK_PATH ON)
+target_include_directories(argand PUBLIC $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(argand PUBLIC fmt::fmt PRIVATE Threads::Threads $<BUILD_INTERFACE:Eigen3::Eigen>)
+# Renaming Eigen keeps our copy of its inline functions apart from a consumer's, which may align differently.
+target_compile_definitions(argand PRIVATE Eigen=ArgandEigen EIGEN_DONT_PARALLELIZE ARGAND_VERSION="${PROJECT_VERSION}"
+                           ARGAND_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+# Only plain loops over elements gain from -O3, and the tables only call other ops; the rest would be build time.
+target_compile_options(argand PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
+set_source_files_properties(cpu/convert.cpp cpu/integer_kernels.cpp cpu/transfer.cpp
+                            PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
+set_source_files_properties(${table_sources} PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
+
+foreach(isa IN LISTS isas)
+  add_library(argand_${isa} OBJECT ${simd_sources})
+  argand_set_library_options(argand_${isa})
+  target_compile_definitions(argand_${isa} PRIVATE ARGAND_TARGET=${isa} HWY_COMPILE_ONLY_STATIC)
+  # Always optimised, so that no inline function is left out of line with these flags in it. GCC's vectoriser
+  # fuses products even under -ffp-contract=off.
+  target_compile_options(argand_${isa} PRIVATE ${${isa}_flags} -O2 -fno-tree-vectorize)
+  target_compile_definitions(argand PRIVATE ARGAND_HAS_${isa})
+  target_sources(argand PRIVATE $<TARGET_OBJECTS:argand_${isa}>)
+endforeach()

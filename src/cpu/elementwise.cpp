@@ -1,0 +1,187 @@
+// From a planned elementwise call to the loop engine.
+
+#include "cpu/elementwise.h"
+
+#include <atomic>
+
+#include "argand/core/check.h"
+#include "argand/core/layout.h"
+#include "cpu/kernels.h"
+#include "cpu/loop.h"
+
+namespace argand::cpu {
+namespace {
+
+using detail::ElementwisePlan;
+using detail::Form;
+
+// The streams of one call, and the memory of its constants.
+class Streams {
+ public:
+  void add(const Tensor& tensor, DType computed, bool as_complex) {
+    const detail::TensorImpl& impl = tensor.impl();
+    const DType stored = real_dtype(impl.dtype);
+    direct_ &= stored == computed;
+    streams_[count_++] = {detail::plane_data(tensor), &impl.shape, &impl.strides, stored, computed};
+    if (!as_complex) return;
+    if (!is_complex(impl.dtype)) return add(0, computed);
+    streams_[count_ - 1].paired = !impl.is_contiguous && detail::has_paired_planes(tensor);
+    streams_[count_++] = {detail::plane_data(tensor, 1), &impl.shape, &impl.strides, stored, computed};
+  }
+
+  void add(const Scalar& number, DType computed) {
+    direct_ = false;
+    detail::write_element(constants_[count_], computed, number);
+    streams_[count_] = {constants_[count_], nullptr, nullptr, computed, computed};
+    ++count_;
+  }
+
+  std::span<const Stream> all() const { return {streams_, count_}; }
+  /// Whether no stream needs converting or repeating.
+  bool direct() const { return direct_; }
+
+ private:
+  static constexpr std::size_t capacity = 8;
+
+  Stream streams_[capacity];
+  alignas(double) std::byte constants_[capacity][sizeof(double)];
+  std::size_t count_ = 0;
+  bool direct_ = true;
+};
+
+const detail::Variants<Kernel>& variants_of(Fn fn, DType dtype) {
+  return kernel_table().elementwise[static_cast<int>(fn)][static_cast<int>(real_dtype(dtype))];
+}
+
+Tensor private_copy(const Tensor& tensor) {
+  Tensor copy = detail::make_tensor(tensor.shape(), tensor.dtype());
+  copy_elements(copy, tensor);
+  return copy;
+}
+
+// It runs before the division, so that an in-place op that throws has changed nothing.
+void check_divisor(const Value& divisor, DType dtype) {
+  std::atomic<bool> has_zero = divisor.is_scalar() && divisor.to<int64_t>() == 0;
+  if (divisor.is_tensor()) {
+    const Stream stream = stream_of(divisor.to<Tensor>(), 0, dtype);
+    const Kernel find_zero = detail::visit_plane_type(dtype, []<class T>(T /*type*/) -> Kernel {
+      return [](const Tile& tile) {
+        bool found = false;
+        for (int64_t i = 0; i < tile.count; ++i) found |= reinterpret_cast<const T*>(tile.planes[0])[i] == 0;
+        if (found) *static_cast<std::atomic<bool>*>(const_cast<void*>(tile.context)) = true;
+      };
+    });
+    run_loop({*stream.shape, {&stream, 1}, 1, find_zero, 2, &has_zero});
+  }
+  ARGAND_CHECK(!has_zero, FromData<ValueError>,
+               "integer division by zero; convert to floating point to get inf or NaN");
+}
+
+}  // namespace
+
+int64_t cost_of(Fn fn, DType dtype) {
+  const detail::Typing::Takes takes = detail::row_of(fn).typing.takes;
+  const bool is_heavy =
+      takes == detail::Typing::Takes::floating || fn == Fn::pow || fn == Fn::fmod || fn == Fn::remainder;
+  return ((is_heavy ? 8 : 1) * element_size(dtype) + 3) / 4;
+}
+
+void run_elementwise(const ElementwisePlan& plan, std::span<const Tensor> outputs, bool fresh) {
+  const int64_t numel = outputs[0].numel();
+  if (numel == 0) return;
+  if (is_integer(plan.compute) && (plan.fn == Fn::div || plan.fn == Fn::fmod || plan.fn == Fn::remainder)) {
+    check_divisor(plan.operands[1], plan.compute);
+  }
+  const auto [kernel, complex_operands] = variants_of(plan.fn, plan.compute).find(plan.complex_operands);
+  ARGAND_CHECK(kernel, NotImplementedError, "the CPU has no kernel for {}", plan.compute);
+  Streams streams;
+  Tensor copies[3];
+  for (int i = 0; i < plan.count; ++i) {
+    const DType computed = plan.operand_dtype(i, false);
+    const bool as_complex = (complex_operands >> i & 1U) != 0;
+    if (plan.operands[i].is_scalar()) {
+      const auto& number = plan.operands[i].to<Scalar>();
+      streams.add(number.real(), computed);
+      if (as_complex) streams.add(number.imag(), computed);
+      continue;
+    }
+    const auto& tensor = plan.operands[i].to<Tensor>();
+    if (!fresh && detail::write_clobbers(outputs[0], tensor)) copies[i] = private_copy(tensor);
+    streams.add(copies[i].defined() ? copies[i] : tensor, computed, as_complex);
+  }
+  const std::size_t inputs = streams.all().size();
+  for (const Tensor& output : outputs) {
+    streams.add(output, plan.result == DType::bool_ ? DType::bool_ : real_dtype(plan.compute), is_complex(plan.result));
+  }
+  constexpr int64_t small = 2048;
+  if (numel <= small && plan.uniform && streams.direct() && outputs[0].is_contiguous()) {
+    return run_contiguous({plan.shape, streams.all(), inputs, kernel}, numel);
+  }
+  run_loop({plan.shape, streams.all(), inputs, kernel, cost_of(plan.fn, plan.compute)});
+}
+
+void copy_elements(const Tensor& destination, const Tensor& source) {
+  const DType dtype = destination.dtype();
+  if (destination.numel() == 0) return;
+  // Without a kernel for both planes at once, writing re must not change the source of im.
+  const bool by_plane = dtype == DType::complex32;
+  if (by_plane ? detail::may_overlap(destination, source) : detail::write_clobbers(destination, source)) {
+    return copy_elements(destination, private_copy(source));
+  }
+  const auto run = [&](const Streams& streams, Kernel kernel) {
+    const std::size_t outputs = is_complex(dtype) && !by_plane ? 2 : 1;
+    run_loop({destination.shape(), streams.all(), streams.all().size() - outputs, kernel, cost_of(Fn::copy, dtype)});
+  };
+  Streams streams;
+  if (dtype == DType::bool_ && source.is_complex()) {
+    const DType wide = real_dtype(compute_dtype(source.dtype()));
+    streams.add(source, wide, true);
+    streams.add(0, wide);
+    streams.add(0, wide);
+    streams.add(destination, dtype, false);
+    return run(streams, variants_of(Fn::ne, wide).by_complex_operands[3]);
+  }
+  const bool both_planes = is_complex(dtype) && !by_plane;
+  streams.add(source, real_dtype(dtype), both_planes);
+  streams.add(destination, real_dtype(dtype), both_planes);
+  run(streams, variants_of(Fn::copy, dtype).by_complex_operands[both_planes ? 1 : 0]);
+  if (!by_plane) return;
+  Streams im;
+  const Tensor source_im = source.is_complex() ? detail::plane_of(source, 1) : Tensor();
+  const Tensor destination_im = detail::plane_of(destination, 1);
+  if (source_im.defined()) {
+    im.add(source_im, DType::float16, false);
+  } else {
+    im.add(0, DType::float16);
+  }
+  im.add(destination_im, DType::float16, false);
+  run(im, variants_of(Fn::copy, dtype).by_complex_operands[0]);
+}
+
+void add_elementwise_kernels(Registry& registry) {
+  for (const detail::ElementwiseOp& op : detail::elementwise_ops()) {
+    const Function kernel = [fn = op.fn, form = op.form, in_place = op.in_place()](const Call& call) {
+      const ElementwisePlan plan(fn, form, call.args);
+      Value result = in_place ? call.args[0] : plan.new_result(false);
+      // A real result stored in a complex tensor leaves it no imaginary part.
+      const bool clears_im = in_place && !is_complex(plan.result) && is_complex(result);
+      if (clears_im) {
+        const Value real = plan.new_result(false);
+        run_elementwise(plan, real.tensors(), true);
+        copy_elements(result.to<Tensor>(), real.to<Tensor>());
+      } else {
+        run_elementwise(plan, result.tensors(), !in_place);
+      }
+      return result;
+    };
+    const detail::Implementation implementation{.function = kernel, .checks_arguments = true};
+    registry.fill(op.name, Registry::SlotKind::real_kernel, "cpu", implementation);
+    if (op.form == Form::primitive) {
+      registry.fill(op.name, Registry::SlotKind::real_kernel, "reference", implementation);
+    } else if (variants_of(op.fn, DType::float32).takes_complex()) {
+      registry.fill(op.name, Registry::SlotKind::complex_kernel, "cpu", implementation);
+    }
+  }
+}
+
+}  // namespace argand::cpu

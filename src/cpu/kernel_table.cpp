@@ -1,0 +1,18 @@
+#include "cpu/kernel_table.h"
+
+namespace argand::cpu {
+
+const KernelTable& kernel_table() {
+  static const KernelTable& table = []() -> const KernelTable& {
+    static KernelTable filled;
+    add_converters(filled);
+    add_integer_kernels(filled);
+    add_special_kernels(filled);
+    ARGAND_ACTIVE(add_real_kernels)(filled);
+    ARGAND_ACTIVE(add_formula_kernels)(filled);
+    return filled;
+  }();
+  return table;
+}
+
+}  // namespace argand::cpu

@@ -1,0 +1,245 @@
+#include "cpu/loop.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+#include "argand/core/layout.h"
+#include "cpu/parallel.h"
+#include "cpu/scratch.h"
+#include "cpu/transfer.h"
+
+namespace argand::cpu {
+namespace {
+
+using detail::ceil_div;
+
+// Kernels take whole vectors. The last elements run in a padded copy, so they get the very same arithmetic.
+void run_tail(const Loop& loop, const Tile& tile, int64_t first) {
+  alignas(64) std::byte padded[max_streams][tile_quantum * sizeof(double)];
+  std::byte* planes[max_streams];
+  const auto rest_of = [&](std::size_t s) {
+    const bool second = s > 0 && (tile.interleaved >> (s - 1) & 1U) != 0;
+    const int64_t step = second || (tile.interleaved >> s & 1U) != 0 ? 2 : 1;
+    const DType dtype = loop.streams[s].computed;
+    return Rectangle{tile.planes[s] + first * step * element_size(dtype), dtype, 1, tile.count - first, 0, step};
+  };
+  for (std::size_t s = 0; s < loop.streams.size(); ++s) {
+    planes[s] = padded[s];
+    if (s >= loop.inputs) continue;
+    const Rectangle rest = rest_of(s);
+    // Repeating an element keeps the spare lanes off the kernel's slow paths.
+    gather({rest.data, rest.dtype, 1, tile_quantum, 0, 0}, padded[s], rest.dtype);
+    gather(rest, padded[s], rest.dtype);
+  }
+  loop.kernel({planes, tile_quantum, 0, loop.context});
+  for (std::size_t s = loop.inputs; s < loop.streams.size(); ++s)
+    scatter(padded[s], loop.streams[s].computed, rest_of(s));
+}
+
+void run_tile(const Loop& loop, const Tile& tile) {
+  const int64_t whole = tile.count & -tile_quantum;
+  if (whole > 0) loop.kernel({tile.planes, whole, tile.interleaved, tile.context});
+  if (whole < tile.count) run_tail(loop, tile, whole);
+}
+
+// The loop's dimensions after sorting and merging, cut into tiles: rectangles across two of them.
+class Walk {
+ public:
+  explicit Walk(const Loop& loop)
+      : loop_(loop),
+        streams_(loop.streams.size()),
+        table_(static_cast<int64_t>(streams_ * sizeof(int64_t)) * (loop.shape.size() + 2)) {
+    merge_dims();
+    choose_tile();
+  }
+
+  int64_t tile_count() const {
+    int64_t count = 1;
+    for (int dim = 0; dim < rank_; ++dim) count *= ceil_div(sizes_[dim], block_of(dim));
+    return count;
+  }
+  int64_t tile_size() const { return rows_ * columns_; }
+
+  void run(int64_t first, int64_t last) const {
+    const int64_t slot = (std::min(tile_size(), max_tile) / tile_quantum + 1) * tile_quantum * int64_t{sizeof(double)};
+    const Scratch buffers(slot * static_cast<int64_t>(streams_));
+    int64_t index[max_rank + 2];
+    int64_t offsets[max_streams];
+    Rectangle held[max_streams];  // What each input's buffer has in it, so that a broadcast tile is gathered once.
+    for (std::size_t s = 0; s < streams_; ++s) held[s].data = nullptr;
+    seek(first, index, offsets);
+    for (int64_t tile = first; tile < last; ++tile, advance(index, offsets)) {
+      const int64_t rows = std::min(rows_, sizes_[row_dim_] - index[row_dim_]);
+      const int64_t columns = std::min(columns_, sizes_[rank_ - 1] - index[rank_ - 1]);
+      std::byte* planes[max_streams];
+      std::uint64_t interleaved = 0;
+      std::uint64_t buffered = 0;
+      for (std::size_t s = 0; s < streams_; ++s) {
+        const Stream& stream = loop_.streams[s];
+        const Rectangle window = window_of(s, offsets[s], rows, columns);
+        planes[s] = window.data;
+        if (stream.stored == stream.computed && window.is_run()) continue;
+        if (stream.stored == stream.computed && stream.paired && window.is_run(2)) {
+          interleaved |= std::uint64_t{1} << s;
+          planes[++s] = window.data + element_size(stream.stored);
+          continue;
+        }
+        planes[s] = buffers.data() + slot * static_cast<int64_t>(s);
+        buffered |= std::uint64_t{1} << s;
+        if (s >= loop_.inputs || (held[s].data == window.data && held[s].rows == rows && held[s].columns == columns))
+          continue;
+        gather(window, planes[s], stream.computed);
+        held[s] = window;
+      }
+      run_tile(loop_, {planes, rows * columns, interleaved, loop_.context});
+      for (std::size_t s = loop_.inputs; s < streams_; ++s) {
+        if ((buffered >> s & 1U) != 0)
+          scatter(planes[s], loop_.streams[s].computed, window_of(s, offsets[s], rows, columns));
+      }
+    }
+  }
+
+ private:
+  int64_t& step(int dim, std::size_t s) const {
+    return table_.data<int64_t>()[static_cast<std::size_t>(dim) * streams_ + s];
+  }
+  int64_t block_of(int dim) const { return dim == rank_ - 1 ? columns_ : dim == row_dim_ ? rows_ : 1; }
+
+  int64_t given_step(int64_t dim, std::size_t s) const {
+    const Stream& stream = loop_.streams[s];
+    const int64_t own = stream.shape ? dim - (loop_.shape.size() - stream.shape->size()) : -1;
+    return own >= 0 && (*stream.shape)[own] != 1 ? (*stream.strides)[own] : 0;
+  }
+
+  // Follows the memory order of the last stream. Dimension 0 is a spare of size 1, so there are always two.
+  void merge_dims() {
+    int64_t order[max_rank];
+    int count = 0;
+    for (int64_t dim = 0; dim < loop_.shape.size(); ++dim) {
+      if (loop_.shape[dim] == 1) continue;
+      int at = count++;
+      for (; at > 0 && std::abs(given_step(order[at - 1], streams_ - 1)) < std::abs(given_step(dim, streams_ - 1));
+           --at)
+        order[at] = order[at - 1];
+      order[at] = dim;
+    }
+    const auto append = [&](int64_t size, int64_t dim) {
+      sizes_[rank_] = size;
+      for (std::size_t s = 0; s < streams_; ++s) step(rank_, s) = dim < 0 ? 0 : given_step(dim, s);
+      ++rank_;
+    };
+    append(1, -1);
+    for (int i = 0; i < count; ++i) {
+      const int64_t size = loop_.shape[order[i]];
+      bool merges = i > 0;
+      for (std::size_t s = 0; s < streams_ && merges; ++s)
+        merges = step(rank_ - 1, s) == given_step(order[i], s) * size;
+      append(merges ? size * sizes_[--rank_] : size, order[i]);
+    }
+    if (count == 0) append(1, -1);
+  }
+
+  // The dimension along which some stream is nearly contiguous although it jumps along the columns, or 0.
+  int transposed_dim() const {
+    for (std::size_t s = 0; s < streams_; ++s) {
+      if (std::abs(step(rank_ - 1, s)) < 8) continue;
+      for (int dim = 1; dim < rank_ - 1; ++dim) {
+        if (step(dim, s) != 0 && std::abs(step(dim, s)) <= 2) return dim;
+      }
+    }
+    return 0;
+  }
+
+  bool needs_buffers() const {
+    for (std::size_t s = 0; s < streams_; ++s) {
+      const Stream& stream = loop_.streams[s];
+      const int64_t inner = step(rank_ - 1, s);
+      if (stream.stored != stream.computed || (inner != 1 && !(inner == 2 && stream.paired))) return true;
+      if (inner == 2) ++s;
+    }
+    return false;
+  }
+
+  void choose_tile() {
+    constexpr int64_t long_row = 128;
+    constexpr int64_t square_side = 32;
+    const int64_t tile = streams_ <= 4 ? max_tile : streams_ <= 12 ? max_tile / 2 : max_tile / 4;
+    const int64_t length = sizes_[rank_ - 1];
+    row_dim_ = length >= square_side ? transposed_dim() : 0;
+    if (row_dim_ != 0) {
+      rows_ = std::min(sizes_[row_dim_], square_side);
+      columns_ = std::min(length, max_tile / rows_ & -tile_quantum);
+    } else if (length >= long_row) {
+      columns_ = std::min(length, needs_buffers() ? tile : 8 * max_tile);
+    } else {  // Short rows are stacked along the innermost dimension that fills a good part of a tile, or the longest.
+      for (int dim = rank_ - 2; dim > 0 && sizes_[row_dim_] * length < long_row; --dim) {
+        if (sizes_[dim] > sizes_[row_dim_]) row_dim_ = dim;
+      }
+      columns_ = length;
+      rows_ = std::min(sizes_[row_dim_], tile / length >= tile_quantum ? tile / length & -tile_quantum : tile / length);
+    }
+  }
+
+  Rectangle window_of(std::size_t s, int64_t offset, int64_t rows, int64_t columns) const {
+    const Stream& stream = loop_.streams[s];
+    return {stream.data + offset * element_size(stream.stored),
+            stream.stored,
+            rows,
+            columns,
+            step(row_dim_, s),
+            step(rank_ - 1, s)};
+  }
+
+  void move(int dim, int64_t by, int64_t* index, int64_t* offsets) const {
+    index[dim] += by;
+    for (std::size_t s = 0; s < streams_; ++s) offsets[s] += by * step(dim, s);
+  }
+
+  void seek(int64_t tile, int64_t* index, int64_t* offsets) const {
+    std::fill_n(index, rank_, 0);
+    std::fill_n(offsets, streams_, 0);
+    for (int dim = rank_ - 1; tile > 0; --dim) {
+      const int64_t blocks = ceil_div(sizes_[dim], block_of(dim));
+      move(dim, tile % blocks * block_of(dim), index, offsets);
+      tile /= blocks;
+    }
+  }
+
+  void advance(int64_t* index, int64_t* offsets) const {
+    for (int dim = rank_ - 1; dim > 0; --dim) {
+      if (index[dim] + block_of(dim) < sizes_[dim]) return move(dim, block_of(dim), index, offsets);
+      move(dim, -index[dim], index, offsets);
+    }
+  }
+
+  const Loop& loop_;
+  std::size_t streams_;
+  Scratch table_;
+  int64_t sizes_[max_rank + 2];
+  int rank_ = 0;
+  int row_dim_ = 0;
+  int64_t rows_ = 1;
+  int64_t columns_ = 1;
+};
+
+}  // namespace
+
+Stream stream_of(const Tensor& tensor, int plane, DType computed) {
+  return {detail::plane_data(tensor, plane), &tensor.shape(), &tensor.strides(), real_dtype(tensor.dtype()), computed};
+}
+
+void run_loop(const Loop& loop) {
+  if (loop.shape.contains(0)) return;
+  const Walk walk(loop);
+  parallel_for(walk.tile_count(), walk.tile_size() * loop.cost / 4 + 20,
+               [&](int64_t first, int64_t last) { walk.run(first, last); });
+}
+
+void run_contiguous(const Loop& loop, int64_t count) {
+  std::byte* planes[max_streams];
+  for (std::size_t s = 0; s < loop.streams.size(); ++s) planes[s] = loop.streams[s].data;
+  run_tile(loop, {planes, count, 0, loop.context});
+}
+
+}  // namespace argand::cpu

@@ -1,0 +1,43 @@
+#pragma once
+
+// The loop engine: runs a kernel over strided planes of any dtype. It merges dimensions, walks tiles that fit in
+// the L1 cache, gathers or converts a tile only where it must, and splits large work over threads.
+
+#include <span>
+
+#include "argand/core/tensor.h"
+#include "cpu/kernel_table.h"
+
+namespace argand::cpu {
+
+inline constexpr std::size_t max_streams = 64;
+
+/// One real plane that a loop reads or writes.
+struct Stream {
+  std::byte* data = nullptr;
+  const Dims* shape =
+      nullptr;  ///< With `strides`, its own layout, which broadcasts to the loop's shape. Null for a constant.
+  const Dims* strides = nullptr;
+  DType stored = DType::float32;
+  DType computed = DType::float32;  ///< What the kernel takes or gives.
+  bool paired = false;  ///< The next stream lies one element on, and the kernel can take the two interleaved.
+};
+
+/// Plane `plane` of a tensor.
+Stream stream_of(const Tensor& tensor, int plane, DType computed);
+
+struct Loop {
+  const Dims& shape;
+  std::span<const Stream> streams;  ///< The inputs, then the outputs.
+  std::size_t inputs;
+  Kernel kernel;
+  int64_t cost = 1;  ///< Roughly nanoseconds per four elements.
+  const void* context = nullptr;
+};
+
+/// An output may be exactly an input, but must not overlap one in any other way.
+void run_loop(const Loop& loop);
+/// A shortcut for small work, where each stream is an array of `count` elements in its computed dtype.
+void run_contiguous(const Loop& loop, int64_t count);
+
+}  // namespace argand::cpu

@@ -1,0 +1,196 @@
+// The real primitives and folds for float32 and float64.
+
+#include "cpu/simd/kernel.h"
+
+namespace argand::cpu::ARGAND_TARGET {
+namespace {
+
+// Selects, because the instructions differ between targets on NaN.
+constexpr auto maximum = [](auto a, auto b) { return where((a > b) | (a != a), a, b); };
+constexpr auto minimum = [](auto a, auto b) { return where((a < b) | (a != a), a, b); };
+
+// SLEEF overflows early in several functions. libm's long double decides every lane where it does.
+template <class T, class F, class... Args>
+Vec<T> unless_infinite(Vec<T> result, F exact, Args... args) {
+  return mended(!formula::isinf(result), result, exact, args...);
+}
+
+template <class T>
+Vec<T> fmod(Vec<T> a, Vec<T> b) {
+  const Vec<T> rest = sleef::fmod(a, b);  // NaN if the quotient overflows.
+  return mended(
+      isfinite(rest), rest, [](T x, T y) { return __builtin_fmod(x, y); }, a, b);
+}
+
+// One Newton step on the exact residual brings two roundings within 1 ULP.
+template <class T>
+Vec<T> rsqrt(Vec<T> x) {
+  const Vec<T> r = 1 / sqrt(x);
+  const Vec<T> root = x * r;
+  const Vec<T> residual = fma(fma(-x, r, root), r, fma(-root, r, 1));
+  return where(isfinite(residual), fma(r * 0.5, residual, r), r);
+}
+
+template <class T>
+void add_exact(const KernelAdder<T>& add) {
+  using V = Vec<T>;
+  add(Fn::add, [](V a, V b) { return a + b; });
+  add(Fn::sub, [](V a, V b) { return a - b; });
+  add(Fn::mul, [](V a, V b) { return a * b; });
+  add(Fn::div, [](V a, V b) { return a / b; });
+  add(Fn::fma, [](V a, V b, V c) { return fma(a, b, c); });
+  add(Fn::neg, [](V x) { return -x; });
+  add(Fn::abs, [](V x) { return abs(x); });
+  add(Fn::sign, [](V x) { return sign(x); });
+  add(Fn::copysign, [](V a, V b) { return copysign(a, b); });
+  add(Fn::reciprocal, [](V x) { return 1 / x; });
+  add(Fn::sqrt, [](V x) { return sqrt(x); });
+  add(Fn::ceil, [](V x) { return ceil(x); });
+  add(Fn::floor, [](V x) { return floor(x); });
+  add(Fn::round, [](V x) { return round(x); });
+  add(Fn::trunc, [](V x) { return trunc(x); });
+  add(Fn::ilogb, [](V x) { return ilogb(x); });
+  add(Fn::maximum, [](V a, V b) { return maximum(a, b); });
+  add(Fn::minimum, [](V a, V b) { return minimum(a, b); });
+  add(Fn::fmax, [](V a, V b) { return where((a > b) | (b != b), a, b); });
+  add(Fn::fmin, [](V a, V b) { return where((a < b) | (b != b), a, b); });
+  add(Fn::fmod, [](V a, V b) { return fmod(a, b); });
+  add(Fn::remainder, [](V a, V b) {
+    const V rest = fmod(a, b);
+    return where(rest == 0, copysign(0, b), where(signbit(rest) ^ signbit(b), rest + b, rest));
+  });
+  add(Fn::eq, [](V a, V b) { return a == b; });
+  add(Fn::ne, [](V a, V b) { return a != b; });
+  add(Fn::lt, [](V a, V b) { return a < b; });
+  add(Fn::le, [](V a, V b) { return a <= b; });
+  add(Fn::gt, [](V a, V b) { return a > b; });
+  add(Fn::ge, [](V a, V b) { return a >= b; });
+  add(Fn::isfinite, [](V x) { return isfinite(x); });
+  add(Fn::signbit, [](V x) { return signbit(x); });
+  add(Fn::where, [](typename V::Mask mask, V a, V b) { return where(mask, a, b); });
+}
+
+template <class T>
+void add_elementary(const KernelAdder<T>& add) {
+  using V = Vec<T>;
+  add(Fn::rsqrt, [](V x) { return rsqrt(x); });
+  add(Fn::cbrt, [](V x) { return sleef::cbrt(x); });
+  add(Fn::hypot, [](V a, V b) { return hypot(a, b); });
+  add(Fn::exp, [](V x) { return exp(x); });
+  add(Fn::exp2, [](V x) { return exp2(x); });
+  add(Fn::expm1, [](V x) { return expm1(x); });
+  add(Fn::ldexp, [](V x, V exponent) { return ldexp(x, exponent); });
+  add(Fn::log, [](V x) { return log(x); });
+  add(Fn::log1p, [](V x) { return log1p(x); });
+  add(Fn::log2, [](V x) { return sleef::log2(x); });
+  add(Fn::log10, [](V x) { return sleef::log10(x); });
+  add(Fn::pow, [](V a, V b) {
+    return unless_infinite(
+        sleef::pow(a, b), [](T x, T y) { return __builtin_pow(x, y); }, a, b);
+  });
+  add(Fn::sincos, [](V x) { return sincos(x); });
+  add(Fn::sin, [](V x) { return sincos(x).sin; });
+  add(Fn::cos, [](V x) { return sincos(x).cos; });
+  add(Fn::tan, [](V x) { return sleef::tan(x); });
+  add(Fn::asin, [](V x) { return sleef::asin(x); });
+  add(Fn::acos, [](V x) { return sleef::acos(x); });
+  add(Fn::atan, [](V x) { return atan2(x, V(1)); });
+  add(Fn::atan2, [](V a, V b) { return atan2(a, b); });
+  add(Fn::sinh, [](V x) {
+    return unless_infinite(
+        sleef::sinh(x), [](T a) { return __builtin_sinhl(a); }, x);
+  });
+  add(Fn::cosh, [](V x) {
+    return unless_infinite(
+        sleef::cosh(x), [](T a) { return __builtin_coshl(a); }, x);
+  });
+  add(Fn::tanh, [](V x) { return sleef::tanh(x); });
+  add(Fn::asinh, [](V x) {
+    return unless_infinite(
+        sleef::asinh(x), [](T a) { return __builtin_asinhl(a); }, x);
+  });
+  add(Fn::acosh, [](V x) {
+    return unless_infinite(
+        sleef::acosh(x), [](T a) { return __builtin_acoshl(a); }, x);
+  });
+  add(Fn::atanh, [](V x) { return sleef::atanh(x); });
+  add(Fn::erf, [](V x) { return sleef::erf(x); });
+  add(Fn::erfc, [](V x) { return sleef::erfc(x); });
+}
+
+// At least 32 running results on every target, so that no lane folds more than 64 elements in a row.
+template <class T, class Combine>
+[[gnu::flatten]] void fold_run(const T* elements, int64_t count, bool pairs, T* result, T identity) {
+  using V = Vec<T>;
+  constexpr int width = lanes<T> == 16 ? 64 : 32;
+  constexpr int vectors = width / lanes<T>;
+  V totals[vectors];
+  for (V& total : totals) total = identity;
+  int64_t at = 0;
+  for (; at + width <= count; at += width) {
+#pragma GCC unroll 8
+    for (int v = 0; v < vectors; ++v) totals[v] = Combine()(totals[v], V::load(elements + at + v * lanes<T>));
+  }
+  T spill[width];
+  if (at < count) {
+    for (int v = 0; v < vectors; ++v) V(identity).store(spill + v * lanes<T>);
+    __builtin_memcpy(spill, elements + at, static_cast<std::size_t>(count - at) * sizeof(T));
+#pragma GCC unroll 8
+    for (int v = 0; v < vectors; ++v) totals[v] = Combine()(totals[v], V::load(spill + v * lanes<T>));
+  }
+  // Halving keeps even and odd elements apart until the last step.
+  constexpr int fewest = lanes<T> == 1 ? 2 : 1;
+#pragma GCC unroll 8
+  for (int half = vectors / 2; half >= fewest; half /= 2) {
+#pragma GCC unroll 8
+    for (int v = 0; v < half; ++v) totals[v] = Combine()(totals[v], totals[v + half]);
+  }
+  totals[0].store(spill);
+  if (lanes<T> == 1) totals[1].store(spill + 1);
+  V scalars[lanes<T> + 1];
+#pragma GCC unroll 16
+  for (int i = 0; i < fewest * lanes<T>; ++i) scalars[i] = spill[i];
+#pragma GCC unroll 4
+  for (int half = lanes<T> / 2; half >= 2; half /= 2) {
+#pragma GCC unroll 8
+    for (int i = 0; i < half; ++i) scalars[i] = Combine()(scalars[i], scalars[i + half]);
+  }
+  result[0] = (pairs ? scalars[0] : Combine()(scalars[0], scalars[1]))[0];
+  if (pairs) result[1] = scalars[1][0];
+}
+
+template <class T, Fold fold, class Combine>
+void add_fold(KernelTable& table, Combine /*combine*/) {
+  using V = Vec<T>;
+  static_assert(fold_width == 8);
+  const auto rows = [](V a, V b, V c, V d, V e, V f, V g, V h) {
+    const Combine with;
+    return with(with(with(a, b), with(c, d)), with(with(e, f), with(g, h)));
+  };
+  const auto run = [](const void* elements, int64_t count, bool pairs, void* result) {
+    constexpr double identities[] = {-0.0, 1, -formula::infinity, formula::infinity};
+    fold_run<T, Combine>(static_cast<const T*>(elements), count, pairs, static_cast<T*>(result),
+                         static_cast<T>(identities[static_cast<int>(fold)]));
+  };
+  table.folds[static_cast<int>(fold)][KernelAdder<T>::dtype] = {run,
+                                                                run_kernel<T, std::remove_const_t<decltype(rows)>>};
+}
+
+template <class T>
+void add_all(KernelTable& table) {
+  add_exact<T>({table});
+  add_elementary<T>({table});
+  add_fold<T, Fold::sum>(table, [](Vec<T> a, Vec<T> b) { return a + b; });
+  add_fold<T, Fold::prod>(table, [](Vec<T> a, Vec<T> b) { return a * b; });
+  add_fold<T, Fold::max>(table, maximum);
+  add_fold<T, Fold::min>(table, minimum);
+}
+
+}  // namespace
+
+void add_real_kernels(KernelTable& table) {
+  add_all<float>(table);
+  add_all<double>(table);
+}
+
+}  // namespace argand::cpu::ARGAND_TARGET

@@ -1,0 +1,34 @@
+#pragma once
+
+// Moving a rectangle of elements between strided memory and a contiguous tile.
+
+#include <cstddef>
+
+#include "argand/core/dtype.h"
+
+namespace argand::cpu {
+
+/// The most elements in a tile.
+inline constexpr int64_t max_tile = 1024;
+
+/// `rows` by `columns` elements of a real dtype. Steps count elements.
+struct Rectangle {
+  std::byte* data;
+  DType dtype;
+  int64_t rows;
+  int64_t columns;
+  int64_t row_step;
+  int64_t column_step;
+
+  /// Whether it is one array whose elements are `step` apart.
+  bool is_run(int64_t step = 1) const {
+    return (columns == 1 || column_step == step) && (rows == 1 || row_step == columns * step);
+  }
+};
+
+/// Copies at most `max_tile` elements into `tile`, row by row, converting them to `dtype`.
+void gather(const Rectangle& from, std::byte* tile, DType dtype);
+/// The reverse.
+void scatter(const std::byte* tile, DType dtype, const Rectangle& to);
+
+}  // namespace argand::cpu

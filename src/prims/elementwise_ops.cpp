@@ -1,0 +1,113 @@
+// From the rows of the table to ops with names and schemas.
+
+#include <array>
+
+#include "argand/core/check.h"
+#include "argand/prims/elementwise.h"
+#include "argand/prims/elementwise_plan.h"
+
+namespace argand::detail {
+namespace {
+
+#define UNARY(name, primitive, types, doc) {#name, #primitive, 1, typing::types, "", doc},
+#define SPECIAL(name, primitive, types, doc) {"special_" #name, #primitive, 1, typing::types, "", doc},
+#define UNARY_FORMULA(name, types, doc) {#name, nullptr, 1, typing::types, "", doc},
+#define BINARY(name, primitive, types, overload, doc) {#name, #primitive, 2, typing::types, overload, doc},
+#define SPECIAL_BINARY(name, primitive, types, overload, doc) \
+  {"special_" #name, #primitive, 2, typing::types, overload, doc},
+#define BINARY_FORMULA(name, types, doc) {#name, nullptr, 2, typing::types, "", doc},
+#define OTHER(name, operands, types, doc) {#name, #name, operands, typing::types, "", doc},
+#define INTERNAL(name, operands) {nullptr, nullptr, operands, typing::any, "", ""},
+// clang-format off
+constexpr ElementwiseRow rows[fn_count] = {
+    ARGAND_UNARY_PRIMITIVES(UNARY)
+    ARGAND_SPECIAL_PRIMITIVES(SPECIAL)
+    ARGAND_UNARY_FORMULAS(UNARY_FORMULA)
+    ARGAND_BINARY_PRIMITIVES(BINARY)
+    ARGAND_SCALED_PRIMITIVES(BINARY)
+    ARGAND_SPECIAL_BINARY_PRIMITIVES(SPECIAL_BINARY)
+    ARGAND_BINARY_FORMULAS(BINARY_FORMULA)
+    ARGAND_OTHER_PRIMITIVES(OTHER)
+    ARGAND_INTERNAL_FORMULAS(INTERNAL)
+};
+// clang-format on
+
+void add_forms(Fn fn, std::vector<ElementwiseOp>& ops) {
+  const ElementwiseRow& row = row_of(fn);
+  const auto add = [&](Form form, const std::string& suffix, const std::string& parameters) {
+    const std::string name =
+        form == Form::primitive ? std::string("prims::") + row.primitive : "aten::" + (row.name + suffix);
+    ops.push_back(
+        {fn, form, name,
+         fmt::format("{}({}) -> {}", name, parameters, fn == Fn::sincos ? "(Tensor sin, Tensor cos)" : "Tensor")});
+  };
+  if (fn == Fn::where) {
+    add(Form::primitive, "", "Tensor pred, Tensor a, Tensor b");
+    add(Form::tensor, ".self", "Tensor condition, Tensor self, Tensor other");
+    add(Form::scalar, ".ScalarOther", "Tensor condition, Tensor self, Scalar other");
+    add(Form::reflected, ".ScalarSelf", "Tensor condition, Scalar self, Tensor other");
+    add(Form::scalars, ".Scalar", "Tensor condition, Scalar self, Scalar other");
+    return;
+  }
+  const char* const operands[] = {"Tensor self", "Tensor self, Tensor other",
+                                  "Tensor self, Tensor other, Tensor addend"};
+  const std::string tensors = operands[row.operands - 1];
+  if (row.primitive) add(Form::primitive, "", tensors);
+  const bool is_pow = fn == Fn::pow;
+  const bool has_alpha = fn == Fn::add || fn == Fn::sub;
+  const std::string with_tensor =
+      is_pow ? "Tensor self, Tensor exponent" : tensors + (has_alpha ? ", *, Scalar alpha=1" : "");
+  const bool has_in_place = fn != Fn::sincos && !std::string_view(row.name).starts_with("special_");
+  add(Form::tensor, is_pow ? ".Tensor_Tensor" : row.overload, with_tensor);
+  if (has_in_place) add(Form::tensor_in_place, std::string("_") + row.overload, with_tensor);
+  if (row.operands != 2) return;
+  const std::string rest = std::string(is_pow ? "exponent" : "other") + (has_alpha ? ", Scalar alpha=1" : "");
+  add(Form::scalar, is_pow ? ".Tensor_Scalar" : ".Scalar", "Tensor self, Scalar " + rest);
+  add(Form::reflected, is_pow ? ".Scalar" : ".Scalar_Tensor", "Scalar self, Tensor " + rest);
+  if (has_in_place) add(Form::scalar_in_place, "_.Scalar", "Tensor self, Scalar " + rest);
+}
+
+constinit std::atomic<const OpEntry*> default_entries[fn_count][form_count] = {};
+
+[[gnu::noinline]] const OpEntry& resolve(Fn fn, Form form) {
+  for (const ElementwiseOp& op : elementwise_ops()) {
+    if (op.fn != fn || op.form != form) continue;
+    const OpEntry& entry = default_registry().at(op.name);
+    default_entries[static_cast<int>(fn)][static_cast<int>(form)].store(&entry, std::memory_order_release);
+    return entry;
+  }
+  fail<NotImplementedError>("elementwise function {} has no form {}", static_cast<int>(fn), static_cast<int>(form));
+}
+
+}  // namespace
+
+const ElementwiseRow& row_of(Fn fn) { return rows[static_cast<int>(fn)]; }
+
+const std::vector<ElementwiseOp>& elementwise_ops() {
+  static const auto* const ops = [] {  // Never destroyed: ops may run after main.
+    auto* const list = new std::vector<ElementwiseOp>;
+    for (int fn = 0; fn < fn_count; ++fn) {
+      if (rows[fn].name) add_forms(static_cast<Fn>(fn), *list);
+    }
+    return list;
+  }();
+  return *ops;
+}
+
+const OpEntry& elementwise_op(Fn fn, Form form) {
+  const OpEntry* const known =
+      default_entries[static_cast<int>(fn)][static_cast<int>(form)].load(std::memory_order_acquire);
+  return known ? *known : resolve(fn, form);
+}
+
+void add_elementwise_ops(Registry& registry) {
+  for (const ElementwiseOp& op : elementwise_ops()) {
+    registry.define(op.schema, row_of(op.fn).doc);
+    registry.register_meta(op.name, [&op](const Call& call) {
+      const ElementwisePlan plan(op.fn, op.form, call.args);
+      return op.in_place() ? call.args[0] : plan.new_result(true);
+    });
+  }
+}
+
+}  // namespace argand::detail

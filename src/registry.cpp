@@ -1,0 +1,19 @@
+#include <memory>
+
+#include "cpu/kernels.h"
+#include "tables/tables.h"
+
+namespace argand {
+
+Registry& default_registry() {
+  static Registry* const registry = [] {  // Never destroyed: ops may run after main.
+    auto filled = std::make_unique<Registry>();
+    detail::add_elementwise_tables(*filled);
+    detail::add_basic_tables(*filled);
+    cpu::add_kernels(*filled);
+    return filled.release();
+  }();
+  return *registry;
+}
+
+}  // namespace argand

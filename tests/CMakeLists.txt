@@ -1,0 +1,25 @@
+argand_require(GTest "libgtest-dev libgmock-dev" "gtest gmock" CONFIG)
+argand_require(nlohmann_json nlohmann-json3-dev nlohmann_json CONFIG)
+
+# Tests spend their time in the library, so their own code is built for compile speed.
+function(argand_test_program target)
+  add_executable(${target} ${ARGN})
+  argand_set_options(${target})
+  target_compile_options(${target} PRIVATE -O0)
+  target_include_directories(${target} PRIVATE .)
+  target_link_libraries(${target} PRIVATE argand::argand)
+endfunction()
+
+argand_test_program(argand_replay replay/main.cpp replay/wire.cpp support/layouts.cpp support/meta_check.cpp)
+target_link_libraries(argand_replay PRIVATE nlohmann_json::nlohmann_json)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+argand_test_program(argand_tests ${test_sources})
+target_link_libraries(argand_tests PRIVATE GTest::gmock GTest::gtest)
+target_precompile_headers(argand_tests PRIVATE support/harness.h)
+
+# A level that the CPU lacks falls back to the best that it has.
+foreach(isa portable avx2 avx512)
+  add_test(NAME unit_${isa} COMMAND argand_tests --gtest_brief=1)
+  set_tests_properties(unit_${isa} PROPERTIES ENVIRONMENT ARGAND_ISA=${isa})
+endforeach()

@@ -10,6 +10,8 @@ Registry& default_registry() {
     auto filled = std::make_unique<Registry>();
     detail::add_elementwise_tables(*filled);
     detail::add_basic_tables(*filled);
+    detail::add_product_tables(*filled);
+    detail::add_fft_tables(*filled);
     cpu::add_kernels(*filled);
     return filled.release();
   }();

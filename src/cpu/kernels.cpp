@@ -27,6 +27,8 @@ void add_kernels(Registry& registry) {
   add_elementwise_kernels(registry);
   add_memory_kernels(writers);
   add_reduction_kernels(writers);
+  add_fft_kernels(writers);
+  add_product_kernels(writers);
 }
 
 }  // namespace argand::cpu

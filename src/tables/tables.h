@@ -8,5 +8,7 @@ namespace argand::detail {
 
 void add_basic_tables(Registry& registry);
 void add_elementwise_tables(Registry& registry);
+void add_fft_tables(Registry& registry);
+void add_product_tables(Registry& registry);
 
 }  // namespace argand::detail

@@ -9,6 +9,13 @@ namespace {
 constexpr auto maximum = [](auto a, auto b) { return where((a > b) | (a != a), a, b); };
 constexpr auto minimum = [](auto a, auto b) { return where((a < b) | (a != a), a, b); };
 
+// Recomputes with `Exact`, a scalar function, the lanes where `sound` fails.
+template <class T, class Exact, class... Args>
+Vec<T> mended(typename Vec<T>::Mask sound, Vec<T> result, Exact /*function*/, Args... args) {
+  return unless_rare(
+      sound, result, [](Args... operands) { return per_lane(Exact(), operands...); }, args...);
+}
+
 // SLEEF overflows early in several functions. libm's long double decides every lane where it does.
 template <class T, class F, class... Args>
 Vec<T> unless_infinite(Vec<T> result, F exact, Args... args) {

@@ -41,6 +41,24 @@ Parts<R> conj(const Parts<R>& z) {
 }
 
 template <Real R>
+Parts<R> times_i(const Parts<R>& z) {
+  return {-z.im, z.re};
+}
+
+template <Real R>
+Parts<R> over_i(const Parts<R>& z) {
+  return {z.im, -z.re};
+}
+
+/// (x - y)(x + y) does not cancel. On a diagonal it is zero even if one factor overflows.
+template <Real R>
+Parts<R> square(const Parts<R>& z) {
+  const R& x = z.re;
+  const R& y = z.im;
+  return {where(abs(x) - abs(y) == 0, 0, (x - y) * (x + y)), x * y * 2};
+}
+
+template <Real R>
 Mask<R> is_nonzero(const R& x) {
   return x != 0;
 }

@@ -45,6 +45,10 @@ constexpr double by_precision(double for_float, double for_double) {
 template <class R>
 inline constexpr double epsilon = std::numeric_limits<typename R::Number>::epsilon();
 
+/// Below it in magnitude, exp is a normal number.
+template <class R>
+inline constexpr double exp_limit = by_precision<R>(87, 708);
+
 template <Real R>
 Mask<R> isnan(const R& x) {
   return x != x;
@@ -60,8 +64,13 @@ Parts<R> where(const Mask<R>& mask, const Parts<R>& a, const Parts<R>& b) {
   return {where(mask, a.re, b.re), where(mask, a.im, b.im)};
 }
 
+template <Real R>
+Turn<R> where(const Mask<R>& mask, const Turn<R>& a, const Turn<R>& b) {
+  return {where(mask, a.sin, b.sin), where(mask, a.cos, b.cos)};
+}
+
 template <class F, class... Args>
-[[gnu::noinline, gnu::cold]] auto out_of_line(F f, Args... args) {
+[[gnu::noinline]] auto out_of_line(F f, Args... args) {
   return f(args...);
 }
 

@@ -5,7 +5,9 @@
 
 #include <type_traits>
 
-#include "argand/complex/formulas/arithmetic.h"
+#include "argand/complex/formulas/hyperbolic.h"
+#include "argand/complex/formulas/inverse.h"
+#include "argand/complex/formulas/power.h"
 #include "argand/prims/elementwise_table.h"
 
 namespace argand::detail::formula {
@@ -51,9 +53,37 @@ void for_each_formula(Add add) {
   add(Fn::mul, [](Z z, R x) { return z * x; });
   add(Fn::mul, [](R x, Z z) { return z * x; });
   add(Fn::div, [](Z z, R x) { return z / x; });
-  add(Fn::abs, [](Z z) { return hypot(z.re, z.im); });
+  add(Fn::abs, [](Z z) { return abs(z); });
   add(Fn::abs2, [](Z z) { return z.re * z.re + z.im * z.im; });
   add(Fn::angle, [](Z z) { return atan2(z.im, z.re); });
+  add(Fn::div, [](Z a, Z b) { return a / b; });
+  add(Fn::reciprocal, [](Z z) { return reciprocal(z); });
+  add(Fn::sgn, [](Z z) { return sgn(z); });
+  add(Fn::square, [](Z z) { return square(z); });
+  add(Fn::sqrt, [](Z z) { return sqrt(z); });
+  add(Fn::rsqrt, [](Z z) { return rsqrt(z); });
+  add(Fn::pow, [](Z z, Z w) { return pow(z, w); });
+  add(Fn::whole_power, [](Z z, R n) { return whole_power(z, n); });
+  add(Fn::exp, [](Z z) { return exp(z); });
+  add(Fn::exp2, [](Z z) { return exp2(z); });
+  add(Fn::expm1, [](Z z) { return expm1(z); });
+  add(Fn::sigmoid, [](Z z) { return sigmoid(z); });
+  add(Fn::log, [](Z z) { return log(z); });
+  add(Fn::log2, [](Z z) { return log2(z); });
+  add(Fn::log10, [](Z z) { return log10(z); });
+  add(Fn::log1p, [](Z z) { return log1p(z); });
+  add(Fn::sinh, [](Z z) { return sinh(z); });
+  add(Fn::cosh, [](Z z) { return cosh(z); });
+  add(Fn::tanh, [](Z z) { return tanh(z); });
+  add(Fn::sin, [](Z z) { return over_i(sinh(times_i(z))); });
+  add(Fn::cos, [](Z z) { return cosh(times_i(z)); });
+  add(Fn::tan, [](Z z) { return over_i(tanh(times_i(z))); });
+  add(Fn::asin, [](Z z) { return asin(z); });
+  add(Fn::acos, [](Z z) { return acos(z); });
+  add(Fn::atan, [](Z z) { return over_i(atanh(times_i(z))); });
+  add(Fn::asinh, [](Z z) { return over_i(asin(times_i(z))); });
+  add(Fn::acosh, [](Z z) { return acosh(z); });
+  add(Fn::atanh, [](Z z) { return atanh(z); });
   add(Fn::eq, [](Z a, Z b) { return (a.re == b.re) & (a.im == b.im); });
   add(Fn::ne, [](Z a, Z b) { return (a.re != b.re) | (a.im != b.im); });
   add(Fn::isfinite, [](Z z) { return isfinite(z); });

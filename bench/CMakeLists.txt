@@ -1,0 +1,37 @@
+argand_require(benchmark libbenchmark-dev benchmark CONFIG)
+set(ARGAND_BENCH_EIGEN "" CACHE PATH "The headers of an Eigen for the benchmarks to race, in place of the system's")
+
+file(GLOB bench_sources CONFIGURE_DEPENDS *.cpp support/*.cpp)
+add_executable(argand_bench ${bench_sources})
+argand_set_options(argand_bench)
+target_include_directories(argand_bench PRIVATE .)
+target_link_libraries(argand_bench PRIVATE argand::argand benchmark::benchmark)
+
+# Peers get their best build, in the *_peer.cpp files. Argand is the default one, and the rest is only set-up.
+file(GLOB peer_sources CONFIGURE_DEPENDS *_peer.cpp)
+target_compile_options(argand_bench PRIVATE -O1)
+set_source_files_properties(${peer_sources} PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffp-contract=fast")
+if(ARGAND_BENCH_EIGEN)
+  target_include_directories(argand_bench SYSTEM PRIVATE ${ARGAND_BENCH_EIGEN})
+else()
+  target_link_libraries(argand_bench PRIVATE Eigen3::Eigen)
+endif()
+
+# An optional peer defines ARGAND_BENCH_<name>.
+function(argand_bench_peer name header)
+  find_path(${name}_header_dir ${header} PATH_SUFFIXES openblas NO_CACHE)
+  foreach(library IN LISTS ARGN)
+    find_library(${library}_file ${library} NO_CACHE)
+    if(NOT ${library}_file OR NOT ${name}_header_dir)
+      message(STATUS "Benchmarks run without ${name}, which was not found")
+      return()
+    endif()
+    list(APPEND files ${${library}_file})
+  endforeach()
+  target_compile_options(argand_bench PRIVATE "SHELL:-idirafter ${${name}_header_dir}")
+  target_link_libraries(argand_bench PRIVATE ${files})
+  target_compile_definitions(argand_bench PRIVATE ARGAND_BENCH_${name})
+endfunction()
+
+argand_bench_peer(OPENBLAS cblas.h openblas)
+argand_bench_peer(FFTW fftw3.h fftw3 fftw3f)

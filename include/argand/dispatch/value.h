@@ -85,19 +85,19 @@ class Value {
     } else if constexpr (std::same_as<T, Tensor>) {
       return (expect(Kind::tensor).tensor_);
     } else if constexpr (std::derived_from<T, Tensor>) {
-      return T(to<Tensor>());
+      return T(expect(Kind::tensor).tensor_);
     } else if constexpr (std::same_as<T, Scalar>) {
       return (expect(Kind::scalar).scalar_);
     } else if constexpr (std::same_as<T, DType>) {
       return DType(expect(Kind::dtype).dtype_);
     } else if constexpr (std::same_as<T, std::string_view>) {
-      return T(to<std::string>());
+      return T(*static_cast<const std::string*>(expect(Kind::string).object_));
     } else if constexpr (kind_for<T>() >= Kind::ints) {
       return *static_cast<const T*>(expect(kind_for<T>()).object_);
     } else if constexpr (detail::TensorStruct<T>) {
       return to_struct<T>(std::make_index_sequence<sizeof(T) / sizeof(Tensor)>());
     } else {
-      return to<Scalar>().template to<T>();
+      return expect(Kind::scalar).scalar_.template to<T>();
     }
   }
 

@@ -1,0 +1,49 @@
+"""Runs clang-tidy on the given sources, once each, with the flags of a build: tidy.py BUILD_DIR FILE..."""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+
+def compile_flags(build: Path) -> dict[Path, list[str]]:
+    """The flags of each source. One that is built per instruction set is checked as AVX2."""
+    flags: dict[Path, list[str]] = {}
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        words = shlex.split(entry["command"])
+        kept = [word for word in words if word.startswith(("-D", "-I", "-m", "-std", "-W")) and word != "-Winvalid-pch"]
+        for option, value in zip(words, words[1:]):
+            if option in ("-isystem", "-idirafter"):
+                kept += [option, value]
+        source = Path(entry["file"]).resolve()
+        if source not in flags or "-DARGAND_TARGET=avx2" in kept:
+            flags[source] = [*kept, "-Wno-unknown-warning-option"]
+    return flags
+
+
+def main() -> int:
+    flags = compile_flags(Path(sys.argv[1]))
+    program = shutil.which("clang-tidy-14") or "clang-tidy"
+    # A consumer's project is not part of the build, and needs only the public headers.
+    consumer = ["-std=c++20", "-Iinclude", "-Iexamples"]
+
+    def passes(source: Path) -> bool:
+        command = [program, "--quiet", str(source), "--", *flags.get(source, consumer)]
+        run = subprocess.run(command, capture_output=True, text=True, check=False)
+        if run.returncode != 0:
+            print(run.stdout + run.stderr, flush=True)
+        return run.returncode == 0
+
+    sources = [Path(name).resolve() for name in sys.argv[2:] if name.endswith(".cpp")]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        results = list(pool.map(passes, sources))
+    print(f"clang-tidy: {results.count(False)} of {len(results)} files have findings")
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

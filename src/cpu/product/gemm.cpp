@@ -1,0 +1,224 @@
+// Chooses the kernel for a product's shape, and cuts the work up for threads.
+
+#include "cpu/product/gemm.h"
+
+#include <algorithm>
+#include <complex>
+#include <cstdlib>
+#include <utility>
+
+#include "argand/core/shape.h"
+#include "argand/ops/settings.h"
+#include "cpu/parallel.h"
+#include "cpu/product/simd.h"
+#include "cpu/scratch.h"
+
+namespace argand::cpu {
+namespace {
+
+using detail::ceil_div;
+using Total = std::complex<long double>;
+
+template <class T>
+const ProductKernels<T>& kernels() {
+  static const ProductKernels<T> active = ARGAND_ACTIVE(product_kernels<T>)();
+  return active;
+}
+
+// C' = B' A'.
+template <class T>
+void transpose(Product<T>& p, Batch& batch) {
+  std::swap(p.m, p.n);
+  std::swap(p.conjugate_a, p.conjugate_b);
+  std::swap(batch.a_step, batch.b_step);
+  p.a = std::exchange(p.b, p.a.transposed()).transposed();
+  p.c = p.c.transposed();
+}
+
+// The product of one matrix of the batch, from a row and a column of C on.
+template <class T>
+Product<T> part_of(Product<T> p, const Batch& batch, int64_t index, int64_t row, int64_t column) {
+  p.a = p.a.shifted(index * batch.a_step).at(row, 0);
+  p.b = p.b.shifted(index * batch.b_step).at(0, column);
+  p.c = p.c.shifted(index * batch.c_step).at(row, column);
+  p.m -= row;
+  p.n -= column;
+  return p;
+}
+
+// Roughly the nanoseconds of `rows` by `columns` of C. Thin shapes wait for memory, as if they were four wide.
+template <class T>
+int64_t cost_of(const Product<T>& p, int64_t rows, int64_t columns) {
+  const double terms = static_cast<double>(rows + 3) * static_cast<double>(columns + 3) * static_cast<double>(p.k);
+  return static_cast<int64_t>(std::min(terms * (p.c.im ? 4 : 1) / static_cast<double>(4 * kernels<T>().lanes), 1e15));
+}
+
+template <class T>
+bool is_mixed(const Product<T>& p) {
+  return (p.a.im == nullptr) != (p.b.im == nullptr);
+}
+
+template <class T>
+bool is_plain(const Product<T>& p) {
+  return p.alpha.re == 1 && p.alpha.im == 0 && p.beta.re == 0 && p.beta.im == 0 && !p.conjugate_a && !p.conjugate_b;
+}
+
+// Terms `first` to `last` of the dot product of two rows. Blocks are added in long double, so the error stops growing.
+template <class T>
+Total partial_dot(Matrix<const T> a, Matrix<const T> b, int64_t first, int64_t last, bool conjugate_a) {
+  const auto dot = kernels<T>().dot;
+  Total total;
+  for (; first < last; first += row_block<T>) {
+    const int64_t count = std::min(row_block<T>, last - first);
+    const Matrix<const T> x = a.at(0, first);
+    const Matrix<const T> y = b.at(0, first);
+    if ((x.im == nullptr) == (y.im == nullptr)) {
+      const Factor<T> sum = dot(x, y, count, conjugate_a);
+      total += Total(sum.re, sum.im);
+    } else {
+      const T im = x.im ? dot(x.imag(), y, count, false).re : dot(x, y.imag(), count, false).re;
+      total += Total(dot(x.real(), y.real(), count, false).re, x.im && conjugate_a ? -im : im);
+    }
+  }
+  return total;
+}
+
+// The segments depend only on the length, so the sum does not depend on the threads.
+template <class T>
+Total long_dot(Matrix<const T> a, Matrix<const T> b, int64_t count, bool conjugate_a) {
+  constexpr int64_t most_segments = 256;
+  constexpr int64_t shortest_segment = 16 * row_block<T>;
+  if (count <= shortest_segment) return partial_dot(a, b, 0, count, conjugate_a);
+  const int64_t segment = ceil_div(count, most_segments * shortest_segment) * shortest_segment;
+  const int64_t segments = ceil_div(count, segment);
+  const Scratch scratch(segments * int64_t{sizeof(Total)});
+  Total* const sums = scratch.data<Total>();
+  parallel_for(segments, segment * (a.im ? 2 : 1) / kernels<T>().lanes, [&](int64_t first, int64_t last) {
+    for (int64_t i = first; i < last; ++i)
+      sums[i] = partial_dot(a, b, i * segment, std::min(count, (i + 1) * segment), conjugate_a);
+  });
+  Total total;
+  for (int64_t i = 0; i < segments; ++i) total += sums[i];
+  return total;
+}
+
+// m is 1, and each entry of C is a dot product. conj(a) conj(b) is conj(a b), and a conj(b) is conj(conj(a) b).
+template <class T>
+void by_dots(const Product<T>& p, const Batch& batch) {
+  constexpr int64_t group = 64;
+  parallel_for(batch.count * p.n, cost_of(p, 1, 1) / 4 + 10, [&](int64_t first, int64_t last) {
+    while (first < last) {
+      const Product<T> part = part_of(p, batch, first / p.n, 0, first % p.n);
+      const int64_t count = std::min({group, part.n, last - first});
+      T re[group];
+      T im[group];
+      for (int64_t j = 0; j < count; ++j) {
+        const Total sum = long_dot(part.a, part.b.at(0, j).transposed(), p.k, p.conjugate_a != p.conjugate_b);
+        re[j] = static_cast<T>(sum.real());
+        im[j] = static_cast<T>(p.conjugate_b ? -sum.imag() : sum.imag());
+      }
+      kernels<T>().update({re, im, 0, 1}, part.c, 1, count, p.alpha, p.beta);
+      first += count;
+    }
+  });
+}
+
+// m is 1, and C is a combination of B's rows.
+template <class T>
+void by_rows(const Product<T>& p, const Batch& batch) {
+  constexpr int64_t block = row_block<T> / 2;
+  const int64_t blocks = ceil_div(p.n, block);
+  parallel_for(batch.count * blocks, cost_of(p, 1, std::min(block, p.n)), [&](int64_t first, int64_t last) {
+    for (int64_t i = first; i < last; ++i) {
+      Product<T> part = part_of(p, batch, i / blocks, 0, i % blocks * block);
+      part.n = std::min(part.n, block);
+      kernels<T>().combine_rows(part);
+    }
+  });
+}
+
+template <class T>
+bool suits_lanes(const Product<T>& p, const Batch& batch) {
+  constexpr int64_t longest = 64;
+  const int64_t lanes = kernels<T>().lanes;
+  if (2 * batch.count < lanes || std::max({p.m, p.n, p.k}) > longest || is_mixed(p) || !is_plain(p)) return false;
+  if (p.m > 1 && p.c.row_step != p.n * p.c.column_step) return false;
+  // The operands of all lanes have to stay in L1.
+  return (p.m + p.n) * p.k * lanes * (p.c.im ? 2 : 1) * int64_t{sizeof(T)} <= 32768 && p.m * p.n <= 256;
+}
+
+template <class T>
+void by_lanes(const Product<T>& p, const Batch& batch) {
+  const int64_t lanes = kernels<T>().lanes;
+  parallel_for(ceil_div(batch.count, lanes), lanes * cost_of(p, p.m, p.n), [&](int64_t first, int64_t last) {
+    const Scratch work((p.m * p.k + p.k * p.n + p.m * p.n) * 2 * lanes * int64_t{sizeof(T)});
+    Batch part = batch;
+    part.count = std::min(last * lanes, batch.count) - first * lanes;
+    kernels<T>().across_batch(part_of(p, batch, first * lanes, 0, 0), part, work.data<T>());
+  });
+}
+
+template <class T>
+void by_packing(Product<T> p, Batch batch) {
+  // Vectors run along C's rows. Turn the product if those are not arrays, or are too short to fill the lanes.
+  const int64_t tile = kernels<T>().packed(p).tile_columns;
+  const bool is_column_major = std::abs(p.c.row_step) < std::abs(p.c.column_step);
+  if (2 * std::min(p.m, p.n) <= tile ? p.m > p.n : is_column_major) transpose(p, batch);
+
+  const PackedKernel<T> kernel = kernels<T>().packed(p);
+  const int64_t columns = ceil_div(ceil_div(p.n, ceil_div(p.n, kernel.block_columns)), tile) * tile;
+  const int64_t blocks = ceil_div(p.n, columns);
+  // Each band of rows packs B again, so there are only as many as keep the threads evenly busy.
+  const int64_t threads = cost_of(p, p.m, p.n) < 2 * thread_work ? 1 : num_threads();
+  const int64_t tasks = batch.count * blocks;
+  const int64_t wanted = tasks % threads == 0 || tasks >= 8 * threads ? 1 : threads;
+  const int64_t rows = ceil_div(ceil_div(p.m, wanted), tile_rows) * tile_rows;
+  const int64_t bands = ceil_div(p.m, rows);
+  parallel_for(tasks * bands, cost_of(p, rows, columns), [&](int64_t first, int64_t last) {
+    const Scratch work(kernel.work_elements * int64_t{sizeof(T)});
+    for (int64_t i = first; i < last; ++i) {
+      Product<T> part = part_of(p, batch, i / bands / blocks, i % bands * rows, i / bands % blocks * columns);
+      part.m = std::min(part.m, rows);
+      part.n = std::min(part.n, columns);
+      kernel.run(part, work.data<T>());
+    }
+  });
+}
+
+// With no terms, C = beta C.
+template <class T>
+void scale_only(const Product<T>& p, const Batch& batch) {
+  constexpr int64_t block = 64;
+  const T zeros[block] = {};
+  for (int64_t i = 0; i < batch.count; ++i) {
+    for (int64_t column = 0; column < p.n; column += block) {
+      kernels<T>().update({zeros, zeros, 0, 1}, p.c.shifted(i * batch.c_step).at(0, column), p.m,
+                          std::min(block, p.n - column), {1, 0}, p.beta);
+    }
+  }
+}
+
+}  // namespace
+
+template <class T>
+void gemm(Product<T> p, Batch batch) {
+  if (p.m == 0 || p.n == 0 || batch.count == 0) return;
+  if (p.k == 0) return scale_only(p, batch);
+  if (suits_lanes(p, batch)) return by_lanes(p, batch);
+  if (batch.b_step == 0 && batch.a_step == p.m * p.a.row_step && batch.c_step == p.m * p.c.row_step) {
+    p.m *= std::exchange(batch.count, 1);  // Stacked matrices times one B are one tall matrix.
+  }
+  if (p.m > 1 && p.n > 1) return by_packing(p, batch);
+
+  if (p.m > 1) transpose(p, batch);
+  const int64_t lanes = kernels<T>().lanes;
+  const bool has_array_rows = p.b.column_step == 1 || p.b.has_paired_rows();
+  if (has_array_rows && p.n >= lanes && !is_mixed(p) && !p.conjugate_b) return by_rows(p, batch);
+  const bool has_long_columns = p.k >= 4 * lanes && std::abs(p.b.row_step) <= std::abs(p.b.column_step);
+  return p.n <= 2 || has_long_columns ? by_dots(p, batch) : by_packing(p, batch);
+}
+
+template void gemm(Product<float>, Batch);
+template void gemm(Product<double>, Batch);
+
+}  // namespace argand::cpu

@@ -1,0 +1,45 @@
+#pragma once
+
+// The matrix product by raw pointer, for kernels.
+
+#include "../matrix.h"  // Relative, so that tests can include this file.
+
+namespace argand::cpu {
+
+template <class T>
+struct Factor {
+  T re = 0;
+  T im = 0;
+};
+
+/// C = alpha A B + beta C, where A is m by k and B is k by n. C is complex exactly if A or B is, and shares no
+/// element with them. A beta of 0 does not read C.
+template <class T>
+struct Product {
+  int64_t m = 0;
+  int64_t n = 0;
+  int64_t k = 0;
+  Matrix<const T> a = {};
+  Matrix<const T> b = {};
+  Matrix<T> c = {};
+  Factor<T> alpha = {1, 0};
+  Factor<T> beta = {0, 0};
+  bool conjugate_a = false;
+  bool conjugate_b = false;
+  bool three_multiplications = false;  ///< Allows the method of `matmul_3m`.
+};
+
+/// Products of one shape, whose matrices lie the given numbers of real elements apart.
+struct Batch {
+  int64_t count = 1;
+  int64_t a_step = 0;
+  int64_t b_step = 0;
+  int64_t c_step = 0;
+};
+
+/// For float and double. It picks the kernel that suits the shape, and uses threads where they pay; their number
+/// changes no bit.
+template <class T>
+void gemm(Product<T> product, Batch batch = {});
+
+}  // namespace argand::cpu

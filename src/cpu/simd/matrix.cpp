@@ -1,0 +1,123 @@
+#include "cpu/matrix.h"
+
+#include "cpu/simd/pack.h"
+
+namespace argand::cpu::ARGAND_TARGET {
+namespace {
+
+// Rows far apart defeat the hardware's prefetcher, so short ones are requested this many rows ahead.
+constexpr int64_t rows_ahead = 8;
+
+template <class T>
+ARGAND_INLINE void prefetch_row(const T* row, int64_t step, int64_t columns) {
+  for (int64_t i = 0; i < columns; i += 64 / int{sizeof(T)}) __builtin_prefetch(row + rows_ahead * step + i);
+}
+
+template <class T>
+void copy_rows(const T* from, int64_t from_step, T* to, int64_t to_step, int64_t rows, int64_t columns) {
+  const auto is_far = [&](int64_t step) { return columns <= 64 && step >= 256; };
+  const int64_t from_ahead = is_far(from_step) ? columns : 0;
+  const int64_t to_ahead = is_far(to_step) ? columns : 0;
+  for (int64_t row = 0; row < rows; ++row, from += from_step, to += to_step) {
+    prefetch_row(from, from_step, from_ahead);
+    prefetch_row(to, to_step, to_ahead);
+    cover<width<T>>(columns, [&](int64_t i) { store(load<Pack<T>>(from + i), to + i); });
+  }
+}
+
+// The source's columns and the destination's rows are arrays.
+template <class T>
+void copy_transposing(const T* from, int64_t from_step, T* to, int64_t to_step, int64_t rows, int64_t columns) {
+  constexpr int n = block_width<T>;
+  const auto tile = [=](int64_t row, int64_t column) __attribute__((always_inline)) {
+    const T* const source = from + column * from_step + row;
+    Pack<T> packs[n];
+    ARGAND_UNROLL for (int i = 0; i < n; ++i) packs[i] = load_blocks(source + i * from_step, n * from_step);
+    transpose_blocks<T>(packs);
+    ARGAND_UNROLL for (int i = 0; i < n; ++i) store(packs[i], to + (row + i) * to_step + column);
+  };
+  // The inner loop finishes the cache lines of whichever side has them further apart.
+  if (from_step >= to_step) {
+    cover<width<T>>(columns, [&](int64_t column) { cover<n>(rows, [&](int64_t row) { tile(row, column); }); });
+  } else {
+    cover<n>(rows, [&](int64_t row) { cover<width<T>>(columns, [&](int64_t column) { tile(row, column); }); });
+  }
+}
+
+template <class T>
+void copy_plane(Matrix<const T> from, Matrix<T> to, int64_t rows, int64_t columns) {
+  if (to.column_step == 1 && columns >= width<T>) {
+    if (from.column_step == 1) return copy_rows(from.re, from.row_step, to.re, to.row_step, rows, columns);
+    if (from.row_step == 1 && rows >= block_width<T>)
+      return copy_transposing(from.re, from.column_step, to.re, to.row_step, rows, columns);
+    if (from.column_step == 0) {
+      for (int64_t row = 0; row < rows; ++row) {
+        const auto value = splat<Pack<T>>(*from.at(row, 0).re);
+        cover<width<T>>(columns, [&](int64_t i) { store(value, to.at(row, i).re); });
+      }
+      return;
+    }
+  }
+  if (columns < width<T> && rows > columns) {
+    for (int64_t column = 0; column < columns; ++column) {
+      for (int64_t row = 0; row < rows; ++row) *to.at(row, column).re = *from.at(row, column).re;
+    }
+    return;
+  }
+  for (int64_t row = 0; row < rows; ++row) {
+    for (int64_t column = 0; column < columns; ++column) *to.at(row, column).re = *from.at(row, column).re;
+  }
+}
+
+// Whether im lies half a step after re, which makes the planes one real matrix, twice as long that way.
+template <class T>
+bool planes_alternate(Matrix<T> matrix, int64_t step) {
+  return step % 2 == 0 && matrix.im == matrix.re + step / 2;
+}
+
+template <class T>
+void copy(Matrix<const T> from, Matrix<T> to, int64_t rows, int64_t columns) {
+  if (rows > 1 && (columns == 1 || __builtin_llabs(to.row_step) < __builtin_llabs(to.column_step)))
+    return copy(from.transposed(), to.transposed(), columns, rows);
+  if (!from.im || !to.im) {
+    static constexpr T zero = 0;
+    if (to.im) copy_plane<T>({&zero}, to.imag(), rows, columns);
+    return copy_plane(from, to, rows, columns);
+  }
+  if (planes_alternate(from, from.column_step) && planes_alternate(to, to.column_step)) {
+    return copy_plane(from.with_steps(from.row_step, from.column_step / 2),
+                      to.with_steps(to.row_step, to.column_step / 2), rows, 2 * columns);
+  }
+  const bool splits = from.has_paired_rows() && to.column_step == 1;
+  if (columns >= width<T> && (splits || (to.has_paired_rows() && from.column_step == 1))) {
+    for (int64_t row = 0; row < rows; ++row) {
+      const Matrix<const T> source = from.at(row, 0);
+      const Matrix<T> line = to.at(row, 0);
+      if (splits) {
+        cover<width<T>>(columns, [&](int64_t i) { store(load_pairs(source.re + 2 * i), line.re + i, line.im + i); });
+      } else {
+        cover<width<T>>(columns,
+                        [&](int64_t i) { store_pairs(load<Pack<T>>(source.re + i, source.im + i), line.re + 2 * i); });
+      }
+    }
+    return;
+  }
+  if (planes_alternate(from, from.row_step) && planes_alternate(to, to.row_step)) {
+    return copy_plane(from.with_steps(from.row_step / 2, from.column_step),
+                      to.with_steps(to.row_step / 2, to.column_step), 2 * rows, columns);
+  }
+  copy_plane(from, to, rows, columns);
+  copy_plane(from.imag(), to.imag(), rows, columns);
+}
+
+}  // namespace
+
+void copy_matrix(Matrix<const float> from, Matrix<float> to, int64_t rows, int64_t columns) {
+  copy(from, to, rows, columns);
+}
+
+void copy_matrix(Matrix<const double> from, Matrix<double> to, int64_t rows, int64_t columns) {
+  copy(from, to, rows, columns);
+}
+
+}  // namespace argand::cpu::ARGAND_TARGET

@@ -1,0 +1,134 @@
+#pragma once
+
+// Products with a vector. They use each element of the matrix once, so they read it where it lies.
+
+#include "cpu/simd/product/update.h"
+
+namespace argand::cpu::ARGAND_TARGET {
+
+// Calls `add(sums, i)` for each pack of [0, count), on `Ways` sets of `Size` sums so that additions overlap, and
+// leaves their totals in `total`. `count` is a multiple of the width.
+template <class T, int Ways, int Size, class Add>
+ARGAND_INLINE void accumulate(int64_t count, Pack<T>* total, Add add) {
+  Pack<T> sums[Ways][Size] = {};
+  int64_t i = 0;
+  for (; i + Ways * width<T> <= count; i += Ways * width<T>) {
+    ARGAND_UNROLL for (int way = 0; way < Ways; ++way) add(sums[way], i + way * width<T>);
+  }
+  for (; i < count; i += width<T>) add(sums[0], i);
+  ARGAND_UNROLL for (int j = 0; j < Size; ++j) {
+    total[j] = sums[0][j];
+    ARGAND_UNROLL for (int way = 1; way < Ways; ++way) total[j] += sums[way][j];
+  }
+}
+
+// Both rows are planar arrays or both interleaved, and `count` is a multiple of the width.
+template <class T>
+Factor<T> dot_of_packs(Matrix<const T> a, Matrix<const T> b, int64_t count, T sign) {
+  using V = Pack<T>;
+  V total[4];
+  if (!a.im) {
+    accumulate<T, 8, 1>(count, total,
+                        [&](V* sums, int64_t i) { *sums = mul_add(load<V>(a.re + i), load<V>(b.re + i), *sums); });
+    return {sum_of_lanes(total[0]), 0};
+  }
+  if (a.column_step == 2) {  // Even lanes collect re re and re im; odd ones im im and im re.
+    accumulate<T, 4, 2>(2 * count, total, [&](V* sums, int64_t i) {
+      const V x = load<V>(a.re + i);
+      const V y = load<V>(b.re + i);
+      sums[0] = mul_add(x, y, sums[0]);
+      sums[1] = mul_add(x, shuffle<neighbour>(y, y), sums[1]);
+    });
+    const V one = splat<V>(T{1});
+    return {sum_of_lanes(total[0] * shuffle<zip_low>(one, splat<V>(-sign))),
+            sum_of_lanes(total[1] * shuffle<zip_low>(one, splat<V>(sign)))};
+  }
+  accumulate<T, 2, 4>(count, total, [&](V* sums, int64_t i) {
+    const Split<V> x = load<V>(a.re + i, a.im + i);
+    const Split<V> y = load<V>(b.re + i, b.im + i);
+    sums[0] = mul_add(x.re, y.re, sums[0]);
+    sums[1] = mul_add(x.im, y.im, sums[1]);
+    sums[2] = mul_add(x.re, y.im, sums[2]);
+    sums[3] = mul_add(x.im, y.re, sums[3]);
+  });
+  return {sum_of_lanes(total[0] - total[1] * sign), sum_of_lanes(total[2] + total[3] * sign)};
+}
+
+template <class T>
+Factor<T> dot(Matrix<const T> a, Matrix<const T> b, int64_t count, bool conjugate_a) {
+  const T sign = conjugate_a ? -1 : 1;
+  const int64_t whole = count / width<T> * width<T>;
+  alignas(64) T tiles[2][2 * row_block<T>];
+  const auto as_array = [&](Matrix<const T> row, T* tile) -> Matrix<const T> {
+    if (row.column_step == 1 || (a.has_paired_rows() && b.has_paired_rows())) return row;
+    const Matrix<T> copy{tile, row.im ? tile + whole : nullptr, 0, 1};
+    copy_matrix(row, copy, 1, whole);
+    return copy;
+  };
+  Factor<T> total =
+      whole > 0 ? dot_of_packs(as_array(a, tiles[0]), as_array(b, tiles[1]), whole, sign) : Factor<T>{0, 0};
+  for (int64_t i = whole; i < count; ++i) {
+    const Matrix<const T> x = a.at(0, i);
+    const Matrix<const T> y = b.at(0, i);
+    total.re += a.im ? *x.re * *y.re - sign * *x.im * *y.im : *x.re * *y.re;
+    if (a.im) total.im += *x.re * *y.im + sign * *x.im * *y.re;
+  }
+  return total;
+}
+
+// Adds `Rows` rows of B from `first`, each times its entry of A, to `sums`.
+template <int Rows, class T>
+void add_rows(const Product<T>& product, int64_t first, Matrix<T> sums) {
+  using V = Pack<T>;
+  const Matrix<const T> b = product.b.at(first, 0);
+  Split<V> x[Rows];
+  ARGAND_UNROLL for (int row = 0; row < Rows; ++row) {
+    const Matrix<const T> a = product.a.at(0, first + row);
+    x[row] = splat<V>(*a.re, !a.im ? T{0} : product.conjugate_a ? -*a.im : *a.im);
+  }
+  const int64_t whole = product.n / width<T> * width<T>;
+  const auto add_complex = [&](auto load_at) {
+    for (int64_t i = 0; i < whole; i += width<T>) {
+      Split<V> sum = load<V>(sums.re + i, sums.im + i);
+      ARGAND_UNROLL for (int row = 0; row < Rows; ++row) sum.add_product(x[row], load_at(row * b.row_step, i));
+      store(sum, sums.re + i, sums.im + i);
+    }
+  };
+  if (!b.im) {
+    for (int64_t i = 0; i < whole; i += width<T>) {
+      V sum = load<V>(sums.re + i);
+      ARGAND_UNROLL for (int row = 0; row < Rows; ++row) {
+        sum = mul_add(x[row].re, load<V>(b.re + row * b.row_step + i), sum);
+      }
+      store(sum, sums.re + i);
+    }
+  } else if (b.column_step == 1) {
+    add_complex([&](int64_t row, int64_t i) { return load<V>(b.re + row + i, b.im + row + i); });
+  } else {
+    add_complex([&](int64_t row, int64_t i) { return load_pairs(b.re + row + 2 * i); });
+  }
+  for (int64_t i = whole; i < product.n; ++i) {
+    Split<T> sum = load<T>(sums.re + i, sums.im + i);
+    ARGAND_UNROLL for (int row = 0; row < Rows; ++row) {
+      sum.add_product({x[row].re[0], x[row].im[0]}, {*b.at(row, i).re, b.im ? *b.at(row, i).im : 0});
+    }
+    store(sum, sums.re + i, sums.im + i);
+  }
+}
+
+template <class T>
+void combine_rows(const Product<T>& product) {
+  constexpr int rows_at_once = 4;
+  alignas(64) T tile[2 * row_block<T>];
+  const Matrix<T> sums{tile, tile + row_block<T>, 0, 1};
+  for (int64_t start = 0; start < product.k; start += depth_block<T>) {
+    for (int64_t i = 0; i < product.n; i += width<T>) store(Split<Pack<T>>{}, sums.re + i, sums.im + i);
+    const int64_t end = smaller(start + depth_block<T>, product.k);
+    int64_t row = start;
+    for (; row + rows_at_once <= end; row += rows_at_once) add_rows<rows_at_once>(product, row, sums);
+    for (; row < end; ++row) add_rows<1>(product, row, sums);
+    update<T>(sums, product.c, 1, product.n, product.alpha, start == 0 ? product.beta : Factor<T>{1, 0});
+  }
+}
+
+}  // namespace argand::cpu::ARGAND_TARGET

@@ -10,6 +10,9 @@ Registry& default_registry() {
     auto filled = std::make_unique<Registry>();
     detail::add_elementwise_tables(*filled);
     detail::add_basic_tables(*filled);
+    detail::add_arrangement_tables(*filled);
+    detail::add_reduction_tables(*filled);
+    detail::add_complex_table(*filled);
     detail::add_product_tables(*filled);
     detail::add_fft_tables(*filled);
     cpu::add_kernels(*filled);

@@ -26,6 +26,8 @@ void add_kernels(Registry& registry) {
   const Writers writers{registry};
   add_elementwise_kernels(registry);
   add_memory_kernels(writers);
+  add_order_kernels(writers);
+  add_random_kernels(writers);
   add_reduction_kernels(writers);
   add_fft_kernels(writers);
   add_product_kernels(writers);

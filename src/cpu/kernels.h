@@ -21,6 +21,8 @@ struct Writers {
 
 void add_elementwise_kernels(Registry& registry);
 void add_memory_kernels(const Writers& writers);
+void add_order_kernels(const Writers& writers);
+void add_random_kernels(const Writers& writers);
 void add_reduction_kernels(const Writers& writers);
 void add_fft_kernels(const Writers& writers);
 void add_product_kernels(const Writers& writers);

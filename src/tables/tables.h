@@ -6,9 +6,13 @@
 
 namespace argand::detail {
 
+void add_arrangement_tables(Registry& registry);
 void add_basic_tables(Registry& registry);
 void add_elementwise_tables(Registry& registry);
 void add_fft_tables(Registry& registry);
 void add_product_tables(Registry& registry);
+void add_reduction_tables(Registry& registry);
+/// It names ops of the other parts, so it comes after them.
+void add_complex_table(Registry& registry);
 
 }  // namespace argand::detail

@@ -3,9 +3,12 @@
 // The complex rules of the ops that are not elementwise. An op that is not here or in a family's own table
 // takes complex input through its decomposition.
 
+#include <numbers>
+
 #include "argand/complex/rules.h"
 #include "argand/decomp/reduction.h"
 #include "argand/prims/meta/memory.h"
+#include "argand/prims/random.h"
 
 namespace argand::detail {
 
@@ -35,15 +38,52 @@ inline Tensor complex_scalar_tensor(const Scalar& s, std::optional<DType> given)
                                : prims::scalar_tensor(s.to<double>(), dtype);
 }
 
+inline Tensor uniform_parts(const Dims& shape, const Scalar& low, const Scalar& high, DType dtype,
+                            const std::optional<Generator>& generator) {
+  const prims::UniformOptions part{low.to<double>(), high.to<double>(), real_dtype(dtype), generator};
+  const Tensor re = prims::uniform(shape, part);
+  return is_complex(dtype) ? ComplexTensor(re, prims::uniform(shape, part)) : re;
+}
+
+inline Tensor circular_normal(const Dims& shape, const Scalar& mean, const Scalar& deviation, DType dtype,
+                              const std::optional<Generator>& generator) {
+  ARGAND_CHECK(is_complex(dtype), TypeError, "a complex mean or std needs a complex dtype, but got {}", dtype);
+  const double spread = deviation.to<double>() / std::numbers::sqrt2;
+  const Tensor re = prims::normal(shape, {mean.real(), spread, real_dtype(dtype), generator});
+  return ComplexTensor(re, prims::normal(shape, {mean.imag(), spread, real_dtype(dtype), generator}));
+}
+
+/// Multiplies halves onto each other, which unlike a sum of logarithms takes zeros and keeps small integers exact.
+inline Tensor product_by_halving(const Tensor& input, const OptionalDims& dims, std::optional<DType> given) {
+  const Tensor result = reduction_meta(input, dims, total_dtype(input, given));
+  if (input.numel() == 0) return ones(result.shape(), result.dtype());
+  Tensor factors = input.to(compute_dtype(result.dtype()));
+  for (const int64_t dim : reduced_dims(input, dims)) {
+    while (factors.size(dim) > 1) {
+      const int64_t half = factors.size(dim) / 2;
+      const Tensor products = narrow(factors, dim, 0, half) * narrow(factors, dim, half, half);
+      if (factors.size(dim) % 2 != 0) mul_(narrow(products, dim, 0, 1), narrow(factors, dim, -1, 1));
+      factors = products;
+    }
+  }
+  return copy_(empty(result.shape(), result.dtype()), reshape(factors, result.shape()));
+}
+
 inline void add_complex_rules(Registry& registry) {
   register_complex(registry, prims::op::copy_to, copy_planes);
   register_complex(registry, prims::op::scalar_tensor, complex_scalar_tensor);
+  register_complex(registry, prims::op::uniform, uniform_parts);
+  register_complex(registry, prims::op::normal, circular_normal);
   register_error(registry, prims::op::iota, "it counts in integers; convert its result with to()");
 
   register_simple(registry, {"prims::sum", "aten::sum"});
 
-  register_error(registry, {"prims::amax", "prims::amin", "aten::amax", "aten::amin"},
+  register_complex(registry, prims::op::prod, product_by_halving);
+  register_error(registry,
+                 {"prims::amax", "prims::amin", "prims::argmax", "prims::argmin", "aten::amax", "aten::amin",
+                  "aten::max", "aten::min", "aten::argmax", "aten::argmin"},
                  "complex numbers have no order; use abs(z) or real(z)");
+  register_error(registry, {"aten::softmax", "aten::log_softmax"}, "probabilities are real; use real(z) or abs(z)");
 }
 
 }  // namespace argand::detail

@@ -2,6 +2,7 @@
 
 #include "argand/decomp/table.h"
 #include "argand/ops/reduction.h"
+#include "argand/ops/shape.h"
 #include "argand/prims/meta/reduction.h"
 
 namespace argand::detail {
@@ -19,19 +20,77 @@ inline Tensor restore_dims(Tensor reduced, const Dims& ascending, bool keepdim) 
 
 /// The dtype of a sum or a product: integers and bool widen to int64.
 inline DType total_dtype(const Tensor& self, std::optional<DType> given) {
+  ARGAND_CHECK(!self.is_complex() || !given || is_complex(*given), TypeError,
+               "dtype {} would drop the imaginary parts; ask for a complex dtype, or pass real(z)", *given);
   return given.value_or(is_inexact(self.dtype()) ? self.dtype() : DType::int64);
 }
 
 inline Tensor sum_meta(const Tensor& self, const OptionalDims& dim, bool keepdim, std::optional<DType> dtype) {
-  ARGAND_CHECK(!self.is_complex() || is_complex(total_dtype(self, dtype)), TypeError,
-               "dtype {} would drop the imaginary parts; ask for a complex dtype, or pass real(z)", *dtype);
   const Dims dims = dims_or_all(self, dim);
   Dims shape = pick(self.shape(), other_dims(dims, self.dim()));
   for (const int64_t kept : keepdim ? dims : Dims()) shape.insert(kept, 1);
   return meta_tensor(shape, total_dtype(self, dtype));
 }
 
+inline int64_t count_over(const Tensor& self, const Dims& dims) { return checked_numel(pick(self.shape(), dims)); }
+
+inline Tensor mean_over(const Tensor& self, const OptionalDims& dim, bool keepdim, std::optional<DType> given) {
+  check_inexact(given.value_or(self.dtype()));
+  const DType dtype = total_dtype(self, given);
+  return (sum(self, dim, keepdim, compute_dtype(dtype)) / count_over(self, dims_or_all(self, dim))).to(dtype);
+}
+
+template <bool largest>
+Tensor position_by_comparing(const Tensor& a, int64_t dim) {
+  extreme_position_meta(a, dim);
+  const Tensor extreme = largest ? amax(a, dim, true) : amin(a, dim, true);
+  return amin(where((a == extreme) | (a != a), along_dim(arange(a.size(dim)), dim, a.dim()), a.size(dim)), dim);
+}
+
+template <bool largest>
+Tensor extreme_position(const Tensor& self, std::optional<int64_t> dim, bool keepdim) {
+  const Tensor lines = dim ? with_a_dim(self) : flatten(self);
+  return restore_dims((largest ? prims::argmax : prims::argmin)(lines, dim.value_or(0)),
+                      reduced_dims(self, dim ? OptionalDims(*dim) : OptionalDims()), keepdim);
+}
+
+template <bool every>
+Tensor truth_over(const Tensor& self, const OptionalDims& dim, bool keepdim) {
+  const Dims dims = reduced_dims(self, dim);
+  const DType dtype = self.dtype() == DType::uint8 ? DType::uint8 : DType::bool_;  // As in PyTorch.
+  const Tensor truth = self.to(DType::bool_);
+  // For bool a product is "and" and a sum is "or", and unlike the extremes they take empty input.
+  return restore_dims((every ? prims::prod : prims::sum)(truth, dims, {}).to(dtype), dims, keepdim);
+}
+
+template <bool every>
+void add_truth_decompositions(const Decomposer& decompose, const Op& whole, const Op& one_dim, const Op& many_dims) {
+  decompose(whole, [](const Tensor& self) { return truth_over<every>(self, {}, false); });
+  decompose(one_dim,
+            [](const Tensor& self, int64_t dim, bool keepdim) { return truth_over<every>(self, dim, keepdim); });
+  decompose(many_dims, truth_over<every>);
+}
+
+inline void add_extreme_decompositions(const Decomposer& decompose) {
+  decompose(prims::op::argmax, position_by_comparing<true>);
+  decompose(prims::op::argmin, position_by_comparing<false>);
+  decompose(op::argmax, extreme_position<true>);
+  decompose(op::argmin, extreme_position<false>);
+  decompose(op::max, [](const Tensor& self) { return amax(self); });
+  decompose(op::min, [](const Tensor& self) { return amin(self); });
+  decompose(op::max_dim, [](const Tensor& self, int64_t dim, bool keepdim) {
+    return TensorList{amax(self, dim, keepdim), argmax(self, dim, keepdim)};
+  });
+  decompose(op::min_dim, [](const Tensor& self, int64_t dim, bool keepdim) {
+    return TensorList{amin(self, dim, keepdim), argmin(self, dim, keepdim)};
+  });
+  add_truth_decompositions<true>(decompose, op::all, op::all_dim, op::all_dims);
+  add_truth_decompositions<false>(decompose, op::any, op::any_dim, op::any_dims);
+}
+
 inline void add_reduction_decompositions(const Decomposer& decompose) {
+  using Given = std::optional<DType>;
+  add_extreme_decompositions(decompose);
   decompose.registry.register_meta(
       op::sum, [](const Tensor& self, std::optional<DType> dtype) { return sum_meta(self, {}, false, dtype); });
   decompose.registry.register_meta(op::sum_dims, sum_meta);
@@ -42,6 +101,27 @@ inline void add_reduction_decompositions(const Decomposer& decompose) {
     const Dims dims = dims_or_all(self, dim);
     return restore_dims(prims::sum(self, dims, {total_dtype(self, dtype)}), dims, keepdim);
   });
+  decompose(op::mean, [](const Tensor& self, std::optional<DType> dtype) { return mean_over(self, {}, false, dtype); });
+  decompose(op::mean_dims, mean_over);
+  decompose(op::nansum, [](const Tensor& self, const OptionalDims& dim, bool keepdim, Given dtype) {
+    return sum(where(self == self, self, false), dim, keepdim, dtype);
+  });
+  decompose(op::prod, [](const Tensor& self, Given dtype) {
+    return prims::prod(self, std::nullopt, {total_dtype(self, dtype)});
+  });
+  decompose(op::prod_dim, [](const Tensor& self, int64_t dim, bool keepdim, Given dtype) {
+    return restore_dims(prims::prod(self, dim, {total_dtype(self, dtype)}), reduced_dims(self, dim), keepdim);
+  });
+  decompose(op::trace, [](const Tensor& self) {
+    ARGAND_CHECK(self.dim() == 2, ShapeError, "got shape {}, but needs a matrix; for a batch, sum its diagonal",
+                 self.shape());
+    return sum(diagonal(self));
+  });
+  decompose(op::count_nonzero, [](const Tensor& self, std::optional<int64_t> dim) {
+    return count_nonzero(self, dim ? Dims(*dim) : Dims());
+  });
+  decompose(op::count_nonzero_dims,
+            [](const Tensor& self, const Dims& dim) { return sum(self.to(DType::bool_), dim); });
   decompose(op::amax, [](const Tensor& self, const Dims& dim, bool keepdim) {
     const Dims dims = dims_or_all(self, dim);
     return restore_dims(prims::amax(self, dims), dims, keepdim);

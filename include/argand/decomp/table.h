@@ -24,4 +24,20 @@ struct Decomposer {
   Registry& registry;
 };
 
+inline void check_inexact(DType dtype) {
+  ARGAND_CHECK(is_inexact(dtype), TypeError, "got {}, but needs floating point or complex; convert it with to()",
+               dtype);
+}
+
+/// `tensor` in the dtype that its arithmetic runs in, so that a half-precision result is rounded only once.
+inline Tensor in_compute_dtype(const Tensor& tensor) { return tensor.to(compute_dtype(tensor.dtype())); }
+
+/// A 0-d tensor as a vector of one, for ops that accept dimension 0 or -1 of it.
+inline Tensor with_a_dim(const Tensor& tensor) { return tensor.dim() > 0 ? tensor : unsqueeze(tensor, 0); }
+
+/// A view of `vector` that has `rank` dimensions and runs along `dim`.
+inline Tensor along_dim(const Tensor& vector, int64_t dim, int64_t rank) {
+  return reshape(vector, with_entry(Dims::filled(rank, 1), wrap_dim(dim, rank), vector.numel()));
+}
+
 }  // namespace argand::detail

@@ -15,6 +15,13 @@ inline constinit Op amax{"prims::amax(Tensor inp, int[]? dims, *, ScalarType? ou
                          "The largest element over dims; NaN if there is one."};
 inline constinit Op amin{"prims::amin(Tensor inp, int[]? dims, *, ScalarType? output_dtype=None) -> Tensor",
                          "The smallest element over dims; NaN if there is one."};
+inline constinit Op argmax{"prims::argmax(Tensor a, int dim) -> Tensor",
+                           "The position of the first largest element along dim, or of the first NaN."};
+inline constinit Op argmin{"prims::argmin(Tensor a, int dim) -> Tensor",
+                           "The position of the first smallest element along dim, or of the first NaN."};
+inline constinit Op var{
+    "prims::var(Tensor inp, int[]? dims, float? correction=1, *, ScalarType? output_dtype=None) -> Tensor",
+    "The summed squared distances from the mean over dims, divided by their count less correction."};
 }  // namespace op
 
 struct ReductionOptions {
@@ -32,6 +39,13 @@ inline Tensor amax(const Tensor& inp, const OptionalDims& dims, const ReductionO
 }
 inline Tensor amin(const Tensor& inp, const OptionalDims& dims, const ReductionOptions& options = {}) {
   return dispatch(op::amin, inp, dims, options.output_dtype);
+}
+
+inline Tensor argmax(const Tensor& a, int64_t dim) { return dispatch(op::argmax, a, dim); }
+inline Tensor argmin(const Tensor& a, int64_t dim) { return dispatch(op::argmin, a, dim); }
+inline Tensor var(const Tensor& inp, const OptionalDims& dims, std::optional<double> correction = 1,
+                  const ReductionOptions& options = {}) {
+  return dispatch(op::var, inp, dims, correction, options.output_dtype);
 }
 
 }  // namespace argand::prims

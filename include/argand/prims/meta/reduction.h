@@ -21,15 +21,22 @@ inline Tensor reduction_meta(const Tensor& input, const OptionalDims& dims, std:
                      dtype.value_or(input.dtype()));
 }
 
+inline Tensor extreme_meta(const Tensor& input, const OptionalDims& dims, std::optional<DType> dtype) {
+  ARGAND_CHECK(!pick(input.shape(), reduced_dims(input, dims)).contains(0), ShapeError,
+               "shape {} is empty along a reduced dimension, which so has no extreme; each needs an element",
+               input.shape());
+  return reduction_meta(input, dims, dtype);
+}
+
+inline Tensor extreme_position_meta(const Tensor& a, int64_t dim) {
+  a.size(dim);  // Refuses a 0-d tensor.
+  return extreme_meta(a, dim, DType::int64);
+}
+
 inline void add_reduction_primitives(Registry& registry) {
   registry.register_meta({prims::op::sum, prims::op::prod}, reduction_meta);
-  registry.register_meta({prims::op::amax, prims::op::amin}, [](const Tensor& input, const OptionalDims& dims,
-                                                                std::optional<DType> dtype) {
-    ARGAND_CHECK(!pick(input.shape(), reduced_dims(input, dims)).contains(0), ShapeError,
-                 "shape {} is empty along a reduced dimension, which so has no extreme; each needs an element",
-                 input.shape());
-    return reduction_meta(input, dims, dtype);
-  });
+  registry.register_meta({prims::op::amax, prims::op::amin}, extreme_meta);
+  registry.register_meta({prims::op::argmax, prims::op::argmin}, extreme_position_meta);
 }
 
 }  // namespace argand::detail

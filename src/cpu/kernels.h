@@ -20,6 +20,7 @@ struct Writers {
 };
 
 void add_elementwise_kernels(Registry& registry);
+void add_indexing_kernels(const Writers& writers);
 void add_memory_kernels(const Writers& writers);
 void add_order_kernels(const Writers& writers);
 void add_random_kernels(const Writers& writers);

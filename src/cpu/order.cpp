@@ -1,11 +1,16 @@
-// Kernels that compare the elements of a line. NaN counts as the extreme, and ties go to the first position.
+// Kernels that go through a line in order: extremes, running folds and sorting.
 
 #include <algorithm>
+#include <bit>
+#include <numeric>
+#include <utility>
 
 #include "argand/core/layout.h"
+#include "argand/prims/indexing.h"
 #include "argand/prims/reduction.h"
 #include "cpu/kernels.h"
 #include "cpu/panel.h"
+#include "cpu/scratch.h"
 
 namespace argand::cpu {
 namespace {
@@ -62,9 +67,123 @@ void extreme_kernel(const Tensor& out, const Tensor& a, int64_t given_dim) {
   });
 }
 
+template <class T, class Total, class Combine>
+void scan_with(const Tensor& out, const Tensor& a, int64_t dim, Combine combine) {
+  for_each_panel(a.shape(), dim, {a.strides(), out.strides()}, 1, [&](const Panel panel) {
+    const Panel::Operand from = panel.operands[0];
+    const Panel::Operand to = panel.operands[1];
+    const T* const input = plane_data<T>(a) + from.start;
+    T* const output = plane_data<T>(out) + to.start;
+    if (panel.width == 1) {
+      auto total = static_cast<Total>(*output = *input);
+      for (int64_t i = 1; i < panel.length; ++i)
+        output[i * to.along] = static_cast<T>(total = combine(total, static_cast<Total>(input[i * from.along])));
+      return;
+    }
+    Total totals[panel_width];
+    for (int64_t j = 0; j < panel.width; ++j)
+      totals[j] = static_cast<Total>(output[j * to.across] = input[j * from.across]);
+    for (int64_t i = 1; i < panel.length; ++i) {
+      for (int64_t j = 0; j < panel.width; ++j) {
+        totals[j] = combine(totals[j], static_cast<Total>(input[i * from.along + j * from.across]));
+        output[i * to.along + j * to.across] = static_cast<T>(totals[j]);
+      }
+    }
+  });
+}
+
+void scan_kernel(const Tensor& out, const Tensor& a, int64_t given_dim, const std::string& fold) {
+  const int64_t dim = detail::wrap_dim(given_dim, a.dim());
+  const auto scan = [&]<class T>(T /*type*/) {
+    using Total = std::conditional_t<std::integral<T>, std::uint64_t, double>;  // Unsigned integers wrap.
+    if (fold == "sum") return scan_with<T, Total>(out, a, dim, [](Total x, Total y) { return x + y; });
+    if (fold == "prod") return scan_with<T, Total>(out, a, dim, [](Total x, Total y) { return x * y; });
+    if (fold == "max") return scan_with<T, T>(out, a, dim, [](T x, T y) { return y >= x || y != y ? y : x; });
+    scan_with<T, T>(out, a, dim, [](T x, T y) { return y <= x || y != y ? y : x; });
+  };
+  return a.dtype() == DType::int64 ? scan(int64_t{}) : detail::visit_float_type(a.dtype(), scan);
+}
+
+// An unsigned integer that orders as `value` does. Both zeros get one key, and NaN the largest.
+template <class Key, class T>
+Key key_of(T value) {
+  constexpr Key top = Key{1} << (8 * sizeof(Key) - 1);
+  if constexpr (std::integral<T>) {
+    return static_cast<Key>(value) ^ top;
+  } else {
+    const auto number = static_cast<std::conditional_t<sizeof(Key) == 4, float, double>>(value) + 0;
+    const auto bits = std::bit_cast<Key>(number);
+    return number != number ? ~Key{0} : bits ^ (top | (Key{0} - Key{bits >= top}));
+  }
+}
+
+// An entry has a key in its upper half and a position in its lower, so all differ and any sort is stable.
+// Gives whichever buffer then starts with the `count` smallest, in order.
+template <class Entry>
+const Entry* sort_entries(Entry* entries, Entry* spare, int64_t length, int64_t count) {
+  constexpr int digits = sizeof(Entry) / 2;
+  if (count < length / 64) {
+    std::partial_sort(entries, entries + count, entries + length);
+  } else if (length < 12 * digits) {
+    std::sort(entries, entries + length);
+  } else {  // A radix sort, from the key's lowest byte.
+    const auto digit_of = [](Entry entry, int digit) {
+      return static_cast<std::uint8_t>(entry >> 8 * (digits + digit));
+    };
+    int64_t counts[digits][256] = {};
+    for (int64_t i = 0; i < length; ++i) {
+#pragma GCC unroll 8
+      for (int digit = 0; digit < digits; ++digit) ++counts[digit][digit_of(entries[i], digit)];
+    }
+    for (int digit = 0; digit < digits; ++digit) {
+      int64_t* const next = counts[digit];
+      if (next[digit_of(entries[0], digit)] == length) continue;
+      std::exclusive_scan(next, next + 256, next, int64_t{0});
+      for (int64_t i = 0; i < length; ++i) spare[next[digit_of(entries[i], digit)]++] = entries[i];
+      std::swap(entries, spare);
+    }
+  }
+  return entries;
+}
+
+template <class Key, class Entry, class T>
+void sort_panel(const T* input, T* values, int64_t* indices, const Panel panel, bool descending, int64_t count) {
+  const Scratch buffer(detail::checked_mul(panel.length, 2 * sizeof(Entry)));
+  auto* const entries = buffer.data<Entry>();
+  const Panel::Operand from = panel.operands[0];
+  const Panel::Operand to = panel.operands[1];
+  const Key flip = descending ? ~Key{0} : 0;
+  for (int64_t j = 0; j < panel.width; ++j) {
+    const T* const line = input + from.start + j * from.across;
+    for (int64_t i = 0; i < panel.length; ++i)
+      entries[i] = Entry{key_of<Key>(line[i * from.along]) ^ flip} << 8 * sizeof(Key) | static_cast<Key>(i);
+    const Entry* const sorted = sort_entries(entries, entries + panel.length, panel.length, count);
+    for (int64_t i = 0, at = to.start + j * to.across; i < count; ++i, at += to.along) {
+      indices[at] = static_cast<int64_t>(static_cast<Key>(sorted[i]));
+      values[at] = line[indices[at] * from.along];
+    }
+  }
+}
+
+void sort_kernel(const TensorList& out, const Tensor& a, int64_t dim, bool descending, int64_t count) {
+  if (count == 0) return;
+  for_each_panel(
+      a.shape(), detail::wrap_dim(dim, a.dim()), {a.strides(), out[0].strides()}, 8, [&](const Panel& panel) {
+        detail::visit_plane_type(a.dtype(), [&]<class T>(T /*type*/) {
+          auto* sort = sort_panel<std::uint64_t, __uint128_t, T>;
+          if constexpr (sizeof(T) <= 4) {
+            if (panel.length >> 32 == 0) sort = sort_panel<std::uint32_t, std::uint64_t, T>;
+          }
+          sort(plane_data<T>(a), plane_data<T>(out[0]), plane_data<int64_t>(out[1]), panel, descending, count);
+        });
+      });
+}
+
 }  // namespace
 
 void add_order_kernels(const Writers& writers) {
+  writers.real(prims::op::scan, scan_kernel);
+  writers.real(prims::op::sort, sort_kernel);
   // These two have decompositions, which the reference backend takes.
   const auto add_shortcut = [&](const Op& op, const Function& writer) {
     writers.registry.fill(op, Registry::SlotKind::real_kernel, "cpu", {.function = writer, .writes_result = true});

@@ -25,7 +25,7 @@ void run_on_panels(const Dims& shape, int64_t dim, std::initializer_list<Dims> s
   if (shape.contains(0)) return;
   const auto axis_of = [&](int64_t at) {
     Axis axis{shape[at]};
-    std::ranges::transform(strides, axis.steps, [&](const Dims& steps) { return axis.size > 1 ? steps[at] : 0; });
+    std::ranges::transform(strides, axis.steps, [&](const Dims& steps) { return steps[at]; });
     return axis;
   };
   const auto is_inside = [](const Axis& a, const Axis& b) { return std::abs(a.steps[0]) < std::abs(b.steps[0]); };

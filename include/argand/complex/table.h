@@ -7,6 +7,7 @@
 
 #include "argand/complex/rules.h"
 #include "argand/decomp/reduction.h"
+#include "argand/prims/meta/indexing.h"
 #include "argand/prims/meta/memory.h"
 #include "argand/prims/random.h"
 
@@ -69,6 +70,36 @@ inline Tensor product_by_halving(const Tensor& input, const OptionalDims& dims, 
   return copy_(empty(result.shape(), result.dtype()), reshape(factors, result.shape()));
 }
 
+inline Tensor scatter_planes(const Tensor& a, int64_t dim, const Tensor& index, const Tensor& src, bool accumulate) {
+  scatter_meta(a, dim, index, src, accumulate);
+  // Writing re must not change what im is taken from. A bad position throws before re is written.
+  const auto apart = [&](const Tensor& input) { return may_overlap(a, input) ? clone(input) : input; };
+  const Tensor positions = apart(index);
+  const Tensor source = apart(src);
+  prims::scatter_(real(a), dim, positions, real(source), accumulate);
+  prims::scatter_(imag(a), dim, positions, imag(source), accumulate);
+  return a;
+}
+
+/// In place: multiplies pairs, scans those, and fills in the entries between, which takes 2n products in all.
+inline void accumulate_products(const Tensor& z, int64_t dim) {
+  if (z.size(dim) < 2) return;
+  const Tensor odd = slice(z, dim, 1, {}, 2);
+  const Tensor pairs = slice(z, dim, 0, -1, 2) * odd;
+  accumulate_products(pairs, dim);
+  const Tensor even = slice(z, dim, 2, {}, 2);
+  mul_(even, narrow(pairs, dim, 0, even.size(dim)));
+  copy_(odd, pairs);
+}
+
+inline Tensor complex_scan(const Tensor& a, int64_t dim, const std::string& fold) {
+  if (fold == "sum") return ComplexTensor(prims::scan(real(a), dim, fold), prims::scan(imag(a), dim, fold));
+  ARGAND_CHECK(fold == "prod", TypeError, "fold is '{}', but complex numbers take only 'sum' and 'prod'", fold);
+  const Tensor products = copy_(empty(a.shape(), DType::complex128), a);
+  accumulate_products(products, dim);
+  return products.to(a.dtype());
+}
+
 inline void add_complex_rules(Registry& registry) {
   register_complex(registry, prims::op::copy_to, copy_planes);
   register_complex(registry, prims::op::scalar_tensor, complex_scalar_tensor);
@@ -76,12 +107,17 @@ inline void add_complex_rules(Registry& registry) {
   register_complex(registry, prims::op::normal, circular_normal);
   register_error(registry, prims::op::iota, "it counts in integers; convert its result with to()");
 
-  register_simple(registry, {"prims::sum", "aten::sum"});
+  register_simple(registry, {"prims::sum", "aten::sum", "prims::gather"});
 
   register_complex(registry, prims::op::prod, product_by_halving);
+  register_complex(registry, prims::op::scan, complex_scan);
+  register_complex(registry, prims::op::scatter_, scatter_planes);
+  register_error(registry, {"prims::wrap_index", "prims::nonzero"},
+                 "it works on positions and masks; compare it with 0 for a mask");
   register_error(registry,
                  {"prims::amax", "prims::amin", "prims::argmax", "prims::argmin", "aten::amax", "aten::amin",
-                  "aten::max", "aten::min", "aten::argmax", "aten::argmin"},
+                  "aten::max", "aten::min", "aten::argmax", "aten::argmin", "prims::sort", "aten::sort",
+                  "aten::argsort", "aten::topk", "aten::median", "aten::searchsorted", "aten::cummax", "aten::cummin"},
                  "complex numbers have no order; use abs(z) or real(z)");
   register_error(registry, {"aten::softmax", "aten::log_softmax"}, "probabilities are real; use real(z) or abs(z)");
 }

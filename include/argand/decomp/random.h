@@ -1,7 +1,9 @@
 #pragma once
 
 #include "argand/decomp/table.h"
+#include "argand/ops/order.h"
 #include "argand/ops/random.h"
+#include "argand/ops/reduction.h"
 #include "argand/prims/elementwise_plan.h"
 #include "argand/prims/random.h"
 
@@ -13,6 +15,26 @@ inline Tensor random_integers(int64_t low, int64_t high, const Dims& size, const
   ARGAND_CHECK(low >= high || (fits_in(low, dtype) && fits_in(high - 1, dtype)), ValueError,
                "{} up to {} does not fit in {}; use a wider dtype", low, high, dtype);
   return prims::randint(size, {low, high, generator}).to(dtype);
+}
+
+inline Tensor weighted_draws(const Tensor& self, int64_t count, bool replacement,
+                             const std::optional<Generator>& generator) {
+  ARGAND_CHECK(is_floating_point(self.dtype()), TypeError, "the weights are {}, but must be real floating point",
+               self.dtype());
+  ARGAND_CHECK((self.dim() == 1 || self.dim() == 2) && self.size(-1) > 0, ShapeError,
+               "the weights are {}, but must be a vector or a matrix, with at least one in a row", self.shape());
+  ARGAND_CHECK(count > 0, ValueError, "num_samples is {}, but must be positive", count);
+  const int64_t needed = replacement ? 1 : count;
+  ARGAND_CHECK(needed <= self.size(-1), ValueError, "cannot draw {} of {} without replacement", count, self.size(-1));
+  ARGAND_CHECK(holds(isfinite(self) & (self >= 0)) && holds(count_nonzero(self, -1) >= needed), FromData<ValueError>,
+               "the weights must be finite and 0 or more, and at least {} of each row positive", needed);
+  const Tensor weights = self.to(DType::float64);
+  const RandomOptions uniform{generator, DType::float64};
+  // Of exponential waiting times with these rates, each is the shortest in proportion to its rate.
+  if (!replacement) return topk(log(weights) - log(-log1p(-rand(self.shape(), uniform)) + 0x1p-54), count).indices;
+  const Tensor edges = cumsum(weights / amax(weights, -1, true), -1);
+  return searchsorted(edges / slice(edges, -1, -1), rand(with_entry(self.shape(), self.dim() - 1, count), uniform),
+                      {.right = true});
 }
 
 inline void add_random_decompositions(const Decomposer& decompose) {
@@ -34,6 +56,12 @@ inline void add_random_decompositions(const Decomposer& decompose) {
     return random_integers(0, high, size, generator, dtype);
   });
   decompose(op::randint_low, random_integers);
+  decompose(op::randperm, [](int64_t n, Source generator, Given given) {
+    const DType dtype = given.value_or(DType::int64);
+    ARGAND_CHECK(n <= 0 || fits_in(n - 1, dtype), ValueError, "{} does not fit in {}; use a wider dtype", n - 1, dtype);
+    return argsort(prims::randint({n}, {0, std::numeric_limits<int64_t>::max(), generator})).to(dtype);
+  });
+  decompose(op::multinomial, weighted_draws);
 }
 
 }  // namespace argand::detail

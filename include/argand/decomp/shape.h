@@ -7,11 +7,6 @@
 
 namespace argand::detail {
 
-/// `shape` with `middle` in place of its entries from `first` up to `last`.
-inline Dims spliced(const Dims& shape, int64_t first, int64_t last, const Dims& middle) {
-  return concat(concat(shape.slice(0, first), middle), shape.slice(last, shape.size()));
-}
-
 /// The shape with the dimensions from `start` to `end`, inclusive, merged.
 inline Dims flattened_shape(const Tensor& self, int64_t start, int64_t end) {
   const int64_t first = wrap_dim(start, self.dim());

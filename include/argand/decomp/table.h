@@ -14,6 +14,7 @@
 #include "argand/ops/operators.h"
 #include "argand/ops/parts.h"
 #include "argand/ops/view.h"
+#include "argand/prims/reduction.h"
 
 namespace argand::detail {
 
@@ -32,12 +33,23 @@ inline void check_inexact(DType dtype) {
 /// `tensor` in the dtype that its arithmetic runs in, so that a half-precision result is rounded only once.
 inline Tensor in_compute_dtype(const Tensor& tensor) { return tensor.to(compute_dtype(tensor.dtype())); }
 
+/// `shape` with `middle` in place of its entries from `first` up to `last`.
+inline Dims spliced(const Dims& shape, int64_t first, int64_t last, const Dims& middle) {
+  return concat(concat(shape.slice(0, first), middle), shape.slice(last, shape.size()));
+}
+
 /// A 0-d tensor as a vector of one, for ops that accept dimension 0 or -1 of it.
 inline Tensor with_a_dim(const Tensor& tensor) { return tensor.dim() > 0 ? tensor : unsqueeze(tensor, 0); }
 
 /// A view of `vector` that has `rank` dimensions and runs along `dim`.
 inline Tensor along_dim(const Tensor& vector, int64_t dim, int64_t rank) {
   return reshape(vector, with_entry(Dims::filled(rank, 1), wrap_dim(dim, rank), vector.numel()));
+}
+
+/// For a check on elements: whether all of `condition` is true, as far as can be told. A meta tensor passes.
+inline bool holds(const Tensor& condition) {
+  const Tensor every = prims::prod(condition, std::nullopt);
+  return every.is_meta() || every.item<bool>();
 }
 
 }  // namespace argand::detail

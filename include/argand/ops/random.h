@@ -24,7 +24,16 @@ inline constinit Op randint_low{
     "aten::randint.low(int low, int high, int[] size, *, Generator? generator=None, ScalarType? dtype=None) -> "
     "Tensor",
     "Uniform integers in [low, high), int64 by default."};
+inline constinit Op randperm{"aten::randperm(int n, *, Generator? generator=None, ScalarType? dtype=None) -> Tensor",
+                             "0 to n - 1 in random order, int64 by default."};
+inline constinit Op multinomial{
+    "aten::multinomial(Tensor self, int num_samples, bool replacement=False, *, Generator? generator=None) -> Tensor",
+    "Positions drawn in proportion to the weights in a vector, or in each row of a matrix."};
 }  // namespace op
+
+struct GeneratorOptions {
+  std::optional<Generator> generator = {};
+};
 
 struct RandomOptions {
   std::optional<Generator> generator = {};
@@ -62,6 +71,14 @@ Tensor randint(int64_t low, I high, const Dims& size, const RandomOptions& optio
 template <std::integral I>
 Tensor randint(int64_t low, I high, const Dims& size, DType dtype) {
   return dispatch(op::randint_low, low, static_cast<int64_t>(high), size, std::nullopt, dtype);
+}
+inline Tensor randperm(int64_t n, const RandomOptions& options = {}) {
+  return dispatch(op::randperm, n, options.generator, options.dtype);
+}
+inline Tensor randperm(int64_t n, DType dtype) { return dispatch(op::randperm, n, std::nullopt, dtype); }
+inline Tensor multinomial(const Tensor& self, int64_t num_samples, bool replacement = false,
+                          const GeneratorOptions& options = {}) {
+  return dispatch(op::multinomial, self, num_samples, replacement, options.generator);
 }
 
 }  // namespace argand

@@ -3,6 +3,7 @@
 // Reductions. With no `dim`, or an empty list, they reduce everything.
 
 #include "argand/dispatch/op.h"
+#include "argand/prims/indexing.h"
 #include "argand/prims/options.h"
 
 namespace argand {
@@ -79,12 +80,6 @@ inline constinit Op linalg_vector_norm{
     "dtype=None) -> Tensor",
     "sum(abs(self)^ord)^(1/ord) over dim, without overflow on the way. ord may be 0 or infinite."};
 }  // namespace op
-
-/// Elements that were picked along a dimension, and where they were.
-struct ValuesAndIndices {
-  Tensor values;
-  Tensor indices;
-};
 
 struct VarOptions {
   std::optional<Scalar> correction = {};

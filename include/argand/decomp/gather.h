@@ -1,0 +1,169 @@
+#pragma once
+
+// Ops that read or write by position along one dimension. A write touches only the elements that it names; its
+// functional form is the same write to a copy.
+
+#include "argand/decomp/table.h"
+#include "argand/ops/indexing.h"
+#include "argand/ops/shape.h"
+#include "argand/prims/indexing.h"
+
+namespace argand::detail {
+
+/// `index` as int64. PyTorch takes uint8 for a mask and NumPy for positions, so it is refused.
+inline Tensor as_positions(const Tensor& index) {
+  ARGAND_CHECK(
+      (is_integer(index.dtype()) && index.dtype() != DType::uint8) || (index.numel() == 0 && !index.is_complex()),
+      TypeError, "got an index of {}, but positions must be signed integers; convert it with to(DType::int64)",
+      index.dtype());
+  return index.to(DType::int64);
+}
+
+inline Tensor as_position_vector(const Tensor& index) {
+  ARGAND_CHECK(index.dim() <= 1, ShapeError, "index has shape {}, but must be a vector", index.shape());
+  return with_a_dim(as_positions(index));
+}
+
+/// `source` in the dtype of `self`.
+inline Tensor storable_in(const Tensor& self, const Tensor& source) {
+  ARGAND_CHECK(can_cast(source.dtype(), self.dtype()), TypeError,
+               "self of dtype {} cannot hold values of {}; convert one of them with to()", self.dtype(),
+               source.dtype());
+  return source.to(self.dtype());
+}
+
+inline Tensor as_fill_value(const Tensor& self, const Tensor& value) {
+  ARGAND_CHECK(value.dim() == 0, ShapeError, "value has shape {}, but must be 0-d", value.shape());
+  return value.is_complex() ? storable_in(self, value) : value.to(self.dtype());
+}
+
+/// A vector of positions along `dim`, repeated across the other dimensions of `self`.
+inline Tensor spread_over(const Tensor& self, int64_t dim, const Tensor& positions) {
+  return expand(along_dim(positions, dim, self.dim()),
+                with_entry(self.shape(), wrap_dim(dim, self.dim()), positions.numel()));
+}
+
+/// The corner of `tensor` that is as large as `index` in each dimension but `whole`.
+inline Tensor corner_for(const Tensor& tensor, const Tensor& index, int64_t whole, const char* name) {
+  Tensor corner = with_a_dim(tensor);
+  ARGAND_CHECK(corner.dim() == index.dim(), ShapeError, "index is {} and {} is {}, but they must have one rank",
+               index.shape(), name, tensor.shape());
+  for (int64_t dim = 0; dim < index.dim(); ++dim) {
+    if (dim == whole || index.size(dim) == corner.size(dim)) continue;
+    ARGAND_CHECK(index.size(dim) < corner.size(dim), ShapeError,
+                 "index {} is larger than {} {} in dimension {}, but must fit in it", index.shape(), name,
+                 tensor.shape(), dim);
+    corner = narrow(corner, dim, 0, index.size(dim));
+  }
+  return corner;
+}
+
+/// `prims::scatter_`, but a half-precision sum is rounded only once.
+inline void scatter_into(const Tensor& target, int64_t dim, const Tensor& index, const Tensor& src, bool accumulate) {
+  if (!accumulate || compute_dtype(target.dtype()) == target.dtype()) {
+    prims::scatter_(target, dim, index, src, accumulate);
+  } else {
+    copy_(target, prims::scatter_(in_compute_dtype(target), dim, index, in_compute_dtype(src), true));
+  }
+}
+
+inline Tensor gathered(const Tensor& self, int64_t given_dim, const Tensor& index, bool /*sparse_grad*/) {
+  const int64_t dim = wrap_dim(given_dim, self.dim());
+  const Tensor positions = with_a_dim(as_positions(index));
+  if (index.numel() == 0) return empty(index.shape(), self.dtype());
+  return view(prims::gather(corner_for(self, positions, dim, "self"), dim, positions), index.shape());
+}
+
+inline Tensor selected_entries(const Tensor& self, int64_t dim, const Tensor& index) {
+  ARGAND_CHECK(self.dim() > 0 || index.numel() == 1, ShapeError, "a 0-d tensor takes one position, but got {}",
+               index.numel());
+  const Tensor lines = with_a_dim(self);
+  const Tensor result = prims::gather(lines, dim, spread_over(lines, dim, as_position_vector(index)));
+  return self.dim() > 0 ? result : squeeze(result);
+}
+
+inline Tensor taken_along(const Tensor& self, const Tensor& indices, std::optional<int64_t> given_dim) {
+  if (!given_dim) return take(self, flatten(indices));
+  ARGAND_CHECK(self.dim() == indices.dim(), ShapeError, "self is {} and indices {}, but they must have one rank",
+               self.shape(), indices.shape());
+  const int64_t dim = wrap_dim(*given_dim, self.dim());
+  if (self.dim() == 0) return take(self, indices);
+  const Dims shape = broadcast_shapes(with_entry(self.shape(), dim, 1), indices.shape());
+  return prims::gather(expand(self, with_entry(shape, dim, self.size(dim))), dim,
+                       expand(prims::wrap_index(as_positions(indices), self.size(dim)), shape));
+}
+
+template <bool accumulate>
+Tensor scatter_elements(const Tensor& self, int64_t given_dim, const Tensor& index, const Tensor& src) {
+  check_writable(self);
+  const int64_t dim = wrap_dim(given_dim, self.dim());
+  const Tensor positions = with_a_dim(as_positions(index));
+  if (index.numel() == 0) return self;
+  const Tensor target = corner_for(self, positions, dim, "self");
+  scatter_into(target, dim, positions, storable_in(self, corner_for(src, positions, -1, "src")), accumulate);
+  return self;
+}
+
+template <bool accumulate>
+Tensor scatter_entries(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& source) {
+  const Tensor lines = with_a_dim(self);
+  const Tensor positions = spread_over(lines, dim, as_position_vector(index));
+  ARGAND_CHECK(with_a_dim(source).shape() == positions.shape(), ShapeError,
+               "source has shape {}, but {} positions in dimension {} of {} need {}", source.shape(), index.numel(),
+               dim, self.shape(), positions.shape());
+  scatter_into(lines, dim, positions, storable_in(self, with_a_dim(source)), accumulate);
+  return self;
+}
+
+inline Tensor fill_entries(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& value) {
+  const Tensor lines = with_a_dim(self);
+  const Tensor positions = spread_over(lines, dim, prims::wrap_index(as_position_vector(index), lines.size(dim)));
+  prims::scatter_(lines, dim, positions, expand(as_fill_value(self, value), positions.shape()), false);
+  return self;
+}
+
+/// Gives `functional` the body of `in_place`, run on a copy of the first argument.
+inline void decompose_as_write(const Decomposer& decompose, const Op& functional, const Op& in_place,
+                               const Function& write) {
+  decompose(in_place, write);
+  decompose(functional, [&in_place](const Call& call) {
+    std::vector<Value> args(call.args.begin(), call.args.end());
+    args[0] = clone(args[0].to<Tensor>());
+    return in_place.entry().call(args);
+  });
+}
+
+inline void add_gather_decompositions(const Decomposer& decompose) {
+  decompose(op::gather, gathered);
+  decompose(op::index_select, selected_entries);
+  decompose(op::take_along_dim, taken_along);
+  decompose(op::take, [](const Tensor& self, const Tensor& index) {
+    return view(index_select(flatten(self), 0, flatten(prims::wrap_index(as_positions(index), self.numel()))),
+                index.shape());
+  });
+  decompose(op::embedding, [](const Tensor& weight, const Tensor& indices, int64_t /*padding_idx*/,
+                              bool /*scale_grad_by_freq*/, bool /*sparse*/) {
+    ARGAND_CHECK(weight.dim() == 2, ShapeError, "weight has shape {}, but must be a matrix", weight.shape());
+    return view(index_select(weight, 0, flatten(indices)), concat(indices.shape(), weight.size(1)));
+  });
+  decompose_as_write(decompose, op::scatter, op::scatter_, scatter_elements<false>);
+  decompose_as_write(decompose, op::scatter_add, op::scatter_add_, scatter_elements<true>);
+  decompose_as_write(decompose, op::scatter_value, op::scatter_value_,
+                     [](const Tensor& self, int64_t dim, const Tensor& index, const Scalar& value) {
+                       return scatter_(self, dim, index, expand(scalar_tensor(value, self.dtype()), index.shape()));
+                     });
+  decompose_as_write(decompose, op::index_copy, op::index_copy_, scatter_entries<false>);
+  decompose_as_write(
+      decompose, op::index_add, op::index_add_,
+      [](const Tensor& self, int64_t dim, const Tensor& index, const Tensor& source, const Scalar& alpha) {
+        const Tensor factor = scalar_tensor(alpha, self.dtype());
+        return scatter_entries<true>(self, dim, index, alpha == 1 ? source : storable_in(self, source) * factor);
+      });
+  decompose_as_write(decompose, op::index_fill_tensor, op::index_fill_tensor_, fill_entries);
+  decompose_as_write(decompose, op::index_fill, op::index_fill_,
+                     [](const Tensor& self, int64_t dim, const Tensor& index, const Scalar& value) {
+                       return fill_entries(self, dim, index, scalar_tensor(value, self.dtype()));
+                     });
+}
+
+}  // namespace argand::detail

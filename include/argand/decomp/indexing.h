@@ -1,0 +1,172 @@
+#pragma once
+
+// NumPy's advanced indexing, masks, and the ops whose shape depends on the data.
+
+#include <algorithm>
+
+#include "argand/decomp/gather.h"
+#include "argand/ops/arrange.h"
+#include "argand/ops/order.h"
+#include "argand/ops/reduction.h"
+
+namespace argand::detail {
+
+/// A list of masks and integer tensors, as positions along one dimension into which all the indexed ones merge.
+struct MergedIndex {
+  MergedIndex(const Tensor& self, const TensorList& indices) : source(self) {
+    Dims indexed;
+    int64_t at = 0;
+    for (const Tensor& index : indices) {
+      const bool is_mask = index.defined() && index.dtype() == DType::bool_;
+      if (is_mask && index.dim() == 0) source = unsqueeze(source, at);
+      const int64_t end = at + (is_mask ? with_a_dim(index).dim() : 1);
+      ARGAND_CHECK(end <= source.dim(), IndexError, "the indices reach {} dimensions, but shape {} has fewer", end,
+                   self.shape());
+      if (index.defined()) {
+        append(index, source.shape().slice(at, end));
+        indexed = concat(indexed, Dims::range(at, end));
+      }
+      at = end;
+    }
+    if (indexed.empty()) positions = zeros({}, DType::int64);
+    // Indexed dimensions that are next to each other keep their place, and otherwise they come first.
+    if (!indexed.empty() && indexed.back() - indexed[0] < indexed.size()) {
+      dim = indexed[0];
+    } else {
+      source = permute(source, concat(indexed, other_dims(indexed, source.dim())));
+    }
+    const auto around = [&](const Dims& middle) { return spliced(source.shape(), dim, dim + indexed.size(), middle); };
+    merged_shape = around(checked_numel(source.shape().slice(dim, dim + indexed.size())));
+    result_shape = around(positions.shape());
+  }
+
+  Tensor source;  ///< A view in which the indexed dimensions are neighbours.
+  Tensor positions;
+  int64_t dim = 0;
+  Dims merged_shape;
+  Dims result_shape;
+
+ private:
+  void append(const Tensor& index, const Dims& sizes) {
+    const bool is_mask = index.dtype() == DType::bool_;
+    ARGAND_CHECK(!is_mask || with_a_dim(index).shape() == sizes, IndexError,
+                 "a mask of shape {} indexes dimensions of sizes {}, but they must be equal", index.shape(), sizes);
+    const Tensor next = is_mask ? prims::nonzero(flatten(index)) : prims::wrap_index(as_positions(index), sizes[0]);
+    positions = positions.defined() ? add(next, positions, {checked_numel(sizes)}) : next;
+  }
+};
+
+inline Tensor put_values(const Tensor& self, const TensorList& indices, const Tensor& values, bool accumulate) {
+  check_writable(self);
+  const MergedIndex index(self, indices);
+  Tensor source = storable_in(self, values);
+  while (source.dim() > index.result_shape.size() && source.size(0) == 1) source = squeeze(source, 0);
+  const Tensor target = reshape(index.source, index.merged_shape);
+  const Tensor positions = spread_over(target, index.dim, flatten(index.positions));
+  scatter_into(target, index.dim, positions, reshape(expand(source, index.result_shape), positions.shape()),
+               accumulate);
+  const bool is_view = view_strides(index.source.shape(), index.source.strides(), index.merged_shape).has_value();
+  if (!is_view) copy_(index.source, view(target, index.source.shape()));
+  return self;
+}
+
+inline void check_mask(const Tensor& mask) {
+  ARGAND_CHECK(mask.dtype() == DType::bool_, TypeError, "the mask is {}, but must be bool; compare it with 0",
+               mask.dtype());
+}
+
+inline Tensor filled_in_order(const Tensor& self, const Tensor& mask, const Tensor& source) {
+  check_mask(mask);
+  const Tensor values = flatten(storable_in(self, source));
+  const Dims shape = broadcast_shapes(self.shape(), mask.shape());
+  const Tensor picked = flatten(expand(mask, shape));
+  const Tensor count = cumsum(picked, 0);
+  ARGAND_CHECK(holds(slice(count, 0, -1) <= values.numel()), FromData<ShapeError>,
+               "source has {} elements, but needs one for each true one of the mask", values.numel());
+  // Position 0 serves the elements that come before the first true one.
+  const Tensor next = index_select(constant_pad_nd(values, {1, 0}), 0, count);
+  return where(mask, view(next, shape), self);
+}
+
+inline Tensor nonzero_indices(const Tensor& self) {
+  Tensor rest = prims::nonzero(flatten(self.to(DType::bool_)));
+  Tensor result = empty({rest.numel(), self.dim()}, DType::int64);
+  for (int64_t dim = self.dim() - 1; dim > 0 && rest.numel() > 0; --dim) {
+    const Tensor outer = prims::div(rest, expand(scalar_tensor(self.size(dim), DType::int64), rest.shape()));
+    select(result, 1, dim) = sub(rest, outer, {self.size(dim)});
+    rest = outer;
+  }
+  if (self.dim() > 0) select(result, 1, 0) = rest;
+  return result;
+}
+
+inline Tensor counts_by_bin(const Tensor& self, const std::optional<Tensor>& weights, int64_t minlength) {
+  ARGAND_CHECK(is_integer(self.dtype()), TypeError, "got {}, but needs integers", self.dtype());
+  ARGAND_CHECK(self.dim() == 1 && (!weights || weights->shape() == self.shape()), ShapeError,
+               "self is {}, but must be a vector, as long as any weights", self.shape());
+  ARGAND_CHECK(minlength >= 0, ValueError, "minlength is {}, but must be 0 or more", minlength);
+  ARGAND_CHECK(holds(self >= 0), FromData<ValueError>, "got a negative element, but bins start at 0");
+  const int64_t length = std::max(minlength, self.numel() > 0 ? checked_add(amax(self).item<int64_t>(), 1) : 0);
+  const Tensor terms = weights ? *weights : expand(ones({}, DType::int64), self.shape());
+  const DType wide = weights ? promote_types(terms.dtype(), DType::float64) : DType::int64;
+  const Tensor totals = index_add_(zeros({length}, wide), 0, self.to(DType::int64), terms);
+  return real_dtype(terms.dtype()) == DType::float32 ? totals.to(terms.dtype()) : totals;
+}
+
+inline Tensor repeated_evenly(const Tensor& self, int64_t repeats, std::optional<int64_t> given_dim,
+                              std::optional<int64_t> output_size) {
+  ARGAND_CHECK(repeats >= 0, ValueError, "repeats is {}, but must be 0 or more", repeats);
+  const Tensor lines = given_dim ? with_a_dim(self) : flatten(self);
+  const int64_t dim = wrap_dim(given_dim.value_or(0), lines.dim());
+  const int64_t total = checked_mul(lines.size(dim), repeats);
+  ARGAND_CHECK(output_size.value_or(total) == total, ShapeError, "output_size is {}, but the repeats give {}",
+               *output_size, total);
+  Tensor result = empty(with_entry(lines.shape(), dim, total), self.dtype());
+  unflatten(result, dim, {lines.size(dim), repeats}) = unsqueeze(lines, dim + 1);
+  return result;
+}
+
+inline Tensor repeated_unevenly(const Tensor& self, const Tensor& repeats, std::optional<int64_t> given_dim,
+                                std::optional<int64_t> output_size) {
+  const Tensor lines = given_dim ? with_a_dim(self) : flatten(self);
+  const int64_t dim = given_dim.value_or(0);
+  ARGAND_CHECK(repeats.dim() <= 1 && (repeats.numel() == 1 || repeats.numel() == lines.size(dim)), ShapeError,
+               "repeats is {}, but must have one count or {}", repeats.shape(), lines.size(dim));
+  const Tensor counts = expand(as_positions(repeats), {lines.size(dim)});
+  ARGAND_CHECK(holds(counts >= 0), FromData<ValueError>, "got a negative count, but repeats must be 0 or more");
+  const int64_t total = output_size ? *output_size : sum(counts).item<int64_t>();
+  ARGAND_CHECK(holds(sum(counts) == total), FromData<ShapeError>, "output_size is {}, but must be the sum of repeats",
+               total);
+  // The entry at a position is the number of runs that have ended by then.
+  const Tensor ends = index_add_(zeros({checked_add(total, 1)}, DType::int64), 0, cumsum(counts, 0), ones_like(counts));
+  return index_select(lines, dim, cumsum(narrow(ends, 0, 0, total), 0));
+}
+
+inline void add_indexing_decompositions(const Decomposer& decompose) {
+  decompose(op::index, [](const Tensor& self, const TensorList& indices) {
+    const MergedIndex index(self, indices);
+    return view(index_select(reshape(index.source, index.merged_shape), index.dim, flatten(index.positions)),
+                index.result_shape);
+  });
+  decompose_as_write(decompose, op::index_put, op::index_put_, put_values);
+  decompose(op::masked_fill_tensor, [](const Tensor& self, const Tensor& mask, const Tensor& value) {
+    check_mask(mask);
+    return where(mask, as_fill_value(self, value), self);
+  });
+  decompose(op::masked_fill, [](const Tensor& self, const Tensor& mask, const Scalar& value) {
+    return masked_fill(self, mask, scalar_tensor(value, self.dtype()));
+  });
+  decompose(op::masked_scatter, filled_in_order);
+  register_in_place(decompose.registry, {op::masked_fill_, op::masked_fill_tensor_, op::masked_scatter_});
+  decompose(op::masked_select, [](const Tensor& self, const Tensor& mask) {
+    check_mask(mask);
+    const TensorList both = broadcast_tensors({self, mask});
+    return index_select(flatten(both[0]), 0, prims::nonzero(flatten(both[1])));
+  });
+  decompose(op::nonzero, nonzero_indices);
+  decompose(op::bincount, counts_by_bin);
+  decompose(op::repeat_interleave, repeated_evenly);
+  decompose(op::repeat_interleave_tensor, repeated_unevenly);
+}
+
+}  // namespace argand::detail

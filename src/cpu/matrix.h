@@ -29,6 +29,10 @@ struct Matrix {
   [[gnu::always_inline]] Matrix transposed() const { return {re, im, column_step, row_step}; }
   [[gnu::always_inline]] Matrix real() const { return {re, nullptr, row_step, column_step}; }
   [[gnu::always_inline]] Matrix imag() const { return {im, nullptr, row_step, column_step}; }
+  /// With re and im exchanged, if `wanted`.
+  [[gnu::always_inline]] Matrix swapped(bool wanted = true) const {
+    return {wanted ? im : re, wanted ? re : im, row_step, column_step};
+  }
   /// Whether each row is an array of (re, im) pairs.
   [[gnu::always_inline]] bool has_paired_rows() const { return column_step == 2 && im == re + 1; }
   [[gnu::always_inline]] operator Matrix<const T>() const { return {re, im, row_step, column_step}; }

@@ -9,7 +9,7 @@ namespace argand::cpu {
 
 Widened::Widened(const Tensor& tensor, DType plane, Use use) : tensor_(tensor), dtype_(plane) {
   const int count = detail::plane_count(tensor.dtype());
-  if (real_dtype(tensor.dtype()) == plane) {
+  if (real_dtype(tensor.dtype()) == plane && use != Use::copy) {
     for (int i = 0; i < count; ++i) planes_[i] = detail::plane_data(tensor, i);
     return;
   }
@@ -17,7 +17,7 @@ Widened::Widened(const Tensor& tensor, DType plane, Use use) : tensor_(tensor), 
   scratch_.emplace(count * bytes);
   strides_ = detail::row_major_strides(tensor.shape());
   for (int i = 0; i < count; ++i) planes_[i] = scratch_->data() + i * bytes;
-  if (use == Use::input) transfer(use);
+  if (use != Use::result) transfer(Use::input);
 }
 
 void Widened::store() const {

@@ -12,7 +12,11 @@ namespace argand::cpu {
 /// A tensor's own planes if they have the real dtype `plane`, and otherwise row-major ones in scratch memory.
 class Widened {
  public:
-  enum class Use { input, result };
+  enum class Use {
+    input,
+    copy,  ///< An input that must not be the tensor's own memory.
+    result
+  };
 
   /// An input is converted at once. A result waits for `store`.
   Widened(const Tensor& tensor, DType plane, Use use = Use::input);

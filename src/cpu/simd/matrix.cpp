@@ -26,14 +26,12 @@ void copy_rows(const T* from, int64_t from_step, T* to, int64_t to_step, int64_t
 }
 
 // The source's columns and the destination's rows are arrays.
-template <class T>
+template <int Block, class T>
 void copy_transposing(const T* from, int64_t from_step, T* to, int64_t to_step, int64_t rows, int64_t columns) {
-  constexpr int n = block_width<T>;
-  const auto tile = [=](int64_t row, int64_t column) __attribute__((always_inline)) {
-    const T* const source = from + column * from_step + row;
+  constexpr int n = Block / sizeof(T);
+  const auto tile = [=](int64_t row, int64_t column) ARGAND_INLINE_LAMBDA {
     Pack<T> packs[n];
-    ARGAND_UNROLL for (int i = 0; i < n; ++i) packs[i] = load_blocks(source + i * from_step, n * from_step);
-    transpose_blocks<T>(packs);
+    load_transposed<Block>(from + column * from_step + row, from_step, packs);
     ARGAND_UNROLL for (int i = 0; i < n; ++i) store(packs[i], to + (row + i) * to_step + column);
   };
   // The inner loop finishes the cache lines of whichever side has them further apart.
@@ -48,8 +46,10 @@ template <class T>
 void copy_plane(Matrix<const T> from, Matrix<T> to, int64_t rows, int64_t columns) {
   if (to.column_step == 1 && columns >= width<T>) {
     if (from.column_step == 1) return copy_rows(from.re, from.row_step, to.re, to.row_step, rows, columns);
+    if (from.row_step == 1 && rows >= wide_block / int{sizeof(T)})
+      return copy_transposing<wide_block>(from.re, from.column_step, to.re, to.row_step, rows, columns);
     if (from.row_step == 1 && rows >= block_width<T>)
-      return copy_transposing(from.re, from.column_step, to.re, to.row_step, rows, columns);
+      return copy_transposing<block_bytes>(from.re, from.column_step, to.re, to.row_step, rows, columns);
     if (from.column_step == 0) {
       for (int64_t row = 0; row < rows; ++row) {
         const auto value = splat<Pack<T>>(*from.at(row, 0).re);

@@ -9,15 +9,19 @@
 #include "cpu/simd/target.h"
 
 #define ARGAND_INLINE [[gnu::always_inline]] inline
+#define ARGAND_INLINE_LAMBDA __attribute__((always_inline))
 #define ARGAND_UNROLL _Pragma("GCC unroll 32")
 
 namespace argand::cpu::ARGAND_TARGET {
 
 using std::int64_t;
 
-/// Shuffles stay inside blocks of this size, where they are cheap. Only loads and stores move whole blocks.
+/// Shuffles stay inside blocks, where they are cheap, and loads and stores move whole blocks. This is the smallest.
 inline constexpr int block_bytes = 16;
 inline constexpr int pack_bytes = target == Isa::portable ? block_bytes : lanes<std::uint8_t>;
+/// The largest block that one instruction can shuffle in any way, and the one that transposes in the fewest.
+inline constexpr int free_block = target == Isa::avx512 ? pack_bytes : block_bytes;
+inline constexpr int wide_block = target == Isa::avx512 ? pack_bytes / 2 : block_bytes;
 inline constexpr int pack_registers = pack_bytes == 64 ? 32 : 16;
 
 template <class T, int Bytes>
@@ -72,17 +76,17 @@ ARGAND_INLINE V neg_mul_add(V a, V b, V c) {
   return mul_add(-a, b, c);
 }
 
-template <auto Pick, class V, int... Lane>
+template <auto Pick, int Block, class V, int... Lane>
 ARGAND_INLINE V shuffle_lanes(V a, V b, std::integer_sequence<int, Lane...> /*lanes*/) {
   constexpr int count = sizeof...(Lane);
-  constexpr int n = block_bytes / sizeof(a[0]);
+  constexpr int n = Block / sizeof(a[0]);
   return __builtin_shufflevector(a, b, (Lane / n * n + Pick(Lane % n, n) % n + Pick(Lane % n, n) / n * count)...);
 }
 
 /// In each block of n lanes, lane i becomes entry `Pick(i, n)` of a's block followed by b's.
-template <auto Pick, class V>
+template <auto Pick, int Block = block_bytes, class V>
 ARGAND_INLINE V shuffle(V a, V b) {
-  return shuffle_lanes<Pick>(a, b, std::make_integer_sequence<int, sizeof(V) / sizeof(a[0])>());
+  return shuffle_lanes<Pick, Block>(a, b, std::make_integer_sequence<int, sizeof(V) / sizeof(a[0])>());
 }
 
 constexpr int zip_low(int i, int n) { return i / 2 + i % 2 * n; }
@@ -105,53 +109,56 @@ ARGAND_INLINE auto half(V value) {
 }
 
 /// A pack whose blocks lie `step` elements apart.
-template <class T, int Bytes = pack_bytes>
+template <int Block, class T, int Bytes = pack_bytes>
 ARGAND_INLINE Pack<T, Bytes> load_blocks(const T* from, int64_t step) {
-  if constexpr (Bytes == block_bytes) {
+  if constexpr (Bytes == Block) {
     return load<Pack<T, Bytes>>(from);
   } else {
     using Tag = hn::CappedTag<T, Bytes / sizeof(T)>;
     using Half = hn::Vec<hn::Half<Tag>>;
-    const Half upper{load_blocks<T, Bytes / 2>(from + Bytes / 2 / block_bytes * step, step)};
-    return Combine(Tag(), upper, Half{load_blocks<T, Bytes / 2>(from, step)})
-        .raw;  // Found by its arguments: not every target has it.
+    const Half upper{load_blocks<Block, T, Bytes / 2>(from + Bytes / 2 / Block * step, step)};
+    // Found by its arguments: not every target has it.
+    return Combine(Tag(), upper, Half{load_blocks<Block, T, Bytes / 2>(from, step)}).raw;
   }
 }
 
-template <class V, class T>
+template <int Block, class V, class T>
 ARGAND_INLINE void store_blocks(V value, T* to, int64_t step) {
-  if constexpr (sizeof(V) == block_bytes) {
+  if constexpr (sizeof(V) == Block) {
     store(value, to);
   } else {
-    store_blocks(half<0>(value), to, step);
-    store_blocks(half<1>(value), to + int{sizeof(V) / 2 / block_bytes} * step, step);
+    store_blocks<Block>(half<0>(value), to, step);
+    store_blocks<Block>(half<1>(value), to + int{sizeof(V) / 2 / Block} * step, step);
   }
 }
 
-/// Transposes, block by block, the squares that `block_width<T>` packs form.
-template <class T>
-ARGAND_INLINE void transpose_blocks(Pack<T>* rows) {
-  constexpr int n = block_width<T>;
+/// Reads one block from each of `width<T>` rows, `step` elements apart. Pack i gets entry i of every row.
+template <int Block, class T>
+ARGAND_INLINE void load_transposed(const T* from, int64_t step, Pack<T>* packs) {
+  constexpr int n = Block / sizeof(T);
+  ARGAND_UNROLL for (int i = 0; i < n; ++i) packs[i] = load_blocks<Block>(from + i * step, n * step);
   ARGAND_UNROLL for (int round = 1; round < n; round *= 2) {
     Pack<T> zipped[n];
     ARGAND_UNROLL for (int i = 0; i < n / 2; ++i) {
-      zipped[2 * i] = shuffle<zip_low>(rows[i], rows[i + n / 2]);
-      zipped[2 * i + 1] = shuffle<zip_high>(rows[i], rows[i + n / 2]);
+      zipped[2 * i] = shuffle<zip_low, Block>(packs[i], packs[i + n / 2]);
+      zipped[2 * i + 1] = shuffle<zip_high, Block>(packs[i], packs[i + n / 2]);
     }
-    ARGAND_UNROLL for (int i = 0; i < n; ++i) rows[i] = zipped[i];
+    ARGAND_UNROLL for (int i = 0; i < n; ++i) packs[i] = zipped[i];
   }
 }
 
 /// The pack that starts at `from`, last lane first.
 template <class T>
 ARGAND_INLINE Pack<T> load_reversed(const T* from) {
-  const Pack<T> blocks = load_blocks(from + width<T> - block_width<T>, -block_width<T>);
-  return shuffle<backwards>(blocks, blocks);
+  constexpr int n = free_block / sizeof(T);
+  const Pack<T> blocks = load_blocks<free_block>(from + width<T> - n, -n);
+  return shuffle<backwards, free_block>(blocks, blocks);
 }
 
 template <class T>
 ARGAND_INLINE void store_reversed(Pack<T> value, T* to) {
-  store_blocks(shuffle<backwards>(value, value), to + width<T> - block_width<T>, -block_width<T>);
+  constexpr int n = free_block / sizeof(T);
+  store_blocks<free_block>(shuffle<backwards, free_block>(value, value), to + width<T> - n, -n);
 }
 
 template <class V>
@@ -201,17 +208,17 @@ ARGAND_INLINE Split<V> splat(T re, T im) {
 /// From an array of (re, im) pairs.
 template <class T>
 ARGAND_INLINE Split<Pack<T>> load_pairs(const T* from) {
-  constexpr int n = block_width<T>;
-  const Pack<T> first = load_blocks(from, 2 * n);
-  const Pack<T> second = load_blocks(from + n, 2 * n);
-  return {shuffle<evens>(first, second), shuffle<odds>(first, second)};
+  constexpr int n = free_block / sizeof(T);
+  const Pack<T> first = load_blocks<free_block>(from, 2 * n);
+  const Pack<T> second = load_blocks<free_block>(from + n, 2 * n);
+  return {shuffle<evens, free_block>(first, second), shuffle<odds, free_block>(first, second)};
 }
 
 template <class T>
 ARGAND_INLINE void store_pairs(Split<Pack<T>> value, T* to) {
-  constexpr int n = block_width<T>;
-  store_blocks(shuffle<zip_low>(value.re, value.im), to, 2 * n);
-  store_blocks(shuffle<zip_high>(value.re, value.im), to + n, 2 * n);
+  constexpr int n = free_block / sizeof(T);
+  store_blocks<free_block>(shuffle<zip_low, free_block>(value.re, value.im), to, 2 * n);
+  store_blocks<free_block>(shuffle<zip_high, free_block>(value.re, value.im), to + n, 2 * n);
 }
 
 /// Calls `f(first)` for runs of `Size` that cover [0, count). The last may overlap the one before: `count >= Size`.

@@ -1,0 +1,112 @@
+#include "cpu/fft/cost.h"
+
+#include <algorithm>
+
+#include "argand/core/shape.h"
+#include "cpu/fft/simd.h"
+
+namespace argand::cpu {
+namespace {
+
+using detail::ceil_div;
+
+constexpr double call_cycles = 25;
+
+bool is_unrolled(int64_t radix) { return std::ranges::count(unrolled_radices, radix) > 0; }
+
+bool is_prime(int64_t number) {
+  for (int64_t factor = 2; factor * factor <= number; ++factor) {
+    if (number % factor == 0) return false;
+  }
+  return true;
+}
+
+// The vector instructions of one butterfly.
+int64_t operations(int64_t radix) {
+  if (radix % 2 == 1) return (radix - 1) * (radix + 4);
+  return 2 * operations(radix / 2) + 3 * radix - (radix % 4 == 0 ? 4 : 2);
+}
+
+// Two instructions run in a cycle. Loads and stores hide behind them only in part, and large radices spill.
+double pass_cost(int64_t length, int64_t radix, bool has_twiddles) {
+  const auto instructions = static_cast<double>(operations(radix) + (has_twiddles ? 3 * radix - 4 : 0));
+  const double moves = radix > 16 ? 2.5 : radix > 12 ? 1.5 : 1;
+  const double per_row = std::max(instructions / static_cast<double>(2 * radix), 2.0) + moves;
+  return call_cycles + per_row * static_cast<double>(length);
+}
+
+// Empty if a prime factor is too large for a butterfly.
+std::vector<int64_t> smooth_divisors(int64_t number) {
+  std::vector<int64_t> divisors = {1};
+  for (int64_t prime = 2; prime <= largest_radix; ++prime) {
+    for (const std::size_t count = divisors.size(); number % prime == 0; number /= prime) {
+      for (std::size_t i = 0; i < count; ++i) divisors.push_back(divisors[divisors.size() - count] * prime);
+    }
+  }
+  if (number > 1) divisors.clear();
+  return divisors;
+}
+
+}  // namespace
+
+FftCosts::LastPass FftCosts::last_pass(int64_t length) {
+  if (const auto found = known_.find(length); found != known_.end()) return found->second;
+  LastPass best{length == 1 ? call_cycles : impossible, 1};
+  for (int64_t radix = 2; radix <= std::min<int64_t>(length, largest_radix); ++radix) {
+    const bool is_first = radix == length;
+    if (length % radix != 0) continue;
+    if (!is_prime(radix) && !(is_unrolled(radix) && (is_first || radix <= largest_twiddled_power))) continue;
+    const double before = is_first ? 0 : last_pass(length / radix).cost * static_cast<double>(radix);
+    const double cost =
+        before - (is_first ? 0 : call_cycles * static_cast<double>(radix)) + pass_cost(length, radix, !is_first);
+    if (cost < best.cost) best = {cost, radix};
+  }
+  return known_[length] = best;
+}
+
+std::vector<int64_t> FftCosts::radices(int64_t length) {
+  std::vector<int64_t> result;
+  do {
+    result.insert(result.begin(), last_pass(length).radix);
+    length /= result.front();
+  } while (length > 1);
+  return result;
+}
+
+double FftCosts::strip(int64_t length, int64_t lanes) {
+  const int64_t bytes = 2 * length * lanes * element_bytes_;
+  const double misses = bytes > 64 * cached_strip_bytes ? 40 : bytes > 2 * cached_strip_bytes ? 6 : 0;
+  return last_pass(length).cost + call_cycles + misses * static_cast<double>(length);
+}
+
+SplitChoice FftCosts::split(int64_t length) {
+  SplitChoice best;
+  for (const int64_t rows : smooth_divisors(length)) {
+    const int64_t columns = length / rows;
+    for (const int64_t lanes : lanes_) {
+      if (std::min(rows, columns) < lanes) continue;
+      const int64_t tiles = ceil_div(rows, lanes);
+      const double turn = call_cycles + 6 * static_cast<double>(tiles * lanes);
+      // Of two equal splits, the squarer has the shorter strips.
+      const double cost = static_cast<double>(ceil_div(columns, lanes)) * (strip(rows, lanes) + turn) +
+                          static_cast<double>(tiles) * strip(columns, lanes) + static_cast<double>(rows + columns) +
+                          2 * call_cycles;
+      if (cost < best.cost) best = {cost, rows, columns, lanes};
+    }
+  }
+  return best;
+}
+
+// The chirp is even, so 2 n - 2 entries hold its 2 n - 1 values.
+SplitChoice FftCosts::chirp(int64_t length) {
+  SplitChoice best;
+  for (int64_t padded : {1, 3, 5, 7, 9, 15, 21, 25, 27, 35, 45}) {
+    while (padded < std::max<int64_t>(2 * length - 2, 16)) padded *= 2;
+    SplitChoice choice = split(padded);
+    choice.cost = 2 * choice.cost + 8 * call_cycles + static_cast<double>(8 * padded / lanes_.front());
+    if (choice.cost < best.cost) best = choice;
+  }
+  return best;
+}
+
+}  // namespace argand::cpu

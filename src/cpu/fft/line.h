@@ -1,0 +1,20 @@
+#pragma once
+
+// The transform of one line: the first column of a matrix, with any step. A missing im reads as zeros and is not
+// written. `to` may be `from`. Long lines use threads, whose number changes no bit.
+
+#include "cpu/fft/plan.h"
+
+namespace argand::cpu {
+
+template <class T>
+void transform_split(const SplitPlan<T>& plan, const Matrix<const T>& from, const Matrix<T>& to, bool inverse, T scale);
+
+template <class T>
+void transform_line(const FftPlan<T>& plan, const Matrix<const T>& from, const Matrix<T>& to, bool inverse, T scale);
+
+/// Both sides are planar arrays.
+template <class T>
+void fold_line(const Fold<T>& fold);
+
+}  // namespace argand::cpu

@@ -1,0 +1,89 @@
+#pragma once
+
+// The tables of a transform of one length.
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "cpu/fft/cost.h"
+#include "cpu/fft/simd.h"
+
+namespace argand::cpu {
+
+/// Zeroed memory that starts on a cache line.
+template <class T>
+class Table {
+ public:
+  Table() = default;
+  explicit Table(int64_t count) : lines_(static_cast<std::size_t>(count) / per_line + 1) {}
+
+  T* data() { return reinterpret_cast<T*>(lines_.data()); }
+  const T* data() const { return reinterpret_cast<const T*>(lines_.data()); }
+  bool empty() const { return lines_.empty(); }
+  int64_t bytes() const { return static_cast<int64_t>(lines_.size() * sizeof(Line)); }
+  /// Its two halves as the planes of a column.
+  Matrix<T> planes() { return {data(), data() + lines_.size() / 2 * per_line, 1, 0}; }
+  Matrix<const T> planes() const { return {data(), data() + lines_.size() / 2 * per_line, 1, 0}; }
+  /// One whose planes hold `count` each.
+  static Table with_planes(int64_t count) { return Table(2 * (count + int64_t{per_line})); }
+
+ private:
+  static constexpr std::size_t per_line = 64 / sizeof(T);
+  struct alignas(64) Line {
+    T values[per_line];
+  };
+
+  std::vector<Line> lines_;
+};
+
+/// A mixed-radix transform in each lane of a vector.
+template <class T>
+struct StripPlan {
+  StripPlan(int64_t size, const FftKernels<T>& isa, FftCosts& costs);
+  StripPlan(const StripPlan&) = delete;
+  StripPlan& operator=(const StripPlan&) = delete;
+  int64_t bytes() const { return twiddles.bytes() + static_cast<int64_t>(sources.size() * sizeof(int64_t)); }
+
+  const FftKernels<T>& kernels;
+  int64_t length;
+  double cost;
+  std::vector<Pass<T>> passes;
+  std::vector<int64_t> sources;
+  Table<T> twiddles;
+};
+
+/// One line as a row-major matrix: transform its columns, multiply by twiddles, transpose, and transform the columns
+/// again.
+template <class T>
+struct SplitPlan {
+  SplitPlan(const SplitChoice& choice, FftCosts& costs);
+  int64_t length() const { return first.length * second.length; }
+  int64_t bytes() const { return first.bytes() + second.bytes() + twiddles.bytes() + shifts.bytes(); }
+
+  StripPlan<T> first;
+  StripPlan<T> second;
+  Table<T> twiddles;  ///< Those of every strip; or, to spare the cache, of the first, which `shifts` carry to the rest.
+  Table<T> shifts;
+};
+
+template <class T>
+struct FftPlan {
+  /// For a complex line of `size`, which holds the pairs of a real one if `folds`.
+  FftPlan(int64_t size, bool folds);
+  int64_t bytes() const;
+
+  int64_t length;
+  std::optional<StripPlan<T>> strip;  ///< For lines side by side.
+  std::optional<SplitPlan<T>> split;  ///< For one line at a time. It is the convolution's if there is a chirp.
+  double line_cost = impossible;
+  Table<T> chirp;
+  Table<T> filter;  ///< The transform of the conjugate chirp, over its length.
+  Table<T> fold;
+};
+
+/// The kernels of the active instruction set.
+template <class T>
+const FftKernels<T>& active_fft_kernels();
+
+}  // namespace argand::cpu

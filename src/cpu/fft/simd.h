@@ -1,0 +1,74 @@
+#pragma once
+
+// What the FFT asks of an instruction set. Every kernel transforms forwards; swapping re with im on both sides gives
+// the inverse. In a matrix, a transform runs down each column. A strip is a matrix with a column in each lane, and a
+// packed strip has each row's pack of im right after its pack of re.
+
+#include "cpu/matrix.h"
+
+namespace argand::cpu {
+
+/// The radices with unrolled butterflies. Other primes up to `largest_radix` share a loop.
+inline constexpr int unrolled_radices[] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 16, 32};
+inline constexpr int largest_radix = 127;
+/// A larger power of two, with twiddles too, would spill more than another pass costs.
+inline constexpr int largest_twiddled_power = 16;
+
+/// One round of butterflies of a decimation in time.
+template <class T>
+struct Pass {
+  int64_t radix = 1;
+  int64_t span = 1;                  ///< The rows between a butterfly's inputs.
+  const int64_t* sources = nullptr;  ///< First pass: the first row that each butterfly reads.
+  const T* twiddles = nullptr;       ///< Later passes: radix - 1 pairs for each of `span` butterflies.
+  const T* roots = nullptr;          ///< The radix's roots of unity, as pairs.
+  /// Butterflies `first` to `last` of the first pass, from a planar or interleaved strip to a planar one.
+  void (*start)(const Pass& pass, const Matrix<const T>& from, const Matrix<T>& to, int64_t first,
+                int64_t last) = nullptr;
+  /// A later pass over `rows` rows, from a packed strip to the same rows of a planar one.
+  void (*merge)(const Pass& pass, const T* from, const Matrix<T>& to, int64_t rows) = nullptr;
+};
+
+/// The step between the two rounds of a split transform. It takes a packed strip, `lanes` rows at a time (the last
+/// tile may overlap the one before), transposes each tile, multiplies it by twiddles and stores it packed.
+template <class T>
+struct Turn {
+  const T* from;
+  int64_t rows;
+  const T* twiddles;  ///< A packed row for each row of the results.
+  const T* shifts;    ///< If not null, a packed row for each tile, which multiplies all of it.
+  T scale;
+  T* to;
+  int64_t tile_step;
+};
+
+/// Between the transform of a real line's `half` pairs and the first `half + 1` entries of the line's own transform.
+/// Entries k and `half - k` of either side depend only on those of the other.
+template <class T>
+struct Fold {
+  Matrix<const T> from;
+  Matrix<T> to;
+  int64_t half;
+  Matrix<const T> twiddles;
+  bool inverse;
+};
+
+template <class T>
+struct FftKernels {
+  int64_t lanes;
+  /// Sets the functions of a pass for its radix.
+  void (*bind)(Pass<T>& pass);
+  void (*turn)(const Turn<T>& turn);
+  void (*fold_strip)(const Fold<T>& fold);
+  /// Entries `first` to `last` of one planar array, and their mirror images. Entry 0 takes the place of `half` too.
+  void (*fold_line)(const Fold<T>& fold, int64_t first, int64_t last);
+  /// `to = from * factors * scale`, for planar arrays.
+  void (*multiply)(const Matrix<const T>& from, const Matrix<const T>& factors, const Matrix<T>& to, int64_t count,
+                   T scale);
+  void (*scale_strip)(const Matrix<T>& strip, int64_t rows, T scale);
+  void (*copy)(Matrix<const T> from, Matrix<T> to, int64_t rows, int64_t columns);
+};
+
+ARGAND_PER_ISA(template <class T> FftKernels<T> fft_kernels());
+
+}  // namespace argand::cpu

@@ -10,7 +10,8 @@ target_link_libraries(argand_bench PRIVATE argand::argand benchmark::benchmark)
 # Peers get their best build, in the *_peer.cpp files. Argand is the default one, and the rest is only set-up.
 file(GLOB peer_sources CONFIGURE_DEPENDS *_peer.cpp)
 target_compile_options(argand_bench PRIVATE -O1)
-set_source_files_properties(${peer_sources} PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffp-contract=fast")
+# GCC 12 warns inside its own AVX-512 intrinsics, which Eigen calls.
+set_source_files_properties(${peer_sources} PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffp-contract=fast;-w")
 if(ARGAND_BENCH_EIGEN)
   target_include_directories(argand_bench SYSTEM PRIVATE ${ARGAND_BENCH_EIGEN})
 else()

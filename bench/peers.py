@@ -34,6 +34,10 @@ def function(name: str) -> Formula:
     return lambda xp, *operands: getattr(xp, name)(*operands)
 
 
+def transform(name: str) -> Formula:
+    return lambda xp, signal: getattr(xp.fft, name)(signal)
+
+
 def abs2(z: Any) -> Any:
     return z.real * z.real + z.imag * z.imag
 
@@ -65,6 +69,16 @@ def workloads() -> Iterator[Workload]:
             yield Workload(names, function(name.replace("mul", "multiply")), [(2**power,)] * count)
         for name, (count, formula) in FUSED.items():
             yield Workload([f"fused/{name}/2^{power}"], formula, [(2**power,)] * count)
+    for dtype in ("complex64", "complex128"):
+        for size in (64, 256, 1024):
+            yield Workload([f"matmul/{size}/{dtype}"], function("matmul"), [(size, size)] * 2, dtype)
+    for size in (4, 8):
+        yield Workload([f"batched/bmm/{size}x{size}"], function("matmul"), [(4096, size, size)] * 2)
+    for batch, length in ((1024, 64), (64, 1024), (1, 2**16), (1, 2**20), (64, 1000), (64, 1009)):
+        yield Workload([f"fft/{batch}x{length}"], transform("fft"), [(batch, length)])
+    yield Workload(["fft/1024x1024/2d"], transform("fft2"), [(1024, 1024)])
+    yield Workload(["fft/64x1024/real"], transform("rfft"), [(64, 1024)], "float32")
+    yield Workload(["fft/64x1024/complex128"], transform("fft"), [(64, 1024)], "complex128")
     yield Workload(["call/mul/16"], function("multiply"), [(16,)] * 2)
 
 

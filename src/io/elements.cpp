@@ -1,0 +1,47 @@
+#include "io/elements.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "argand/decomp/table.h"
+
+namespace argand::io {
+
+static_assert(std::endian::native == std::endian::little);
+
+Tensor read_elements(Source& source, const Dims& shape, const Encoding& encoding) {
+  const DType dtype = encoding.dtype;
+  const int64_t bytes = detail::checked_numel(shape) * element_size(dtype);
+  ARGAND_CHECK(bytes <= source.remaining(), IoError,
+               "shape {} is more data than the file holds: {} bytes expected, {} found", shape, bytes,
+               source.remaining());
+  const Tensor stored = detail::make_tensor({bytes / detail::plane_size(dtype)}, real_dtype(dtype));
+  std::byte* const data = detail::plane_data(stored);
+  source.read(data, bytes);
+  for (int64_t at = 0, size = detail::plane_size(dtype); encoding.big_endian && at < bytes; at += size)
+    std::reverse(data + at, data + at + size);
+  if (dtype == DType::bool_)
+    std::transform(data, data + bytes, data, [](std::byte value) { return std::byte{value != std::byte{0}}; });
+  if (encoding.is_unsigned) {
+    return view(
+        stored.to(dtype == DType::int16 ? DType::int32 : DType::int64) & ((int64_t{1} << 8 * element_size(dtype)) - 1),
+        shape);
+  }
+  return view(is_complex(dtype) ? view_as_complex(view(stored, {stored.numel() / 2, 2})) : stored, shape);
+}
+
+void write_elements(Sink& sink, const Tensor& tensor, DType dtype) {
+  constexpr int64_t piece = int64_t{1} << 20;  // Bounds the memory that converting takes.
+  detail::check_has_data(tensor, "saving");
+  if (tensor.numel() > piece) {
+    const int64_t rows = std::max<int64_t>(piece / (tensor.numel() / tensor.size(0)), 1);
+    for (int64_t row = 0; row < tensor.size(0); row += rows)
+      write_elements(sink, rows == 1 ? tensor[row] : slice(tensor, 0, row, row + rows), dtype);
+    return;
+  }
+  const Tensor packed =
+      is_complex(dtype) ? as_interleaved(reshape(tensor.to(dtype), {tensor.numel()})) : contiguous(tensor.to(dtype));
+  sink.write(detail::plane_data(packed), packed.numel() * element_size(dtype));
+}
+
+}  // namespace argand::io

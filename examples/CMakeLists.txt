@@ -1,0 +1,25 @@
+# The examples also build on their own, against an installed Argand.
+cmake_minimum_required(VERSION 3.22)
+project(ArgandExamples LANGUAGES CXX)
+
+if(PROJECT_IS_TOP_LEVEL)
+  find_package(Argand REQUIRED)
+  enable_testing()
+endif()
+find_package(ZLIB)
+if(NOT ZLIB_FOUND)
+  message(FATAL_ERROR "The examples need zlib: sudo apt-get install zlib1g-dev, or conda install -c conda-forge zlib")
+endif()
+
+# Each checks its own result, so running it is a test.
+file(GLOB examples CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS examples)
+  cmake_path(GET source STEM example)
+  add_executable(${example} ${source})
+  target_link_libraries(${example} PRIVATE argand::argand ZLIB::ZLIB)
+  if(COMMAND argand_set_options)
+    argand_set_options(${example})
+    target_compile_options(${example} PRIVATE -O1)
+  endif()
+  add_test(NAME example_${example} COMMAND ${example})
+endforeach()

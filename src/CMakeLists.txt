@@ -15,7 +15,7 @@ function(argand_set_library_options target)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE .)
   target_compile_options(${target} PRIVATE -fno-math-errno -fno-semantic-interposition -fno-plt)
-  target_link_libraries(${target} PRIVATE hwy::hwy sleef::sleef)
+  target_link_libraries(${target} PRIVATE sleef::sleef)
 endfunction()
 
 add_library(argand ${sources})
@@ -37,7 +37,8 @@ set_source_files_properties(${table_sources} PROPERTIES COMPILE_OPTIONS $<$<NOT:
 foreach(isa IN LISTS isas)
   add_library(argand_${isa} OBJECT ${simd_sources})
   argand_set_library_options(argand_${isa})
-  target_compile_definitions(argand_${isa} PRIVATE ARGAND_TARGET=${isa} HWY_COMPILE_ONLY_STATIC)
+  target_link_libraries(argand_${isa} PRIVATE hwy::hwy)  # Only its headers are used.
+  target_compile_definitions(argand_${isa} PRIVATE ARGAND_TARGET=${isa} HWY_COMPILE_ONLY_STATIC HWY_IS_DEBUG_BUILD=0)
   # Always optimised, so that no inline function is left out of line with these flags in it. GCC's vectoriser
   # fuses products even under -ffp-contract=off.
   target_compile_options(argand_${isa} PRIVATE ${${isa}_flags} -O2 -fno-tree-vectorize)

@@ -23,3 +23,5 @@ foreach(isa portable avx2 avx512)
   add_test(NAME unit_${isa} COMMAND argand_tests --gtest_brief=1)
   set_tests_properties(unit_${isa} PROPERTIES ENVIRONMENT ARGAND_ISA=${isa})
 endforeach()
+
+add_subdirectory(package)

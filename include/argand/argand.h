@@ -13,6 +13,7 @@
 #include "argand/decomp/in_place.h"
 #include "argand/dispatch/mode.h"
 #include "argand/dispatch/registry.h"
+#include "argand/graph/profiler.h"
 #include "argand/io/files.h"
 #include "argand/ops/arrange.h"
 #include "argand/ops/copy.h"

@@ -1,11 +1,21 @@
 #include "argand/core/scalar.h"
 
 #include "argand/core/check.h"
+#include "argand/core/scalar_origin.h"
 
 namespace argand {
 
+detail::ScalarOrigin::Listener& detail::ScalarOrigin::listener() {
+  constinit thread_local Listener current;
+  return current;
+}
+
+void Scalar::report_read() const {
+  if (const auto [hear, context] = detail::ScalarOrigin::listener(); hear) hear(context, origin_);
+}
+
 bool Scalar::operator==(const Scalar& other) const {
-  if (!is_inexact(dtype_) && !is_inexact(other.dtype_)) return integer_ == other.integer_;
+  if (!is_inexact(dtype_) && !is_inexact(other.dtype_)) return to<int64_t>() == other.to<int64_t>();
   return to<std::complex<double>>() == other.to<std::complex<double>>();
 }
 

@@ -1,7 +1,5 @@
 #include "cpu/isa.h"
 
-#include <hwy/targets.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <ostream>
@@ -21,11 +19,19 @@ Isa choose_isa() {
   const auto limit = std::ranges::find(isa_names, cap) - isa_names;
   ARGAND_CHECK(limit < std::ssize(isa_names), ValueError, "ARGAND_ISA is '{}', but must be portable, avx2 or avx512",
                cap);
+#if defined(ARGAND_HAS_avx2) || defined(ARGAND_HAS_avx512)
+  // Highway's own test is in its shared library, which spends 15 ms calibrating a timer when it loads.
+  __builtin_cpu_init();
+  const bool has_avx2 =
+      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
+#endif
 #ifdef ARGAND_HAS_avx512
-  if (limit >= 2 && (hwy::SupportedTargets() & HWY_AVX3) != 0) return Isa::avx512;
+  if (limit >= 2 && has_avx2 && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+      __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512cd"))
+    return Isa::avx512;
 #endif
 #ifdef ARGAND_HAS_avx2
-  if (limit >= 1 && (hwy::SupportedTargets() & HWY_AVX2) != 0) return Isa::avx2;
+  if (limit >= 1 && has_avx2) return Isa::avx2;
 #endif
   return Isa::portable;
 }

@@ -11,7 +11,7 @@ namespace argand::cpu {
 namespace {
 
 // Deeper or larger buffers go back to the block cache after each use.
-constexpr int kept_depth = 8;
+constexpr int kept_depth = 16;
 constexpr int64_t largest_kept = int64_t{1} << 26;
 
 struct Buffer {

@@ -96,7 +96,7 @@ void detail::run_writer(const Function& writer, const Value& result, const Call&
   Value args[max_parameters + 1];
   args[0] = Value::borrow(result);
   for (std::size_t i = 0; i < call.args.size(); ++i) args[i + 1] = Value::borrow(call.args[i]);
-  writer({call.op, Args(args, call.args.size() + 1)});
+  writer({.op = call.op, .args = Args(args, call.args.size() + 1), .conjugated = call.conjugated});
 }
 
 bool is_complex(Args args) { return traits_of(args).is_complex; }
@@ -176,8 +176,9 @@ Value Mode::offer(const Call& call) {
   return handle(call);
 }
 
-Value Mode::pass_on(const Call& call) {
-  if (outer_) return outer_->offer(call);
+Value Mode::pass_on(const Call& call) { return outer_ ? outer_->offer(call) : pass_to_op(call); }
+
+Value Mode::pass_to_op(const Call& call) {
   const Override<Mode*> restore(thread_state.modes, call.modes);
   return call.op.execute(call);
 }

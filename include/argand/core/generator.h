@@ -13,6 +13,8 @@ class Generator {
  public:
   explicit Generator(std::uint64_t seed = 0) : state_(new State) { manual_seed(seed); }
 
+  /// Whether both handles name one stream.
+  bool is_same(const Generator& other) const { return state_.get() == other.state_.get(); }
   /// Starts the stream of `seed` from its beginning.
   void manual_seed(std::uint64_t seed) const {
     state_->seed = seed;

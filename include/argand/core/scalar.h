@@ -8,6 +8,9 @@
 #include "argand/core/element.h"
 
 namespace argand {
+namespace detail {
+struct ScalarOrigin;
+}  // namespace detail
 
 /// One number of any kind. In an op it can raise the result's kind, but never its width.
 class Scalar {
@@ -28,12 +31,13 @@ class Scalar {
   /// bool, int64, float64 or complex128.
   constexpr DType dtype() const { return dtype_; }
   constexpr bool is_complex() const { return dtype_ == DType::complex128; }
-  constexpr Scalar real() const { return is_complex() ? Scalar(re_) : *this; }
-  constexpr Scalar imag() const { return is_complex() ? Scalar(im_) : Scalar(0); }
+  constexpr Scalar real() const { return is_complex() ? part(re_, 1) : *this; }
+  constexpr Scalar imag() const { return is_complex() ? part(im_, 2) : Scalar(0); }
 
   /// The number as a `T`. A real `T` refuses a nonzero imaginary part; an integer one truncates.
   template <class T>
   T to() const {
+    if (origin_ != 0) report_read();
     if constexpr (detail::StdComplex<T>) {
       return T(real().to<typename T::value_type>(), imag().to<typename T::value_type>());
     } else if constexpr (std::same_as<T, bool>) {
@@ -48,6 +52,14 @@ class Scalar {
   bool operator==(const Scalar& other) const;
 
  private:
+  friend struct detail::ScalarOrigin;
+
+  constexpr Scalar part(double value, std::uint32_t which) const {
+    Scalar result(value);
+    result.origin_ = origin_ == 0 ? 0 : origin_ | which;
+    return result;
+  }
+  void report_read() const;
   [[noreturn]] void refuse_imaginary() const;
   [[noreturn]] static void refuse_unsigned(std::uint64_t value);
 
@@ -57,6 +69,7 @@ class Scalar {
   };
   double im_ = 0;
   DType dtype_;
+  std::uint32_t origin_ = 0;  // See scalar_origin.h.
 };
 
 std::string to_string(const Scalar& value);

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <atomic>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace argand {
+namespace detail {
+class Fuser;
+}  // namespace detail
 
 /// The name under which a registry keeps a set of kernels. "cpu" is the default; "reference" has only the
 /// CPU's real primitives and factorisations. Backends live as long as the process.
@@ -28,6 +32,8 @@ class Backend {
   const std::string& failure() const { return failure_; }
 
  private:
+  friend class detail::Fuser;
+
   Backend(std::string_view name, std::string_view failure, const Backend* next)
       : name_(name), failure_(failure), next_(next) {}
   static const Backend& add(std::string_view name, std::string_view failure);
@@ -36,6 +42,7 @@ class Backend {
   std::string name_;
   std::string failure_;
   const Backend* next_;
+  mutable std::atomic<const detail::Fuser*> fuser_{};
 };
 
 /// Sends this thread's calls to a backend for as long as it lives. Scopes nest.

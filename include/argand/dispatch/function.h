@@ -16,6 +16,7 @@ struct Call {
   Args args;
   bool prefer_rule = false;  ///< Take the complex rule even where there is a complex kernel.
   Mode* modes = nullptr;     ///< The innermost mode when the call was made.
+  unsigned conjugated = 0;   ///< For built-in kernels under `compile`: bit i asks for the conjugate of argument i.
 };
 
 namespace detail {

@@ -19,6 +19,8 @@ class Mode {
   /// Hands a call to the next mode, and in the end to its kernel, rule or decomposition. The calls that those
   /// make come back through all the modes.
   Value pass_on(const Call& call);
+  /// The same, but the modes outside this one do not see this call.
+  static Value pass_to_op(const Call& call);
 
  private:
   friend class OpEntry;

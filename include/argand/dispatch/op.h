@@ -22,6 +22,8 @@ struct Implementation {
   RuleKind rule_kind = RuleKind::custom;
   bool writes_result = false;     // A kernel that takes the meta function's result, allocated, as its first argument.
   bool checks_arguments = false;  // A kernel that does the meta function's work itself, for speed.
+  bool may_overwrite = false;     // A writer whose result may be the very memory of its first argument.
+  bool takes_conjugates = false;  // A writer that heeds `Call::conjugated`.
 };
 
 using Slot = std::atomic<const Implementation*>;

@@ -4,6 +4,7 @@
 
 #include "argand/complex/formulas/table.h"
 #include "cpu/kernel_table.h"
+#include "cpu/simd/pairs.h"
 #include "cpu/simd/real_math.h"
 
 namespace argand::cpu::ARGAND_TARGET {
@@ -33,10 +34,7 @@ struct Cursor {
     const bool pairs = (interleaved >> next & 1U) != 0;
     const T* const re = plane();
     const T* const im = plane();
-    if (!pairs) return {V::load(re + at), V::load(im + at)};
-    formula::Parts<V> z;
-    hn::LoadInterleaved2(Full<T>(), re + 2 * at, z.re.raw, z.im.raw);
-    return z;
+    return pairs ? load_pairs(re + 2 * at) : formula::Parts<V>{V::load(re + at), V::load(im + at)};
   }
 
   Mask read(std::type_identity<Mask> /*operand*/) {
@@ -56,7 +54,7 @@ struct Cursor {
   }
 
   void write(formula::Parts<V> z) {
-    if ((interleaved >> next & 1U) != 0) return hn::StoreInterleaved2(z.re.raw, z.im.raw, Full<T>(), plane() + 2 * at);
+    if ((interleaved >> next & 1U) != 0) return store_pairs(z, plane() + 2 * at);
     write(z.re);
     write(z.im);
   }

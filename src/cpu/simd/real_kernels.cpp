@@ -5,10 +5,6 @@
 namespace argand::cpu::ARGAND_TARGET {
 namespace {
 
-// Selects, because the instructions differ between targets on NaN.
-constexpr auto maximum = [](auto a, auto b) { return where((a > b) | (a != a), a, b); };
-constexpr auto minimum = [](auto a, auto b) { return where((a < b) | (a != a), a, b); };
-
 // Recomputes with `Exact`, a scalar function, the lanes where `sound` fails.
 template <class T, class Exact, class... Args>
 Vec<T> mended(typename Vec<T>::Mask sound, Vec<T> result, Exact /*function*/, Args... args) {
@@ -20,6 +16,12 @@ Vec<T> mended(typename Vec<T>::Mask sound, Vec<T> result, Exact /*function*/, Ar
 template <class T, class F, class... Args>
 Vec<T> unless_infinite(Vec<T> result, F exact, Args... args) {
   return mended(!formula::isinf(result), result, exact, args...);
+}
+
+// For an odd function with slope 1 at zero. Where it rounds to x, SLEEF can be a whole ULP away.
+template <class T>
+Vec<T> unless_tiny(Vec<T> x, Vec<T> result) {
+  return where(abs(x) < by_precision<Vec<T>>(0x1p-13, 0x1p-28), x, result);
 }
 
 template <class T>
@@ -41,40 +43,17 @@ Vec<T> rsqrt(Vec<T> x) {
 template <class T>
 void add_exact(const KernelAdder<T>& add) {
   using V = Vec<T>;
-  add(Fn::add, [](V a, V b) { return a + b; });
-  add(Fn::sub, [](V a, V b) { return a - b; });
-  add(Fn::mul, [](V a, V b) { return a * b; });
-  add(Fn::div, [](V a, V b) { return a / b; });
-  add(Fn::fma, [](V a, V b, V c) { return fma(a, b, c); });
-  add(Fn::neg, [](V x) { return -x; });
-  add(Fn::abs, [](V x) { return abs(x); });
-  add(Fn::sign, [](V x) { return sign(x); });
-  add(Fn::copysign, [](V a, V b) { return copysign(a, b); });
-  add(Fn::reciprocal, [](V x) { return 1 / x; });
-  add(Fn::sqrt, [](V x) { return sqrt(x); });
+  formula::for_each_short_primitive<V>(add);
   add(Fn::ceil, [](V x) { return ceil(x); });
   add(Fn::floor, [](V x) { return floor(x); });
   add(Fn::round, [](V x) { return round(x); });
   add(Fn::trunc, [](V x) { return trunc(x); });
   add(Fn::ilogb, [](V x) { return ilogb(x); });
-  add(Fn::maximum, [](V a, V b) { return maximum(a, b); });
-  add(Fn::minimum, [](V a, V b) { return minimum(a, b); });
-  add(Fn::fmax, [](V a, V b) { return where((a > b) | (b != b), a, b); });
-  add(Fn::fmin, [](V a, V b) { return where((a < b) | (b != b), a, b); });
   add(Fn::fmod, [](V a, V b) { return fmod(a, b); });
   add(Fn::remainder, [](V a, V b) {
     const V rest = fmod(a, b);
     return where(rest == 0, copysign(0, b), where(signbit(rest) ^ signbit(b), rest + b, rest));
   });
-  add(Fn::eq, [](V a, V b) { return a == b; });
-  add(Fn::ne, [](V a, V b) { return a != b; });
-  add(Fn::lt, [](V a, V b) { return a < b; });
-  add(Fn::le, [](V a, V b) { return a <= b; });
-  add(Fn::gt, [](V a, V b) { return a > b; });
-  add(Fn::ge, [](V a, V b) { return a >= b; });
-  add(Fn::isfinite, [](V x) { return isfinite(x); });
-  add(Fn::signbit, [](V x) { return signbit(x); });
-  add(Fn::where, [](typename V::Mask mask, V a, V b) { return where(mask, a, b); });
 }
 
 template <class T>
@@ -98,29 +77,29 @@ void add_elementary(const KernelAdder<T>& add) {
   add(Fn::sincos, [](V x) { return sincos(x); });
   add(Fn::sin, [](V x) { return sincos(x).sin; });
   add(Fn::cos, [](V x) { return sincos(x).cos; });
-  add(Fn::tan, [](V x) { return sleef::tan(x); });
+  add(Fn::tan, [](V x) { return unless_tiny(x, sleef::tan(x)); });
   add(Fn::asin, [](V x) { return sleef::asin(x); });
   add(Fn::acos, [](V x) { return sleef::acos(x); });
   add(Fn::atan, [](V x) { return atan2(x, V(1)); });
   add(Fn::atan2, [](V a, V b) { return atan2(a, b); });
   add(Fn::sinh, [](V x) {
     return unless_infinite(
-        sleef::sinh(x), [](T a) { return __builtin_sinhl(a); }, x);
+        unless_tiny(x, sleef::sinh(x)), [](T a) { return __builtin_sinhl(a); }, x);
   });
   add(Fn::cosh, [](V x) {
     return unless_infinite(
         sleef::cosh(x), [](T a) { return __builtin_coshl(a); }, x);
   });
-  add(Fn::tanh, [](V x) { return sleef::tanh(x); });
+  add(Fn::tanh, [](V x) { return unless_tiny(x, sleef::tanh(x)); });
   add(Fn::asinh, [](V x) {
     return unless_infinite(
-        sleef::asinh(x), [](T a) { return __builtin_asinhl(a); }, x);
+        unless_tiny(x, sleef::asinh(x)), [](T a) { return __builtin_asinhl(a); }, x);
   });
   add(Fn::acosh, [](V x) {
     return unless_infinite(
         sleef::acosh(x), [](T a) { return __builtin_acoshl(a); }, x);
   });
-  add(Fn::atanh, [](V x) { return sleef::atanh(x); });
+  add(Fn::atanh, [](V x) { return unless_tiny(x, sleef::atanh(x)); });
   add(Fn::erf, [](V x) { return sleef::erf(x); });
   add(Fn::erfc, [](V x) { return sleef::erfc(x); });
 }
@@ -189,8 +168,8 @@ void add_all(KernelTable& table) {
   add_elementary<T>({table});
   add_fold<T, Fold::sum>(table, [](Vec<T> a, Vec<T> b) { return a + b; });
   add_fold<T, Fold::prod>(table, [](Vec<T> a, Vec<T> b) { return a * b; });
-  add_fold<T, Fold::max>(table, maximum);
-  add_fold<T, Fold::min>(table, minimum);
+  add_fold<T, Fold::max>(table, formula::maximum);
+  add_fold<T, Fold::min>(table, formula::minimum);
 }
 
 }  // namespace

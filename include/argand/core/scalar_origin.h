@@ -1,0 +1,28 @@
+#pragma once
+
+// While `compile` traces, each Scalar argument carries a tag. An op that only passes the number on then gets it
+// afresh at each call, and code that looks at it ties the graph to its value.
+
+#include "argand/core/scalar.h"
+
+namespace argand::detail {
+
+struct ScalarOrigin {
+  /// A tag is a multiple of this. `real()` adds 1 to it and `imag()` 2.
+  static constexpr std::uint32_t step = 4;
+
+  /// Hears of each tagged number that this thread looks at.
+  struct Listener {
+    void (*hear)(void* context, std::uint32_t tag) = nullptr;
+    void* context = nullptr;
+  };
+  static Listener& listener();
+
+  static std::uint32_t of(const Scalar& number) { return number.origin_; }
+  static Scalar with(Scalar number, std::uint32_t tag) {
+    number.origin_ = tag;
+    return number;
+  }
+};
+
+}  // namespace argand::detail

@@ -13,6 +13,8 @@ Registry& default_registry() {
     detail::add_arrangement_tables(*filled);
     detail::add_reduction_tables(*filled);
     detail::add_indexing_tables(*filled);
+    detail::add_numeric_tables(*filled);
+    detail::add_contraction_tables(*filled);
     detail::add_complex_table(*filled);
     detail::add_product_tables(*filled);
     detail::add_fft_tables(*filled);

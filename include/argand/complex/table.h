@@ -115,11 +115,41 @@ inline void add_complex_rules(Registry& registry) {
   register_error(registry, {"prims::wrap_index", "prims::nonzero"},
                  "it works on positions and masks; compare it with 0 for a mask");
   register_error(registry,
-                 {"prims::amax", "prims::amin", "prims::argmax", "prims::argmin", "aten::amax", "aten::amin",
-                  "aten::max", "aten::min", "aten::argmax", "aten::argmin", "prims::sort", "aten::sort",
-                  "aten::argsort", "aten::topk", "aten::median", "aten::searchsorted", "aten::cummax", "aten::cummin"},
+                 {"prims::amax",
+                  "prims::amin",
+                  "prims::argmax",
+                  "prims::argmin",
+                  "aten::amax",
+                  "aten::amin",
+                  "aten::max",
+                  "aten::min",
+                  "aten::argmax",
+                  "aten::argmin",
+                  "prims::sort",
+                  "aten::sort",
+                  "aten::argsort",
+                  "aten::topk",
+                  "aten::median",
+                  "aten::searchsorted",
+                  "aten::cummax",
+                  "aten::cummin",
+                  "aten::clamp",
+                  "aten::clamp_min",
+                  "aten::clamp_max",
+                  "aten::relu",
+                  "prims::maximum_value",
+                  "prims::minimum_value"},
                  "complex numbers have no order; use abs(z) or real(z)");
-  register_error(registry, {"aten::softmax", "aten::log_softmax"}, "probabilities are real; use real(z) or abs(z)");
+  register_error(registry, {"aten::frac", "aten::floor_divide", "aten::round.decimals"},
+                 "rounding needs an order, which complex numbers lack; apply it to real(z) and imag(z)");
+  register_complex(registry, "aten::div.Tensor_mode",
+                   [](const Tensor& self, const Tensor& other, const std::optional<std::string>& mode) {
+                     ARGAND_CHECK(!mode, TypeError,
+                                  "got complex input, but rounding needs an order; leave rounding_mode out");
+                     return self / other;
+                   });
+  register_error(registry, {"aten::softmax", "aten::log_softmax", "aten::multinomial"},
+                 "probabilities are real; use real(z) or abs(z)");
 }
 
 }  // namespace argand::detail

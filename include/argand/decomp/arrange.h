@@ -10,14 +10,6 @@
 
 namespace argand::detail {
 
-/// The dtype that the tensors of a list promote to, whatever their ranks.
-inline DType joint_dtype(const TensorList& tensors) {
-  ARGAND_CHECK(!tensors.empty(), ValueError, "got no tensors, but needs at least one");
-  DType dtype = DType::bool_;
-  for (const Tensor& tensor : tensors) dtype = promote_types(dtype, tensor.dtype());
-  return dtype;
-}
-
 /// Views with leading ones added, up to `rank`.
 inline TensorList with_least_rank(TensorList tensors, int64_t rank) {
   for (Tensor& tensor : tensors) {

@@ -17,6 +17,9 @@ inline Tensor stepped_range(const Scalar& start, const Scalar& end, const Scalar
       count < 0x1p62 && (end.to<double>() - start.to<double>()) / step.to<double>() >= 0, ValueError,
       "steps of {} do not lead from {} to {}; the bounds must be finite, and the step nonzero and toward the end", step,
       start, end);
+  if (is_inexact(natural) && is_integer(dtype)) {  // As in PyTorch, start and step are truncated first.
+    return prims::iota(static_cast<int64_t>(count), {start.to<int64_t>(), step.to<int64_t>(), dtype});
+  }
   if (is_inexact(natural)) {  // Each element is rounded once, so errors do not add up.
     return (prims::iota(static_cast<int64_t>(count)).to(DType::float64) * step + start).to(dtype);
   }

@@ -30,6 +30,14 @@ inline void check_inexact(DType dtype) {
                dtype);
 }
 
+/// The dtype that the tensors of a list promote to, whatever their ranks.
+inline DType joint_dtype(const TensorList& tensors) {
+  ARGAND_CHECK(!tensors.empty(), ValueError, "got no tensors, but needs at least one");
+  DType dtype = DType::bool_;
+  for (const Tensor& tensor : tensors) dtype = promote_types(dtype, tensor.dtype());
+  return dtype;
+}
+
 /// `tensor` in the dtype that its arithmetic runs in, so that a half-precision result is rounded only once.
 inline Tensor in_compute_dtype(const Tensor& tensor) { return tensor.to(compute_dtype(tensor.dtype())); }
 

@@ -1,0 +1,166 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "argand/decomp/table.h"
+#include "argand/ops/pointwise.h"
+#include "argand/ops/reduction.h"
+#include "argand/ops/shape.h"
+#include "argand/prims/shape.h"
+
+namespace argand::detail {
+
+/// `formula` of the operands, computed in at least single precision and rounded once to `dtype`.
+template <class Formula, class... Tensors>
+Tensor computed_as(DType dtype, Formula formula, const Tensors&... operands) {
+  return formula(operands.to(compute_dtype(dtype))...).to(dtype);
+}
+
+template <class Bound>
+Tensor clamped(const Tensor& self, const std::optional<Bound>& low, const std::optional<Bound>& high) {
+  ARGAND_CHECK(low || high, ValueError, "got no bound, but needs min, max or both");
+  const Tensor raised = low ? maximum(self, *low) : self;
+  return high ? minimum(raised, *high) : raised;
+}
+
+inline Tensor truncated_quotient(const Tensor& a, const Tensor& b) {
+  if (is_inexact(a.dtype())) return trunc(a / b);
+  const TensorList both = broadcast_tensors({a, b});
+  return prims::div(both[0], both[1]);
+}
+
+/// floor(a / b) would be wrong where the quotient rounds up to a whole number, as 1 / 0.1 does.
+inline Tensor floored_quotient(const Tensor& a, const Tensor& b) {
+  const Tensor rest = fmod(a, b);
+  const Tensor overshoots = ((rest != 0) & ((rest < 0) != (b < 0))).to(a.dtype());
+  if (!is_inexact(a.dtype())) return truncated_quotient(a, b) - overshoots;
+  const Tensor plain = a / b;
+  return where(b == 0, plain, copysign(round((a - rest) / b - overshoots), plain));
+}
+
+inline Tensor rounded_quotient(const Tensor& self, const Tensor& other, const std::optional<std::string>& mode) {
+  if (!mode) return self / other;
+  ARGAND_CHECK(mode == "trunc" || mode == "floor", ValueError,
+               "rounding_mode is '{}', but must be 'trunc', 'floor' or none", *mode);
+  return computed_as(result_type(self, other), mode == "trunc" ? truncated_quotient : floored_quotient, self, other);
+}
+
+inline Tensor rounded_to_places(const Tensor& self, int64_t decimals) {
+  if (!is_inexact(self.dtype()) && decimals >= 0) return clone(self);
+  const double scale = std::pow(10.0, std::min(std::abs(static_cast<double>(decimals)), 308.0));
+  const Tensor x = self.to(DType::float64);
+  if (decimals < 0) return (round(x / scale) * scale).to(self.dtype());
+  const Tensor scaled = x * scale;
+  return where(abs(scaled) < 0x1p52, round(scaled) / scale, x).to(self.dtype());
+}
+
+inline Tensor interpolated(const Tensor& self, const Tensor& end, const Tensor& weight) {
+  const DType dtype = result_type(self, end, weight);
+  check_inexact(dtype);
+  return computed_as(
+      dtype,
+      [](const Tensor& a, const Tensor& b, const Tensor& t) {
+        const Tensor is_near_start = abs(t) < 0.5;
+        return where(is_near_start, a, b) + where(is_near_start, t, t - 1) * (b - a);
+      },
+      self, end, weight);
+}
+
+inline Tensor log_of_two_exps(const Tensor& a, const Tensor& b) {
+  const Tensor a_leads = real(a) >= real(b);
+  const Tensor high = where(a_leads, a, b);
+  const Tensor low = where(a_leads, b, a);
+  return where(isinf(real(high)) & (real(high) == real(low)), high, high + log1p(exp(low - high)));
+}
+
+/// Whole turns come off exactly before the product with pi can round them.
+inline Tensor cardinal_sine(const Tensor& x) {
+  const Tensor whole = round(real(x));
+  const Tensor sine = sin(std::numbers::pi * (x - whole)) * (1 - 2 * abs(fmod(whole, 2)));
+  return where(x == 0, 1, sine / (std::numbers::pi * x));
+}
+
+inline Tensor with_finite_values(const Tensor& self, std::optional<double> nan, std::optional<double> posinf,
+                                 std::optional<double> neginf) {
+  if (self.is_complex())
+    return ComplexTensor(with_finite_values(real(self), nan, posinf, neginf),
+                         with_finite_values(imag(self), nan, posinf, neginf));
+  if (!is_inexact(self.dtype())) return clone(self);
+  const auto largest = prims::maximum_value(self.dtype()).to<double>();
+  const Tensor bounded =
+      where(self == INFINITY, posinf.value_or(largest), where(self == -INFINITY, neginf.value_or(-largest), self));
+  return where(isnan(self), nan.value_or(0), bounded);
+}
+
+inline Tensor within_tolerance(const Tensor& self, const Tensor& other, double rtol, double atol, bool equal_nan) {
+  ARGAND_CHECK(rtol >= 0 && atol >= 0, ValueError, "rtol is {} and atol {}, but both must be 0 or more", rtol, atol);
+  const DType common = result_type(self, other);
+  const DType wide = is_inexact(common) ? compute_dtype(common) : DType::float64;
+  const Tensor distance = abs(self.to(wide) - other.to(wide));
+  const Tensor close = (self == other) | (isfinite(distance) & (distance <= abs(other.to(wide)) * rtol + atol));
+  return equal_nan ? close | (isnan(self) & isnan(other)) : close;
+}
+
+inline void add_pointwise_decompositions(const Decomposer& decompose) {
+  using Operand = const Tensor&;
+  using std::numbers::pi;
+  decompose(op::clamp, clamped<Scalar>);
+  decompose(op::clamp_tensor, clamped<Tensor>);
+  decompose(op::clamp_min, [](Operand self, const Scalar& low) { return maximum(self, low); });
+  decompose(op::clamp_min_tensor, [](Operand self, Operand low) { return maximum(self, low); });
+  decompose(op::clamp_max, [](Operand self, const Scalar& high) { return minimum(self, high); });
+  decompose(op::clamp_max_tensor, [](Operand self, Operand high) { return minimum(self, high); });
+  decompose(op::relu, [](Operand self) { return maximum(self, false); });
+  decompose(op::frac, [](Operand self) { return self - trunc(self); });
+  decompose(op::round_decimals, rounded_to_places);
+  decompose(op::div_mode, rounded_quotient);
+  decompose(op::floor_divide, [](Operand self, Operand other) { return rounded_quotient(self, other, "floor"); });
+  decompose(op::floor_divide_scalar, [](Operand self, const Scalar& other) {
+    const DType dtype = result_type(self, other);
+    return computed_as(dtype, floored_quotient, self, scalar_tensor(other, compute_dtype(dtype)));
+  });
+  decompose(op::true_divide, [](Operand self, Operand other) { return self / other; });
+  decompose(op::true_divide_scalar, [](Operand self, const Scalar& other) { return self / other; });
+  decompose(op::rsub, [](Operand self, Operand other, const Scalar& alpha) { return sub(other, self, {alpha}); });
+  decompose(op::rsub_scalar,
+            [](Operand self, const Scalar& other, const Scalar& alpha) { return sub(other, self, alpha); });
+  decompose(op::addcmul, [](Operand self, Operand tensor1, Operand tensor2, const Scalar& value) {
+    const DType dtype = result_type(self, tensor1, tensor2);
+    const Scalar factor = is_inexact(dtype) ? value : value.to<int64_t>();  // As in PyTorch, integers truncate it.
+    return computed_as(
+        dtype, [&](Operand a, Operand b, Operand c) { return add(a, b * c, {factor}); }, self, tensor1, tensor2);
+  });
+  decompose(op::addcdiv, [](Operand self, Operand tensor1, Operand tensor2, const Scalar& value) {
+    return computed_as(
+        inexact_dtype(result_type(self, tensor1, tensor2)),
+        [&](Operand a, Operand b, Operand c) { return add(a, b / c, {value}); }, self, tensor1, tensor2);
+  });
+  decompose(op::lerp, interpolated);
+  decompose(op::lerp_scalar, [](Operand self, Operand end, const Scalar& weight) {
+    const DType dtype = result_type(self, end, weight);
+    return interpolated(self.to(compute_dtype(dtype)), end, scalar_tensor(weight, compute_dtype(dtype))).to(dtype);
+  });
+  decompose(op::logaddexp, [](Operand self, Operand other) {
+    return computed_as(inexact_dtype(result_type(self, other)), log_of_two_exps, self, other);
+  });
+  decompose(op::sinc, [](Operand self) { return computed_as(inexact_dtype(self.dtype()), cardinal_sine, self); });
+  decompose(op::deg2rad, [](Operand self) { return self * (pi / 180); });
+  decompose(op::rad2deg, [](Operand self) { return self * (180 / pi); });
+  decompose(op::conj_physical, [](Operand self) { return conj(self); });
+  decompose(op::conj_physical_, [](Operand self) { return conj_(self); });
+  decompose(op::nan_to_num, with_finite_values);
+  decompose(op::isreal,
+            [](Operand self) { return self.is_complex() ? imag(self) == 0 : ones_like(self, DType::bool_); });
+  decompose(op::isclose, within_tolerance);
+  decompose(op::allclose, [](Operand self, Operand other, double rtol, double atol, bool equal_nan) {
+    return all(isclose(self, other, rtol, atol, equal_nan)).item<bool>();
+  });
+  decompose(op::equal, [](Operand self, Operand other) {
+    return self.shape() == other.shape() && all(self == other).item<bool>();
+  });
+  register_in_place(decompose.registry, {op::clamp_, op::clamp_tensor_, op::div_mode_, op::addcmul_, op::addcdiv_});
+}
+
+}  // namespace argand::detail

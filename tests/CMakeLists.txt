@@ -13,6 +13,10 @@ endfunction()
 argand_test_program(argand_replay replay/main.cpp replay/wire.cpp support/layouts.cpp support/meta_check.cpp)
 target_link_libraries(argand_replay PRIVATE nlohmann_json::nlohmann_json)
 
+argand_test_program(argand_ops_page docs/ops_page.cpp)
+add_custom_target(ops_page COMMAND argand_ops_page ${PROJECT_SOURCE_DIR}/docs/ops.md)
+add_test(NAME ops_page_is_current COMMAND argand_ops_page --check ${PROJECT_SOURCE_DIR}/docs/ops.md)
+
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 argand_test_program(argand_tests ${test_sources})
 target_link_libraries(argand_tests PRIVATE GTest::gmock GTest::gtest)

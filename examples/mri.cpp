@@ -1,0 +1,81 @@
+// Reconstructs an MRI image from the k-space of several coils: mri [KSPACE.npy [IMAGE.png]]
+// Without a file it scans a phantom, and checks that the image is that phantom.
+
+#include <argand/argand.h>
+
+#include <chrono>
+#include <iostream>
+#include <numbers>
+
+#include "support/png.h"
+
+namespace ag = argand;
+using namespace std::complex_literals;
+
+namespace {
+
+// The centred orthonormal DFT as a matrix; `sign` is 1 for the inverse.
+ag::Tensor dft_matrix(int64_t size, double sign) {
+  const ag::Tensor k = ag::arange(size, ag::DType::float64) - size / 2;
+  const auto n = static_cast<double>(size);
+  return (ag::exp(ag::unsqueeze(k, 1) * k * (sign * 2i * std::numbers::pi / n)) / std::sqrt(n))
+      .to(ag::DType::complex64);
+}
+
+ag::Tensor centred_dft(const ag::Tensor& coils, double sign) {
+  return ag::matmul(ag::matmul(dft_matrix(coils.size(-2), sign), coils), dft_matrix(coils.size(-1), sign));
+}
+
+ag::Tensor root_sum_of_squares(const ag::Tensor& coils) { return ag::sqrt(ag::sum(ag::abs2(coils), {0})); }
+
+// The points of the image as x + iy, each from -1 to 1.
+ag::Tensor grid(int64_t size) {
+  const ag::Tensor axis = (ag::arange(size) - size / 2) * (2.0 / static_cast<double>(size));
+  return axis - ag::unsqueeze(axis, 1) * 1i;
+}
+
+ag::Tensor phantom(const ag::Tensor& points) {
+  const auto ellipse = [&](std::complex<double> centre, double width, double height, double tilt) {
+    const ag::ComplexTensor z = (points - centre) * std::polar(1.0, -tilt);
+    return (ag::abs2(z.re() / width) + ag::abs2(z.im() / height) < 1).to(ag::DType::float32);
+  };
+  return ellipse(0, 0.7, 0.9, 0) - 0.7 * ellipse(0, 0.64, 0.84, 0) - 0.25 * ellipse(0.22, 0.11, 0.3, -0.3) -
+         0.25 * ellipse(-0.22, 0.15, 0.4, 0.3) + 0.3 * ellipse(0.45i, 0.2, 0.2, 0) +
+         0.5 * ellipse(-0.6i, 0.08, 0.04, 0);
+}
+
+// Eight coils stand in a ring. Each hears best what is near it, and their powers add up to 1 everywhere.
+ag::Tensor scan(const ag::Tensor& points, const ag::Tensor& object) {
+  const ag::Tensor places = 1.6 * ag::exp(ag::reshape(ag::arange(8), {8, 1, 1}) * (2i * std::numbers::pi / 8.0));
+  const ag::Tensor sensitivities = 1 / (points - places);
+  return centred_dft(object * sensitivities / root_sum_of_squares(sensitivities), -1);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  const ag::Tensor points = grid(256);
+  const ag::Tensor object = phantom(points);
+  const ag::Tensor kspace = argc > 1 ? ag::load(argv[1]) : scan(points, object);
+  if (kspace.dim() != 3)
+    throw ag::ShapeError("k-space has shape " + to_string(kspace.shape()) + ", but must be [coils, rows, columns]");
+
+  const auto start = std::chrono::steady_clock::now();
+  const ag::Tensor image = root_sum_of_squares(centred_dft(kspace, 1));
+  const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
+
+  const std::string path = argc > 2 ? argv[2] : "mri.png";
+  example::write_png(path, image / ag::amax(image));
+  const auto peak = ag::argmax(image).item<int64_t>();
+  const int64_t columns = image.size(1);
+  std::cout << ag::build_info() << "\nreconstructed " << kspace.shape() << " in " << time.count() << " ms and wrote "
+            << path << "\nmaximum " << ag::amax(image).item<double>() << " at "
+            << ag::Dims{peak / columns, peak % columns} << ", mean " << ag::mean(image).item<double>() << '\n';
+  if (argc > 1) return 0;
+  const auto error = ag::amax(ag::abs(image - object)).item<double>();
+  std::cout << "largest difference from the phantom: " << error << '\n';
+  return error < 1e-4 ? 0 : 1;
+} catch (const ag::Error& error) {
+  std::cerr << "mri: " << error.what() << '\n';
+  return 2;
+}

@@ -24,7 +24,7 @@ argand_set_library_options(argand)
 set_target_properties(argand PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
                                         INSTALL_RPATH_USE_LINK_PATH ON)
 target_include_directories(argand PUBLIC $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(argand PUBLIC fmt::fmt PRIVATE Threads::Threads $<BUILD_INTERFACE:Eigen3::Eigen>)
+target_link_libraries(argand PUBLIC fmt::fmt PRIVATE Threads::Threads ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:Eigen3::Eigen>)
 # Renaming Eigen keeps our copy of its inline functions apart from a consumer's, which may align differently.
 target_compile_definitions(argand PRIVATE Eigen=ArgandEigen EIGEN_DONT_PARALLELIZE ARGAND_VERSION="${PROJECT_VERSION}"
                            ARGAND_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")

@@ -25,7 +25,7 @@ target_precompile_headers(argand_tests PRIVATE support/harness.h)
 # A level that the CPU lacks falls back to the best that it has.
 foreach(isa portable avx2 avx512)
   add_test(NAME unit_${isa} COMMAND argand_tests --gtest_brief=1)
-  set_tests_properties(unit_${isa} PROPERTIES ENVIRONMENT ARGAND_ISA=${isa})
+  set_tests_properties(unit_${isa} PROPERTIES ENVIRONMENT "ARGAND_ISA=${isa};ARGAND_CACHE_DIR=${PROJECT_BINARY_DIR}/kernels")
 endforeach()
 
 add_subdirectory(package)

@@ -13,6 +13,8 @@
 #include "argand/decomp/in_place.h"
 #include "argand/dispatch/mode.h"
 #include "argand/dispatch/registry.h"
+#include "argand/graph/compile.h"
+#include "argand/graph/complex_mode.h"
 #include "argand/graph/profiler.h"
 #include "argand/graph/vmap.h"
 #include "argand/io/files.h"

@@ -86,14 +86,19 @@ int64_t cost_of(Fn fn, DType dtype) {
   return ((is_heavy ? 8 : 1) * element_size(dtype) + 3) / 4;
 }
 
+detail::Variants<Kernel>::Found kernel_for(const ElementwisePlan& plan) {
+  const auto found = variants_of(plan.fn, plan.compute).find(plan.complex_operands);
+  ARGAND_CHECK(found.body, NotImplementedError, "the CPU has no kernel for {}", plan.compute);
+  return found;
+}
+
 void run_elementwise(const ElementwisePlan& plan, std::span<const Tensor> outputs, bool fresh) {
   const int64_t numel = outputs[0].numel();
   if (numel == 0) return;
   if (is_integer(plan.compute) && (plan.fn == Fn::div || plan.fn == Fn::fmod || plan.fn == Fn::remainder)) {
     check_divisor(plan.operands[1], plan.compute);
   }
-  const auto [kernel, complex_operands] = variants_of(plan.fn, plan.compute).find(plan.complex_operands);
-  ARGAND_CHECK(kernel, NotImplementedError, "the CPU has no kernel for {}", plan.compute);
+  const auto [kernel, complex_operands] = kernel_for(plan);
   Streams streams;
   Tensor copies[3];
   for (int i = 0; i < plan.count; ++i) {

@@ -25,6 +25,7 @@ void Writers::factorisation(const OpNames& ops, const Function& writer) const {
 void add_kernels(Registry& registry) {
   const Writers writers{registry};
   add_elementwise_kernels(registry);
+  add_fuser();
   add_indexing_kernels(writers);
   add_memory_kernels(writers);
   add_order_kernels(writers);

@@ -28,6 +28,9 @@ void add_reduction_kernels(const Writers& writers);
 void add_fft_kernels(const Writers& writers);
 void add_product_kernels(const Writers& writers);
 
+/// Lets `compile` fuse.
+void add_fuser();
+
 void add_kernels(Registry& registry);
 
 }  // namespace argand::cpu

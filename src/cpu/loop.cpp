@@ -236,6 +236,33 @@ void run_loop(const Loop& loop) {
                [&](int64_t first, int64_t last) { walk.run(first, last); });
 }
 
+void run_range(const Loop& loop, int64_t first, int64_t count, std::byte* outputs, int64_t pitch) {
+  const Dims& units = *loop.streams.back().strides;
+  for (int64_t at = first, end = first + count; at < end;) {
+    // The largest box that starts here is some steps along one dimension, with the whole of those inside it.
+    int64_t unit = 1;
+    for (int64_t dim = 0; dim < units.size(); ++dim) {
+      if (loop.shape[dim] > 1 && at % units[dim] == 0 && units[dim] <= end - at) unit = std::max(unit, units[dim]);
+    }
+    Dims box = loop.shape;
+    Stream streams[max_streams];
+    std::ranges::copy(loop.streams, streams);
+    for (int64_t dim = 0; dim < units.size(); ++dim) {
+      if (box[dim] == 1 || units[dim] < unit) continue;
+      const int64_t index = at / units[dim] % box[dim];
+      box[dim] = units[dim] > unit ? 1 : std::min(box[dim] - index, (end - at) / unit);
+      for (Stream& input : std::span(streams, loop.inputs))
+        input.data += index * (*input.strides)[dim] * element_size(input.stored);
+    }
+    for (std::size_t s = loop.inputs; s < loop.streams.size(); ++s) {
+      streams[s].data =
+          outputs + static_cast<int64_t>(s - loop.inputs) * pitch + (at - first) * element_size(streams[s].stored);
+    }
+    run_loop({box, {streams, loop.streams.size()}, loop.inputs, loop.kernel, loop.cost, loop.context});
+    at += detail::checked_numel(box);
+  }
+}
+
 void run_contiguous(const Loop& loop, int64_t count) {
   std::byte* planes[max_streams];
   for (std::size_t s = 0; s < loop.streams.size(); ++s) planes[s] = loop.streams[s].data;

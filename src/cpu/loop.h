@@ -37,6 +37,9 @@ struct Loop {
 
 /// An output may be exactly an input, but must not overlap one in any other way.
 void run_loop(const Loop& loop);
+/// Runs the elements `first` to `first + count` of a loop whose outputs are dense and laid out alike, counting in
+/// their memory order. Instead of to their streams, they go to arrays `pitch` bytes apart.
+void run_range(const Loop& loop, int64_t first, int64_t count, std::byte* outputs, int64_t pitch);
 /// A shortcut for small work, where each stream is an array of `count` elements in its computed dtype.
 void run_contiguous(const Loop& loop, int64_t count);
 

@@ -49,6 +49,18 @@ struct Work {
   }
 };
 
+struct Pass {
+  int64_t dim;
+  bool along;  // It folds runs of neighbouring elements, and not rows onto each other.
+  bool has_pairs;
+
+  int64_t factor() const { return along ? max_tile : fold_width; }
+};
+
+// Long rows fold with their neighbours, which share pages. Short ones fold with far-apart ones, and so join into long
+// runs.
+bool folds_neighbours(int64_t step) { return std::abs(step) >= max_tile / 4; }
+
 class Reducer {
  public:
   Reducer(Fold fold, DType dtype, std::byte* out)
@@ -59,36 +71,42 @@ class Reducer {
         size_(element_size(dtype_)),
         kernels_(kernel_table().folds[static_cast<int>(fold)][static_cast<int>(dtype_)]) {}
 
-  void run(Work work) const {
-    work.tidy();
+  // None if nothing is left to fold.
+  std::optional<Pass> next_pass(const Work& work) const {
     const int64_t rank = work.shape.size();
     int64_t longest = -1;
     for (int64_t dim = 0; dim < rank; ++dim) {
       if (work.is_reduced(dim) && (longest < 0 || work.shape[dim] > work.shape[longest])) longest = dim;
     }
-    if (longest < 0) return store(work);
+    if (longest < 0) return {};
     const bool has_pairs = is_inexact(dtype_) && work.dtype == dtype_ && rank >= 2 && work.shape[rank - 1] == 2 &&
                            !work.is_reduced(rank - 1) && work.steps[rank - 1] == 1 && work.steps[rank - 2] == 2 &&
                            work.is_reduced(rank - 2);
     const int64_t inner = rank - 1 - int64_t{has_pairs};
     const bool along = work.is_reduced(inner) && (work.shape[inner] >= shortest_run || inner == 0);
-    const int64_t dim = along ? inner : longest;
+    return Pass{along ? inner : longest, along, has_pairs};
+  }
 
+  void run_pass(const Work& work, const Pass& pass, const Work& next) const {
+    if (pass.along) return fold_runs(work, pass.dim, pass.has_pairs, next);
+    fold_rows(work, pass.dim, next);
+  }
+
+  void run(Work work) const {
+    work.tidy();
+    const std::optional<Pass> pass = next_pass(work);
+    if (!pass) return store(work);
     // The last pass writes the result itself.
     Work next{out_, dtype_, work.shape, work.out_steps, work.out_steps};
-    next.shape[dim] = ceil_div(work.shape[dim], along ? max_tile : fold_width);
+    next.shape[pass->dim] = ceil_div(work.shape[pass->dim], pass->factor());
     bool is_last = out_dtype_ == dtype_;
-    for (int64_t other = 0; other < rank; ++other) is_last &= !next.is_reduced(other);
+    for (int64_t dim = 0; dim < work.shape.size(); ++dim) is_last &= !next.is_reduced(dim);
     const Scratch buffer(is_last ? 0 : detail::checked_numel(next.shape) * size_);
     if (!is_last) {
       next.data = buffer.data();
       next.steps = detail::row_major_strides(next.shape);
     }
-    if (along) {
-      fold_runs(work, dim, has_pairs, next);
-    } else {
-      fold_rows(work, dim, next);
-    }
+    run_pass(work, *pass, next);
     if (!is_last) run(next);
   }
 
@@ -131,13 +149,12 @@ class Reducer {
     });
   }
 
-  // Folds `fold_width` slices of `dim` onto each other. Long rows take neighbours, which share pages; short ones
-  // take far-apart chunks, whose rows then join into long runs.
+  // Folds `fold_width` slices of `dim` onto each other.
   void fold_rows(const Work& work, int64_t dim, const Work& next) const {
     const int64_t length = work.shape[dim];
     const int64_t groups = length / fold_width;
     const int64_t step = work.steps[dim];
-    const bool neighbours = std::abs(step) >= max_tile / 4;
+    const bool neighbours = folds_neighbours(step);
     alignas(double) std::byte identity[sizeof(double)];
     detail::write_element(identity, dtype_, fold_ == Fold::prod ? 1.0 : -0.0);
     const auto fold = [&](int64_t first, int64_t rows, int64_t count, int64_t to) {
@@ -167,22 +184,150 @@ class Reducer {
   const FoldKernels& kernels_;
 };
 
-template <Fold fold>
-void reduction_kernel(const Tensor& out, const Tensor& input, const OptionalDims& dims,
-                      std::optional<DType> /*dtype*/) {
-  reduce(fold, out, input, detail::reduced_dims(input, dims));
+Work work_of(const Tensor& input, const Dims& dims) {
+  Work work{nullptr, real_dtype(input.dtype()), input.shape(), input.strides(), Dims::filled(input.dim(), 0)};
+  for (int64_t dim = input.dim() - 1, step = 1; dim >= 0; --dim) {
+    if (!dims.contains(dim)) work.out_steps[dim] = std::exchange(step, step * input.shape()[dim]);
+  }
+  return work;
+}
+
+// The first pass over dense input that is not in memory, cut into parts whose elements fit in a slab.
+class SlabbedPass {
+ public:
+  static constexpr int64_t slab_size = 8 * max_tile;
+
+  SlabbedPass(const Work& work, const Pass& pass)
+      : pass_(pass),
+        length_(work.shape[pass.dim]),
+        inner_(work.steps[pass.dim]),
+        outer_(detail::checked_numel(work.shape) / length_ / inner_),
+        blocks_per_part_(slab_size / (length_ * inner_)) {}
+
+  // `rows` runs of `count` elements, `distance` apart from `from` on. They are an [outer, length, inner] array,
+  // whose folded form starts at `to`.
+  struct Part {
+    int64_t from, rows, distance, count, to;
+    Dims shape;
+  };
+
+  int64_t part_count() const {
+    return blocks_per_part_ > 0 ? ceil_div(outer_, blocks_per_part_) : outer_ * parts_per_block();
+  }
+
+  Part part(int64_t index) const {
+    const int64_t block = blocks_per_part_ > 0 ? index * blocks_per_part_ : index / parts_per_block();
+    Part part = blocks_per_part_ > 0 ? whole_blocks(std::min(blocks_per_part_, outer_ - block))
+                                     : within_block(index % parts_per_block());
+    part.from += block * length_ * inner_;
+    part.to += block * ceil_div(length_, pass_.factor()) * inner_;
+    return part;
+  }
+
+ private:
+  static constexpr int64_t row_size = slab_size / fold_width;
+
+  int64_t groups() const { return length_ / fold_width; }
+  // A band is `fold_width` rows that fold onto one. The last band has the rows that are left over.
+  int64_t band_count() const { return folds_neighbours(inner_) ? groups() : 1; }
+  int64_t band_width() const { return folds_neighbours(inner_) ? inner_ : groups() * inner_; }
+  int64_t whole_band_parts() const { return band_count() * ceil_div(band_width(), row_size); }
+
+  int64_t parts_per_block() const {
+    if (pass_.along) return ceil_div(length_ * inner_, slab_size);
+    return whole_band_parts() + (length_ % fold_width != 0 ? ceil_div(inner_, row_size) : 0);
+  }
+
+  Part whole_blocks(int64_t count) const { return {0, 1, 0, count * length_ * inner_, 0, {count, length_, inner_}}; }
+
+  Part within_block(int64_t index) const {
+    if (pass_.along) {
+      const int64_t count = std::min(slab_size, length_ * inner_ - index * slab_size);
+      return {index * slab_size, 1, 0, count, index * slab_size / max_tile, {1, count / inner_, inner_}};
+    }
+    const bool is_rest = index >= whole_band_parts();
+    const int64_t width = is_rest ? inner_ : band_width();
+    const int64_t done = is_rest ? groups() * inner_ : index / ceil_div(width, row_size) * width;
+    const int64_t column = (is_rest ? index - whole_band_parts() : index % ceil_div(width, row_size)) * row_size;
+    const int64_t rows = is_rest ? length_ % fold_width : fold_width;
+    const int64_t count = std::min(row_size, width - column);
+    return {done * fold_width + column, rows, width, count, done + column, {1, rows, count}};
+  }
+
+  Pass pass_;
+  int64_t length_;
+  int64_t inner_;
+  int64_t outer_;
+  int64_t blocks_per_part_;  // 0 if one [length, inner] block is larger than a slab.
+};
+
+Value reduction_kernel(const Call& call) {
+  const Reducing reducing = *reducing_of(call.op, call.args.subspan(1));
+  reduce(reducing.fold, call.args[0].to<Tensor>(), call.args[1].to<Tensor>(), reducing.dims);
+  return {};
 }
 
 }  // namespace
 
+std::optional<Reducing> reducing_of(const OpEntry& op, Args args) {
+  const Op* const primitives[] = {&prims::op::sum, &prims::op::prod, &prims::op::amax, &prims::op::amin};
+  for (const Fold fold : {Fold::sum, Fold::prod, Fold::max, Fold::min}) {
+    if (&op == &primitives[static_cast<int>(fold)]->entry())
+      return Reducing{fold, detail::reduced_dims(args[0].to<Tensor>(), args[1].to<OptionalDims>())};
+  }
+  if (&op == &op::sum.entry()) return Reducing{Fold::sum, Dims::range(0, args[0].to<Tensor>().dim())};
+  if (&op == &op::sum_dims.entry())
+    return Reducing{Fold::sum, detail::dims_or_all(args[0].to<Tensor>(), args[1].to<OptionalDims>())};
+  return {};
+}
+
+void reduce(Fold fold, const Tensor& out, const Tensor& layout, const Dims& dims, const Loop& producer) {
+  const DType dtype = real_dtype(out.dtype());
+  const Reducer first(fold, dtype, nullptr);
+  Work work = work_of(layout, dims);
+  work.tidy();
+  const Pass pass = *first.next_pass(work);
+  Work next{nullptr, compute_dtype(dtype), work.shape, {}, work.out_steps};
+  next.shape[pass.dim] = ceil_div(work.shape[pass.dim], pass.factor());
+  next.steps = detail::row_major_strides(next.shape);
+  const int planes = detail::plane_count(layout.dtype());
+  const int64_t next_bytes = detail::checked_numel(next.shape) * element_size(next.dtype);
+  const int64_t slab_bytes = SlabbedPass::slab_size * element_size(work.dtype);
+  const Scratch folded(planes * next_bytes);
+  const SlabbedPass slabs(work, pass);
+  parallel_for(slabs.part_count(), SlabbedPass::slab_size * producer.cost / 4, [&](int64_t begin, int64_t end) {
+    const Scratch slab(planes * slab_bytes);
+    for (int64_t index = begin; index < end; ++index) {
+      const SlabbedPass::Part part = slabs.part(index);
+      for (int64_t row = 0; row < part.rows; ++row) {
+        run_range(producer, part.from + row * part.distance, part.count,
+                  slab.data() + row * part.count * element_size(work.dtype), slab_bytes);
+      }
+      const Dims shape = detail::with_entry(part.shape, 1, ceil_div(part.shape[1], pass.factor()));
+      for (int plane = 0; plane < planes; ++plane) {
+        first.run_pass({slab.data() + plane * slab_bytes,
+                        work.dtype,
+                        part.shape,
+                        {part.shape[1] * part.shape[2], part.shape[2], 1}},
+                       {1, pass.along, pass.has_pairs},
+                       {folded.data() + plane * next_bytes + part.to * element_size(next.dtype),
+                        next.dtype,
+                        shape,
+                        {shape[1] * shape[2], shape[2], 1}});
+      }
+    }
+  });
+  for (int plane = 0; plane < planes; ++plane) {
+    next.data = folded.data() + plane * next_bytes;
+    Reducer(fold, dtype, detail::plane_data(out, plane)).run(next);
+  }
+}
+
 void reduce(Fold fold, const Tensor& out, const Tensor& input, const Dims& dims) {
   if (out.numel() == 0) return;
   const DType dtype = real_dtype(out.dtype());
-  Work work{detail::plane_data(input), real_dtype(input.dtype()), input.shape(), input.strides(),
-            Dims::filled(input.dim(), 0)};
-  for (int64_t dim = input.dim() - 1, step = 1; dim >= 0; --dim) {
-    if (!dims.contains(dim)) work.out_steps[dim] = std::exchange(step, step * input.shape()[dim]);
-  }
+  Work work = work_of(input, dims);
+  work.data = detail::plane_data(input);
   if (input.numel() > 0 && detail::has_paired_planes(input) &&
       input.dim() < max_rank) {  // One pass then serves both planes.
     work.shape.push_back(2);
@@ -203,16 +348,8 @@ void reduce(Fold fold, const Tensor& out, const Tensor& input, const Dims& dims)
 }
 
 void add_reduction_kernels(const Writers& writers) {
-  writers.real(prims::op::sum, reduction_kernel<Fold::sum>);
-  writers.real(prims::op::prod, reduction_kernel<Fold::prod>);
-  writers.real(prims::op::amax, reduction_kernel<Fold::max>);
-  writers.real(prims::op::amin, reduction_kernel<Fold::min>);
-  writers.complex(op::sum, [](const Tensor& out, const Tensor& self, std::optional<DType> /*dtype*/) {
-    reduce(Fold::sum, out, self, Dims::range(0, self.dim()));
-  });
-  writers.complex(op::sum_dims,
-                  [](const Tensor& out, const Tensor& self, const OptionalDims& dim, bool /*keepdim*/,
-                     std::optional<DType> /*dtype*/) { reduce(Fold::sum, out, self, detail::dims_or_all(self, dim)); });
+  writers.real({prims::op::sum, prims::op::prod, prims::op::amax, prims::op::amin}, reduction_kernel);
+  writers.complex({op::sum, op::sum_dims}, reduction_kernel);
 }
 
 }  // namespace argand::cpu

@@ -6,6 +6,7 @@
 #include "argand/core/layout.h"
 #include "argand/dispatch/mode.h"
 #include "argand/dispatch/op.h"
+#include "dispatch/override.h"
 
 namespace argand {
 namespace {
@@ -25,19 +26,7 @@ struct ThreadState {
 
 constinit thread_local ThreadState thread_state;
 
-// Sets a variable until the end of the scope.
-template <class T>
-class Override {
- public:
-  Override(T& variable, T value) : variable_(variable), saved_(std::exchange(variable, value)) {}
-  Override(const Override&) = delete;
-  Override& operator=(const Override&) = delete;
-  ~Override() { variable_ = saved_; }
-
- private:
-  T& variable_;
-  T saved_;
-};
+using detail::Override;
 
 struct Traits {
   bool is_complex = false;

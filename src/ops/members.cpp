@@ -1,6 +1,7 @@
 // The members of Tensor that call ops, indexing aside.
 
 #include "argand/decomp/table.h"
+#include "argand/dispatch/mode.h"
 #include "argand/ops/literal.h"
 #include "argand/prims/elementwise_plan.h"
 
@@ -68,7 +69,8 @@ Tensor from_literal(const Literal& literal, std::optional<DType> given) {
     if (is_complex(dtype)) write_element(plane_data(result, 1) + at, dtype, value.imag());
     at += plane_size(dtype);
   }
-  return result;
+  return MetaScope::active() ? clone(result)
+                             : result;  // A traced function may write to it, and gets it afresh at each call.
 }
 
 }  // namespace detail

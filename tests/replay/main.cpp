@@ -14,12 +14,13 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr const char* usage =
-    "usage: argand_replay [--layout planar|interleaved|strided] [--backend NAME] [--check-meta]";
+    "usage: argand_replay [--layout planar|interleaved|strided] [--backend NAME] [--check-meta] [--compiled]";
 
 struct Options {
   Layout layout = Layout::planar;
   std::string backend = "cpu";
   bool check_meta = false;
+  bool compiled = false;
 };
 
 Options parse_options(const std::vector<std::string>& words) {
@@ -29,6 +30,8 @@ Options parse_options(const std::vector<std::string>& words) {
     const auto* const layout = std::ranges::find(layout_names, next);
     if (words[i] == "--check-meta") {
       options.check_meta = true;
+    } else if (words[i] == "--compiled") {
+      options.compiled = true;
     } else if (words[i] == "--layout" && layout != std::end(layout_names)) {
       options.layout = all_layouts[layout - layout_names];
       ++i;
@@ -42,6 +45,13 @@ Options parse_options(const std::vector<std::string>& words) {
 }
 
 Json failure(const std::string& message, const char* kind) { return {{"error", message}, {"kind", kind}}; }
+
+// A call that reads elements cannot be traced, and runs eagerly.
+Value call_compiled(const OpEntry& op, Args args) try {
+  return detail::BoxedCompiled(detail::boxed_body([&](Args traced) { return op.call(traced); })).call(args);
+} catch (const NoDataError&) {
+  return op.call(args);
+}
 
 Json answer(const Json& request, const Options& options) {
   const auto name = request.at("op").get<std::string>();
@@ -61,7 +71,7 @@ Json answer(const Json& request, const Options& options) {
     const BackendScope scope(options.backend);
     const std::vector<Value> bound = op->schema().bind(args, kwargs);
     if (options.check_meta) meta.emplace(*op, bound);
-    result = op->call(bound);
+    result = options.compiled ? call_compiled(*op, bound) : op->call(bound);
   } catch (const NotImplementedError& error) {
     return failure(error.what(), "not_implemented");
   } catch (const Error& error) {

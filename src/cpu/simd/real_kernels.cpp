@@ -131,18 +131,19 @@ template <class T, class Combine>
 #pragma GCC unroll 8
     for (int v = 0; v < half; ++v) totals[v] = Combine()(totals[v], totals[v + half]);
   }
-  totals[0].store(spill);
-  if (lanes<T> == 1) totals[1].store(spill + 1);
-  V scalars[lanes<T> + 1];
-#pragma GCC unroll 16
-  for (int i = 0; i < fewest * lanes<T>; ++i) scalars[i] = spill[i];
+  V total = totals[0];
+  const auto partner = [&](int distance) -> V {
+    if constexpr (lanes<T> == 1) {
+      return totals[1];
+    } else {
+      const auto others = hn::Xor(hn::Iota(typename V::Signed(), 0), V::integer(distance));
+      return hn::TableLookupLanes(total.raw, hn::IndicesFromVec(Full<T>(), others));
+    }
+  };
 #pragma GCC unroll 4
-  for (int half = lanes<T> / 2; half >= 2; half /= 2) {
-#pragma GCC unroll 8
-    for (int i = 0; i < half; ++i) scalars[i] = Combine()(scalars[i], scalars[i + half]);
-  }
-  result[0] = (pairs ? scalars[0] : Combine()(scalars[0], scalars[1]))[0];
-  if (pairs) result[1] = scalars[1][0];
+  for (int half = lanes<T> / 2; half >= 2; half /= 2) total = Combine()(total, partner(half));
+  result[0] = hn::GetLane((pairs ? total : Combine()(total, partner(1))).raw);
+  if (pairs) result[1] = hn::GetLane(partner(1).raw);
 }
 
 template <class T, Fold fold, class Combine>

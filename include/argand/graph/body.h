@@ -1,0 +1,99 @@
+#pragma once
+
+// From a C++ callable to a function of boxed arguments, and back.
+
+#include <type_traits>
+#include <utility>
+
+#include "argand/dispatch/value.h"
+
+namespace argand::detail {
+
+/// The base of objects that a `Ref` shares where their own type is hidden.
+struct Shared {
+  std::atomic<int64_t> references{1};
+
+  virtual ~Shared() = default;
+  static void release(Shared* object) noexcept {
+    if (drop_reference(object->references)) delete object;
+  }
+};
+
+/// A function to trace.
+struct Body : Shared {
+  virtual Value run(Args args) const = 0;
+};
+
+template <class F>
+struct BoxedBody final : Body {
+  explicit BoxedBody(F f) : function(std::move(f)) {}
+  Value run(Args args) const override { return function(args); }
+  mutable F function;
+};
+
+template <class F>
+Ref<Body> boxed_body(F function) {
+  return Ref<Body>(new BoxedBody<F>(std::move(function)));
+}
+
+/// Whether `R` is a struct, pair, tuple or array of tensors.
+template <class R>
+concept SeveralTensors = !std::is_void_v<R> && !std::is_constructible_v<Value, R>;
+
+template <class R>
+Value box_result(const R& result) {
+  constexpr std::size_t count = sizeof(R) / sizeof(Tensor);
+  if constexpr (!SeveralTensors<R>) {
+    return result;
+  } else if constexpr (count == 2) {
+    const auto& [a, b] = result;
+    return TensorList{a, b};
+  } else if constexpr (count == 3) {
+    const auto& [a, b, c] = result;
+    return TensorList{a, b, c};
+  } else {
+    static_assert(count == 4, "return a Tensor, a struct or tuple of two to four, or a TensorList");
+    const auto& [a, b, c, d] = result;
+    return TensorList{a, b, c, d};
+  }
+}
+
+template <class R>
+R unbox_result(Value result) {
+  if constexpr (SeveralTensors<R>) {
+    return [&]<std::size_t... I>(std::index_sequence<I...> /*members*/) { return R{result.tensors()[I]...}; }
+    (std::make_index_sequence<sizeof(R) / sizeof(Tensor)>());
+  } else if constexpr (!std::is_void_v<R>) {
+    return std::move(result).template to<R>();
+  }
+}
+
+template <class R, class... Ps, class F>
+Ref<Body> typed_body(F function) {
+  return boxed_body([function = std::move(function)](Args args) mutable {
+    const auto call = [&](Ps... values) -> Value {
+      if constexpr (std::is_void_v<R>) {
+        function(values...);
+        return {};
+      } else {
+        return box_result<R>(function(values...));
+      }
+    };
+    return [&]<std::size_t... I>(std::index_sequence<I...> /*positions*/) { return call(args[I].template to<Ps>()...); }
+    (std::index_sequence_for<Ps...>());
+  });
+}
+
+template <class R, class... Ps>
+using PlainSignature = std::type_identity<std::remove_cvref_t<R>(std::remove_cvref_t<Ps>...)>;
+
+template <class R, class... Ps>
+PlainSignature<R, Ps...> signature_of(R (*function)(Ps...));
+template <class F, class R, class... Ps>
+PlainSignature<R, Ps...> signature_of(R (F::*member)(Ps...));
+template <class F, class R, class... Ps>
+PlainSignature<R, Ps...> signature_of(R (F::*member)(Ps...) const);
+template <class F>
+auto signature_of(const F& function) -> decltype(signature_of(&F::operator()));
+
+}  // namespace argand::detail

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "argand/graph/graph.h"
+
+namespace argand {
+
+/// A graph as one of the compiler's passes left it.
+struct CompilePass {
+  std::string name;
+  Graph graph;
+};
+
+/// About the newest graph of a compiled function.
+struct CompileReport {
+  int64_t traces = 0;           ///< How many graphs the function has made so far.
+  std::string source;           ///< Of the generated kernels; empty if the built-in ones are all that it needs.
+  bool from_cache = false;      ///< They were on disk, so no compiler ran.
+  std::string fallback_reason;  ///< Why they are not in use, and regions run tile by tile; empty if they are.
+};
+
+namespace detail {
+
+/// `Compiled`, on boxed arguments.
+class BoxedCompiled {
+ public:
+  BoxedCompiled() = default;
+  explicit BoxedCompiled(Ref<Body> body);
+
+  /// With destinations, it stores the results there and gives none.
+  Value call(Args args, std::optional<std::span<const Tensor>> destinations = {}) const;
+  std::vector<CompilePass> passes(Args args) const;
+  CompileReport report() const;
+
+ private:
+  Ref<Shared> state_;
+};
+
+}  // namespace detail
+
+template <class Signature>
+class Compiled;
+
+/// A function whose elementwise chains run as one pass over memory, with the bits of eager execution. It is
+/// traced once for each set of dtypes, shapes and layouts. Threads may share it, and copies share its graphs.
+template <class R, class... Ps>
+class Compiled<R(Ps...)> {
+ public:
+  /// An empty one, which can only be assigned to.
+  Compiled() = default;
+  template <class F>
+  requires(!std::same_as<F, Compiled> && std::is_invocable_v<F&, std::remove_cvref_t<Ps>&...>) Compiled(F function)
+      : boxed_(detail::typed_body<R, std::remove_cvref_t<Ps>...>(std::move(function))) {}
+
+  R operator()(const Ps&... args) const { return detail::unbox_result<R>(call({}, args...)); }
+
+  /// Stores the result in `out`, which has its shape and may be any view, even of an argument. From the second
+  /// call on a shape, nothing is allocated.
+  void into(const Tensor& out, const Ps&... args) const { call(std::span(&out, 1), args...); }
+  /// The same for several results.
+  void into(std::initializer_list<Tensor> outs, const Ps&... args) const {
+    call(std::span(outs.begin(), outs.size()), args...);
+  }
+  void into(const TensorList& outs, const Ps&... args) const { call(std::span(outs), args...); }
+
+  /// The graph for such arguments as traced, and after each pass.
+  std::vector<CompilePass> passes(const Ps&... args) const { return boxed_.passes(std::vector<Value>{Value(args)...}); }
+  CompileReport report() const { return boxed_.report(); }
+
+ private:
+  Value call(std::optional<std::span<const Tensor>> destinations, const Ps&... args) const {
+    const Value boxed[] = {Value::borrow(args)..., Value()};
+    return boxed_.call({boxed, sizeof...(Ps)}, destinations);
+  }
+
+  detail::BoxedCompiled boxed_;
+};
+
+/// Compiles a function or lambda of tensors and `Scalar`s. One with `auto` parameters needs its signature spelled
+/// out: `Compiled<Tensor(Tensor, Scalar)> f = lambda`.
+template <class F>
+Compiled<typename decltype(detail::signature_of(std::declval<F>()))::type> compile(F function) {
+  return {std::move(function)};
+}
+
+}  // namespace argand

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "cpu/region/stages.h"
+#include "graph/fuser.h"
+#include "jit/library.h"
+
+namespace argand::cpu {
+
+/// `stages` as one more kernel of the loop engine. `library` holds the generated ones.
+std::unique_ptr<detail::RegionCode> region_code(Stages stages, std::shared_ptr<const jit::Library> library);
+
+}  // namespace argand::cpu

@@ -1,0 +1,45 @@
+#pragma once
+
+// A fused region: straight-line code on real planes, for any shape and layout.
+
+#include <vector>
+
+#include "argand/core/dtype.h"
+#include "argand/prims/elementwise_table.h"
+
+namespace argand::detail {
+
+/// One elementwise function. Values are numbered, and a complex operand or result is two in a row.
+/// `Fn::copy` converts where the types differ.
+struct Instruction {
+  Fn fn;
+  DType dtype;  ///< The real dtype that it computes in.
+  unsigned complex_operands;
+  std::vector<int> inputs;
+  std::vector<int> outputs;
+
+  bool operator==(const Instruction&) const = default;
+};
+
+/// The values of one tensor that a region loads or stores: one plane, or both planes of interleaved memory.
+using Port = std::vector<int>;
+
+struct Region {
+  std::vector<DType> types;  ///< Of each value.
+  std::vector<Port> loads;
+  std::vector<int> uniforms;  ///< Values that are the same for every element, and are read once per run.
+  std::vector<Instruction> code;
+  std::vector<Port> stores;
+  bool in_place = false;  ///< Some store is to the very elements of a load.
+
+  DType type_of(int value) const { return types[static_cast<std::size_t>(value)]; }
+  int add_value(DType type) {
+    types.push_back(type);
+    return static_cast<int>(types.size()) - 1;
+  }
+  bool converts(const Instruction& instruction) const {
+    return instruction.fn == Fn::copy && type_of(instruction.inputs[0]) != type_of(instruction.outputs[0]);
+  }
+};
+
+}  // namespace argand::detail

@@ -1,0 +1,43 @@
+#include "jit/library.h"
+
+#include <dlfcn.h>
+
+#include "argand/core/check.h"
+#include "jit/cache.h"
+#include "jit/compiler.h"
+
+namespace argand::jit {
+
+Library::Library(const std::filesystem::path& path) : handle_(dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) {
+  ARGAND_CHECK(handle_, IoError, "cannot load the kernels: {}; set ARGAND_CACHE_DIR to a folder that allows execution",
+               dlerror());
+}
+
+Library::~Library() { dlclose(handle_); }
+
+void* Library::find(const std::string& symbol) const {
+  void* const address = dlsym(handle_, symbol.c_str());
+  ARGAND_CHECK(address, IoError, "the compiler's output lacks {}; set ARGAND_CXX to g++ or clang++", symbol);
+  return address;
+}
+
+Outcome load_or_build(const std::string& source, const std::vector<std::string>& flags) try {
+  const Compiler compiler;
+  const Cache cache;
+  std::string key = compiler.identity();
+  for (const std::string& flag : flags) key += ' ' + flag;
+  key += '\n' + source;
+  // What is loaded is a copy that has no name for long, so nothing that happens to the entry can reach running code.
+  const Workspace workspace(cache);
+  const std::filesystem::path object = workspace.path() / "kernels.so";
+  const bool from_cache = cache.fetch(key, object);
+  if (!from_cache) compiler.build(source, flags, object);
+  auto library = std::make_shared<const Library>(object);
+  library->find("kernel0");
+  if (!from_cache) cache.publish(key, object);
+  return {std::move(library), from_cache, ""};
+} catch (const std::runtime_error& error) {
+  return {nullptr, false, error.what()};
+}
+
+}  // namespace argand::jit

@@ -1,0 +1,48 @@
+#include "support/allocations.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <new>
+
+namespace {
+
+constinit std::atomic<std::int64_t> made{0};
+constinit std::atomic<std::int64_t> freed{0};
+constinit thread_local std::int64_t countdown = 0;
+
+void* allocate(std::size_t size, std::size_t alignment) {
+  void* memory = nullptr;
+  if ((countdown > 0 && --countdown == 0) || posix_memalign(&memory, std::max(alignment, sizeof(void*)), size) != 0)
+    throw std::bad_alloc();
+  ++made;
+  return memory;
+}
+
+void release(void* memory) {
+  if (memory) ++freed;
+  std::free(memory);
+}
+
+}  // namespace
+
+std::int64_t argand::test::allocation_count() { return made; }
+std::int64_t argand::test::live_allocations() { return made - freed; }
+void argand::test::fail_allocation(std::int64_t nth) { countdown = nth; }
+
+void* operator new(std::size_t size) { return allocate(size, __STDCPP_DEFAULT_NEW_ALIGNMENT__); }
+void* operator new[](std::size_t size) { return operator new(size); }
+void* operator new(std::size_t size, std::align_val_t alignment) {
+  return allocate(size, static_cast<std::size_t>(alignment));
+}
+void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept try {
+  return operator new(size);
+} catch (const std::bad_alloc&) {
+  return nullptr;
+}
+void operator delete(void* memory) noexcept { release(memory); }
+void operator delete(void* memory, std::size_t /*size*/) noexcept { release(memory); }
+void operator delete[](void* memory) noexcept { release(memory); }
+void operator delete[](void* memory, std::size_t /*size*/) noexcept { release(memory); }
+void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept { release(memory); }
+void operator delete(void* memory, std::size_t /*size*/, std::align_val_t /*alignment*/) noexcept { release(memory); }

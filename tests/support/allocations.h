@@ -1,0 +1,16 @@
+#pragma once
+
+// The test program replaces operator new, to count its calls and to make one fail.
+
+#include <cstdint>
+
+namespace argand::test {
+
+/// The calls so far, on all threads.
+std::int64_t allocation_count();
+/// Makes the `nth` call from now on this thread throw std::bad_alloc; 0 calls that off.
+void fail_allocation(std::int64_t nth);
+/// The blocks that have not been freed.
+std::int64_t live_allocations();
+
+}  // namespace argand::test

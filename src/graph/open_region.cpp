@@ -45,10 +45,10 @@ bool OpenRegion::is_full() const {
 
 bool OpenRegion::must_precede(const Footprint& node) const {
   // Within a loop, an element is only ordered against itself.
+  const bool joins = node.fuses && node.writes[0].shape() == shape_;
   const auto clash = [&](const TensorList& planes, const Tensor& window) {
-    return std::ranges::any_of(planes, [&](const Tensor& plane) {
-      return meets(plane, window) && !(node.fuses && same_window(plane, window));
-    });
+    return std::ranges::any_of(
+        planes, [&](const Tensor& plane) { return meets(plane, window) && !(joins && same_window(plane, window)); });
   };
   return std::ranges::any_of(stores_,
                              [&](const Access& store) {

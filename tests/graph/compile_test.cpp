@@ -79,6 +79,16 @@ TEST(Compile, FusesViewsCopiesAndAReduction) {
   }
 }
 
+TEST(Compile, ReadsABroadcastElementBeforeALaterWrite) {
+  const Tensor x = tensor({3.0, 4.0});
+  EXPECT_SAME(compile([](In y) {
+                Tensor scaled = y * y[0];
+                y[0] += 1;
+                return scaled + y[0];
+              })(x),
+              tensor({13.0, 16.0}));
+}
+
 TEST(Compile, SimplifiesOnlyWhereTheBitsStay) {
   const Tensor a = tensor({-0.0, 1.0, nan, inf});
   const auto simplified = [&](auto function) { return compile(function).passes(a)[1].graph.ops(); };

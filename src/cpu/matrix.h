@@ -40,7 +40,9 @@ struct Matrix {
 
 /// `copy_matrix` copies between matrices that do not overlap, by vectors wherever rows or columns are planar or
 /// interleaved arrays. A real source has zeros for im, and a real destination takes only re.
-ARGAND_PER_ISA(void copy_matrix(Matrix<const float> from, Matrix<float> to, int64_t rows, int64_t columns);
-               void copy_matrix(Matrix<const double> from, Matrix<double> to, int64_t rows, int64_t columns));
+ARGAND_PER_ISA(void copy_matrix(const Matrix<const float>& from, const Matrix<float>& to, int64_t rows,
+                                int64_t columns);
+               void copy_matrix(const Matrix<const double>& from, const Matrix<double>& to, int64_t rows,
+                                int64_t columns));
 
 }  // namespace argand::cpu

@@ -30,25 +30,36 @@ Matrix<T> as_pairs(const Matrix<T>& lines) {
   return {lines.re, lines.re + lines.row_step, 2 * lines.row_step, lines.column_step};
 }
 
-// Transforms a few lines at a time, either side by side in a strip or one after another. Lines that lie the wrong way
-// for that are copied, which transposes them within the cache.
+// How the lines of an axis are taken.
+struct Grouping {
+  bool in_strips;  // Side by side, or else one after another.
+  int64_t size;    // The lines of a group.
+  bool prefetches;
+  double cost;
+};
+
+// Transforms a few lines at a time. Lines that lie the wrong way for the kernels are copied, which transposes them
+// within the cache.
 template <class T>
 class Group {
  public:
-  Group(const AxisTransform<T>& transform, const FftPlan<T>& plan, bool is_strip, int64_t size)
+  Group(const AxisTransform<T>& transform, const FftPlan<T>& plan, const Grouping& grouping)
       : transform_(transform),
         plan_(plan),
         kernels_(active_fft_kernels<T>()),
-        is_strip_(is_strip),
+        grouping_(grouping),
         plane_(ceil_div(plan.length + 1, 16) * 16),
-        scratch_(needs_buffers(size) ? 4 * plane_ * size * int64_t{sizeof(T)} : 0),
+        buffer_size_(grouping.size > 1 || transform.kind != FftKind::complex ? 2 * plane_ * grouping.size : 0),
+        scratch_(2 * buffer_size_ * int64_t{sizeof(T)}),
         stage_(buffer(0)),
-        spare_(buffer(needs_buffers(size) ? 2 * plane_ * size : 0)) {}
+        spare_(buffer(buffer_size_)) {}
 
   void run(const Matrix<const T>& from, const Matrix<T>& to, int64_t count) {
     count_ = count;
-    if (is_strip_ && count < kernels_.lanes) {  // Stale subnormals in the idle lanes would be slow.
-      for (const Matrix<T>& strip : {stage_, spare_}) std::fill_n(strip.re, (plan_.length + 1) * strip.row_step, T{0});
+    is_whole_ = (count & (kernels_.lanes - 1)) == 0;
+    if (grouping_.in_strips && !is_whole_) {  // Stale subnormals in the idle lanes would be slow.
+      for (const Matrix<T>& strips : {stage_, spare_})
+        std::fill_n(strips.re, (plan_.length + 1) * strips.row_step, T{0});
     }
     const bool folds = !plan_.fold.empty();
     switch (transform_.kind) {
@@ -59,15 +70,20 @@ class Group {
   }
 
  private:
-  bool needs_buffers(int64_t size) const { return size > 1 || transform_.kind != FftKind::complex; }
-
   Matrix<T> buffer(int64_t offset) const {
     T* const data = scratch_.data<T>() + offset;
-    return is_strip_ ? packed_strip(data, kernels_.lanes) : Matrix<T>{data, data + plane_, 1, 2 * plane_};
+    return grouping_.in_strips ? packed_strip(data, grouping_.size) : Matrix<T>{data, data + plane_, 1, 2 * plane_};
   }
 
   bool is_planar(const Matrix<const T>& lines) const {
-    return is_strip_ ? count_ == kernels_.lanes && lines.column_step == 1 : lines.row_step == 1;
+    return lines.im && (grouping_.in_strips ? is_whole_ && lines.column_step == 1 : lines.row_step == 1);
+  }
+
+  // Whether the kernels take the lines where they lie. A split takes any line, but is quick only on arrays.
+  bool reaches(const Matrix<const T>& lines, bool is_input) const {
+    if (grouping_.in_strips) return is_input ? is_whole_ && passes_read(lines) : is_planar(lines);
+    if (plan_.short_kernel.run) return is_input ? passes_read(lines.transposed()) : is_planar(lines);
+    return count_ == 1 || runs_along(lines);
   }
 
   Matrix<const T> copied(const Matrix<const T>& from, const Matrix<T>& to, int64_t rows) const {
@@ -75,27 +91,40 @@ class Group {
     return to;
   }
 
+  // The footprint of a strip's lines, which is one array if each follows the one before.
+  Matrix<const T> block_of(const Matrix<const T>& lines) const {
+    const int64_t lanes = kernels_.lanes;
+    if (lines.column_step != plan_.length * lines.row_step) return footprint(lines, lanes);
+    return footprint(lines.with_steps(lanes * lines.row_step, lines.row_step), lanes);
+  }
+
   void transform(const Matrix<const T>& from, const Matrix<T>& to, T scale) const {
     const bool inverse = transform_.inverse;
-    const bool is_whole = count_ == kernels_.lanes;
-    const bool reads = is_strip_ ? is_whole && passes_read(from) : count_ == 1 || runs_along(from);
-    const bool writes = is_strip_ ? is_whole && passes_write(to) : count_ == 1 || runs_along(to);
-    const Matrix<const T> source = reads || from.re == stage_.re ? from : copied(from, stage_, plan_.length);
-    const Matrix<T>& target = writes ? to : stage_;
-    if (is_strip_) {
-      transform_strip(*plan_.strip, source.swapped(inverse), target.swapped(inverse), spare_.re, scale);
+    const bool reads = from.re == stage_.re || reaches(from, true);
+    const Matrix<const T> source = reads ? from : copied(from, stage_, plan_.length);
+    const Matrix<T>& target = reaches(to, false) ? to : stage_;
+    if (grouping_.in_strips) {
+      for (int64_t i = 0; i < count_; i += kernels_.lanes) {
+        Lookahead<T> ahead;
+        if (grouping_.prefetches) ahead = {block_of(to.at(0, i)), block_of(from.at(0, count_ + i))};
+        transform_strip(*plan_.strip, source.at(0, i).swapped(inverse), target.at(0, i).swapped(inverse), spare_.re,
+                        scale, ahead);
+      }
+    } else if (plan_.short_kernel.run) {
+      plan_.short_kernel.run(plan_.short_twiddles.data(), source.swapped(inverse), target.swapped(inverse), count_,
+                             scale);
     } else {
-      for (int64_t i = 0; i < count_; ++i) transform_line(plan_, source.at(0, i), target.at(0, i), inverse, scale);
+      for (int64_t i = 0; i < count_; ++i)
+        transform_line(plan_, source.at(0, i), target.at(0, i), {inverse, scale, grouping_.prefetches});
     }
     if (target.re != to.re) copied(target, to, plan_.length);
   }
 
   void fold(const Matrix<const T>& from, const Matrix<T>& to) const {
-    const auto line = [&](int64_t i) {
-      return Fold<T>{from.at(0, i), to.at(0, i), plan_.length, plan_.fold.planes(), transform_.inverse};
-    };
-    if (is_strip_) return kernels_.fold_strip(line(0));
-    for (int64_t i = 0; i < count_; ++i) fold_line(line(i));
+    for (int64_t i = 0; i < count_; i += grouping_.in_strips ? kernels_.lanes : 1) {
+      const Fold<T> part{from.at(0, i), to.at(0, i), plan_.length, plan_.fold.data(), transform_.inverse};
+      grouping_.in_strips ? kernels_.fold_strip(part) : fold_line(part);
+    }
   }
 
   void even_to_half(const Matrix<const T>& from, const Matrix<T>& to) const {
@@ -131,13 +160,37 @@ class Group {
   const AxisTransform<T>& transform_;
   const FftPlan<T>& plan_;
   const FftKernels<T>& kernels_;
-  bool is_strip_;
+  const Grouping& grouping_;
   int64_t plane_;
+  int64_t buffer_size_;
   Scratch scratch_;
   Matrix<T> stage_;
   Matrix<T> spare_;
   int64_t count_ = 0;
+  bool is_whole_ = false;  // Whether the lines fill all their strips.
 };
+
+// For `count` adjacent lines of `elements` in all. `along` counts the sides, from and to, where lines are arrays.
+template <class T>
+Grouping group_lines(const FftPlan<T>& plan, int64_t count, int along, int64_t elements) {
+  const int64_t lanes = active_fft_kernels<T>().lanes;
+  const int64_t line_bytes = 2 * plan.length * int64_t{sizeof(T)};
+  // A side that lies the wrong way is transposed, and a strip that is not full is copied number by number.
+  const auto copy_cost = static_cast<double>(plan.length * (line_bytes * lanes > cached_strip_bytes ? 16 : 7));
+  const double strip_cost = plan.strip ? plan.strip->cost + along * copy_cost : impossible;
+  const double line_cost = plan.line_cost + (2 - along) * copy_cost / static_cast<double>(lanes);
+  const bool in_strips =
+      strip_cost * static_cast<double>(ceil_div(count, lanes)) + static_cast<double>(count % lanes * 4 * plan.length) <
+      line_cost * static_cast<double>(count);
+  // Short lines come in larger groups, which share the cost of the calls.
+  const int64_t least = in_strips ? lanes : along < 2 ? std::min(count, lanes) : plan.short_kernel.run ? 2 : 1;
+  const int64_t size =
+      least * std::clamp<int64_t>(cached_strip_bytes / 2 / (least * line_bytes), 1, ceil_div(count, least));
+  const double each = in_strips ? strip_cost / static_cast<double>(lanes) : line_cost;
+  constexpr int64_t cached_bytes = 1 << 20;  // Half of a usual L2, since there is a result too.
+  return {in_strips, plan.short_kernel.run ? std::max<int64_t>(size, 2) : size,
+          2 * elements * int64_t{sizeof(T)} >= cached_bytes, each * static_cast<double>(size)};
+}
 
 // The other dimensions, with the one that is closest in memory innermost.
 template <class T>
@@ -167,20 +220,12 @@ void transform_axis(const AxisTransform<T>& transform) {
                              loop.inner_steps()[0]};
   const Matrix<T> to{transform.to.re, transform.to.im, transform.to.strides[transform.axis], loop.inner_steps()[1]};
 
-  // Each side that lies the wrong way costs a transposition, and a strip that is not full is copied number by number.
-  const int64_t lanes = active_fft_kernels<T>().lanes;
-  const int along = int{runs_along(from)} + int{runs_along(to)};
-  const auto copies = [&](int sides) { return static_cast<double>(sides * (6 * plan.length + 60)); };
-  const double strip_cost = plan.strip ? plan.strip->cost + copies(along) : impossible;
-  const double line_cost = plan.line_cost + copies(2 - along) / static_cast<double>(lanes);
-  const bool is_strip =
-      strip_cost * static_cast<double>(ceil_div(count, lanes)) + static_cast<double>(count % lanes * 4 * plan.length) <
-      line_cost * static_cast<double>(count);
-
-  const int64_t size = is_strip ? lanes : along == 2 ? 1 : std::min(count, lanes);
+  const Grouping grouping =
+      group_lines(plan, count, int{runs_along(from)} + int{runs_along(to)}, loop.outer_count() * count * plan.length);
+  const int64_t size = grouping.size;
   const int64_t groups = ceil_div(count, size);
   const auto run = [&](int64_t first, int64_t last) {
-    Group<T> group(transform, plan, is_strip, size);
+    Group<T> group(transform, plan, grouping);
     for (int64_t outer = first / groups; first < last; ++outer) {
       const auto offsets = loop.offsets(outer);
       for (int64_t line = (first - outer * groups) * size; line < count && first < last; line += size, ++first) {
@@ -191,7 +236,7 @@ void transform_axis(const AxisTransform<T>& transform) {
   };
   const int64_t total = loop.outer_count() * groups;
   if (total < num_threads()) return run(0, total);  // Leaves the threads to long lines.
-  parallel_for(total, static_cast<int64_t>((is_strip ? strip_cost : line_cost * static_cast<double>(size)) / 2), run);
+  parallel_for(total, static_cast<int64_t>(grouping.cost / 2), run);
 }
 
 template void transform_axis(const AxisTransform<float>&);

@@ -104,10 +104,10 @@ void unscaled(const Tensor& out, const Tensor& self, const Dims& dim, Last last)
 }  // namespace
 
 void add_fft_kernels(const Writers& writers) {
-  writers.complex(detail::scaled_fft_c2c, c2c);
+  writers.complex(detail::scaled_fft_c2c, c2c, {.may_overwrite = true});
   writers.complex(detail::scaled_fft_c2r, c2r);
   writers.real(detail::scaled_fft_r2c, r2c);
-  writers.complex(prims::op::fft_c2c, &unscaled<c2c, bool>);
+  writers.complex(prims::op::fft_c2c, &unscaled<c2c, bool>, {.may_overwrite = true});
   writers.complex(prims::op::fft_c2r, &unscaled<c2r, int64_t>);
   // Its result is complex, so the reference backend goes without.
   writers.registry.fill(prims::op::fft_r2c, Registry::SlotKind::real_kernel, "cpu",

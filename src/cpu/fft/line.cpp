@@ -1,6 +1,7 @@
 #include "cpu/fft/line.h"
 
-#include "argand/core/shape.h"
+#include <utility>
+
 #include "cpu/fft/strip.h"
 #include "cpu/parallel.h"
 #include "cpu/scratch.h"
@@ -8,119 +9,194 @@
 namespace argand::cpu {
 namespace {
 
-using detail::ceil_div;
-
-// Calls `body(index, first column, work)` for strips that cover `columns`. The last may overlap the one before, so
-// those two stay on one thread. `work` has room for two strips.
+// Calls `body(index, first column, work)` for the `count` strips that cover `columns`. The last may overlap the one
+// before, so those two stay on one thread. `work` has room for two strips.
 template <class T, class Body>
-void for_each_strip(const StripPlan<T>& plan, int64_t columns, const Body& body) {
+void for_each_strip(const StripPlan<T>& plan, int64_t count, int64_t columns, const Body& body) {
   const int64_t lanes = plan.kernels.lanes;
-  const int64_t whole = columns / lanes;
+  const int64_t whole = count * lanes == columns ? count : count - 1;
   parallel_for(whole, static_cast<int64_t>(plan.cost / 2), [&](int64_t first, int64_t last) {
     const Scratch work(4 * plan.length * lanes * int64_t{sizeof(T)});
-    if (last == whole && whole * lanes < columns) ++last;
-    for (int64_t i = first; i < last; ++i) body(i, std::min(i * lanes, columns - lanes), work.data<T>());
+    for (int64_t i = first; i < (last == whole ? count : last); ++i)
+      body(i, std::min(i * lanes, columns - lanes), work.data<T>());
   });
 }
 
-// Calls `body(first, count)` for fixed pieces of a line that stay in L1.
-template <class Body>
-void for_each_piece(int64_t length, const Body& body) {
-  constexpr int64_t piece = 1024;
-  parallel_for(ceil_div(length, piece), piece / 2, [&](int64_t first, int64_t last) {
-    for (int64_t i = first; i < last; ++i) body(i * piece, std::min(piece, length - i * piece));
-  });
-}
-
+// The transposed matrix between the rounds of a split: a packed strip for each tile.
 template <class T>
-void convolve(const FftPlan<T>& plan, const Matrix<const T>& from, const Matrix<T>& to, bool inverse, T scale) {
-  const FftKernels<T>& kernels = active_fft_kernels<T>();
-  const int64_t padded = plan.split->length();
-  const int64_t plane = ceil_div(padded, 16) * 16 + 16;
-  const Scratch scratch(2 * plane * int64_t{sizeof(T)});
-  const Matrix<T> line{scratch.data<T>(), scratch.data<T>() + plane, 1, 0};
-  const Matrix<T> forward = line.swapped(inverse);
-  const Matrix<const T> chirp = plan.chirp.planes();
-  for_each_piece(plan.length, [&](int64_t i, int64_t count) {
-    const bool is_planar = from.im && from.row_step == 1;
-    if (!is_planar) kernels.copy(from.at(i, 0), line.at(i, 0), count, 1);
-    kernels.multiply((is_planar ? from : line).at(i, 0).swapped(inverse), chirp.at(i, 0), forward.at(i, 0), count, 1);
+class Turned {
+ public:
+  explicit Turned(const SplitPlan<T>& plan)
+      : plan_(plan),
+        lanes_(plan.first.kernels.lanes),
+        tile_step_((plan.second.length + 1) * 2 * lanes_),  // The spare row spreads the tiles over the cache's sets.
+        scratch_(plan.tiles * tile_step_ * int64_t{sizeof(T)}) {}
+
+  // Takes one strip through the first round.
+  [[gnu::always_inline]] void add(int64_t index, int64_t column, const Matrix<const T>& strip, T* work, T scale,
+                                  const Lookahead<T>& ahead) const {
+    const int64_t row = 2 * lanes_;
+    const bool has_shifts = !plan_.shifts.empty();
+    transform_strip<T>(plan_.first, strip, packed_strip(work, lanes_), work, 1, ahead);
+    plan_.first.kernels.turn({.from = work,
+                              .rows = plan_.first.length,
+                              .twiddles = plan_.twiddles.data() + (has_shifts ? 0 : index * lanes_ * row),
+                              .twiddle_step = (has_shifts ? 1 : plan_.strips) * lanes_ * row,
+                              .shifts = has_shifts ? plan_.shifts.data() + index * row : nullptr,
+                              .shift_step = plan_.strips * row,
+                              .scale = scale,
+                              .to = scratch_.data<T>() + column * row,
+                              .tile_step = tile_step_});
+  }
+
+  Matrix<const T> tile(int64_t index) const { return packed_strip(scratch_.data<T>() + index * tile_step_, lanes_); }
+
+ private:
+  const SplitPlan<T>& plan_;
+  int64_t lanes_;
+  int64_t tile_step_;
+  Scratch scratch_;
+};
+
+// A line as a row-major matrix.
+template <class T>
+Matrix<T> in_rows(const Matrix<T>& line, int64_t columns) {
+  return line.with_steps(columns * line.row_step, line.row_step);
+}
+
+// The padded line never exists whole: a strip is padded as it is read, filtered between the last round of the forward
+// transform and the first of the inverse, and trimmed as it is written.
+template <class T>
+void convolve(const FftPlan<T>& plan, const Matrix<const T>& from, const Matrix<T>& to, const LineOptions<T>& options) {
+  const bool inverse = options.inverse;
+  const SplitPlan<T>& forward = *plan.split;
+  const ChirpPlan<T>& chirp = *plan.chirp;
+  const FftKernels<T>& kernels = forward.first.kernels;
+  const int64_t lanes = kernels.lanes;
+  const int64_t rows = forward.first.length;
+  const int64_t columns = forward.second.length;
+  const int64_t row = 2 * lanes;
+  // The rows of a strip that lie wholly within the line, and how many entries of the next do.
+  const auto extent = [&](int64_t column) {
+    const int64_t rest = plan.length - (chirp.rows - 1) * columns - column;
+    return rest >= lanes ? std::pair(chirp.rows, int64_t{0}) : std::pair(chirp.rows - 1, std::max<int64_t>(rest, 0));
+  };
+
+  const auto ahead = [&](const Matrix<const T>& next) {
+    return options.prefetches ? Lookahead<T>{.next = next} : Lookahead<T>();
+  };
+
+  const Turned<T> spectrum(forward);
+  const Matrix<const T> source = in_rows(from, columns);
+  for_each_strip(forward.first, forward.strips, columns, [&](int64_t index, int64_t column, T* work) {
+    const auto [whole, rest] = extent(column);
+    const Matrix<T> stage = packed_strip(work + rows * row, lanes);
+    const T* const factors = chirp.chirp.data() + index * chirp.rows * row;
+    const bool is_planar = source.im && source.column_step == 1;
+    if (!is_planar) kernels.copy(source.at(0, column), stage, whole, lanes);
+    kernels.multiply((is_planar ? source.at(0, column) : stage).swapped(inverse), factors, stage.swapped(inverse),
+                     whole);
+    const Matrix<T> end = stage.at(whole, 0);
+    std::fill_n(end.re, (rows - whole) * row, T{0});
+    if (rest > 0) {
+      kernels.copy(source.at(whole, column), end, 1, rest);
+      kernels.multiply(end.swapped(inverse), factors + whole * row, end.swapped(inverse), 1);
+    }
+    spectrum.add(index, column, stage.swapped(inverse), work, 1, {});
   });
-  std::fill(line.re + plan.length, line.re + padded, T{0});
-  std::fill(line.im + plan.length, line.im + padded, T{0});
-  transform_split<T>(*plan.split, forward, forward, false, 1);
-  for_each_piece(padded, [&](int64_t i, int64_t count) {
-    kernels.multiply(forward.at(i, 0), plan.filter.planes().at(i, 0), forward.at(i, 0), count, 1);
+
+  const Turned<T> convolution(chirp.back);
+  for_each_strip(forward.second, forward.tiles, rows, [&](int64_t index, int64_t column, T* work) {
+    const Matrix<T> stage = packed_strip(work + columns * row, lanes);
+    const T* const factors = chirp.filter.data() + index * columns * row;
+    transform_strip<T>(forward.second, spectrum.tile(index), stage, stage.re, 1, ahead(packed_strip(factors, lanes)));
+    kernels.multiply(stage, factors, stage, columns);
+    convolution.add(index, column, stage.swapped(), work, options.scale, ahead(spectrum.tile(index + 1)));
   });
-  transform_split<T>(*plan.split, forward, forward, true, 1);
-  for_each_piece(plan.length, [&](int64_t i, int64_t count) {
-    const bool is_planar = to.im && to.row_step == 1;
-    kernels.multiply(forward.at(i, 0), chirp.at(i, 0), (is_planar ? to : line).at(i, 0).swapped(inverse), count, scale);
-    if (!is_planar) kernels.copy(line.at(i, 0), to.at(i, 0), count, 1);
+
+  const Matrix<T> target = in_rows(to, columns);
+  for_each_strip(forward.first, forward.strips, columns, [&](int64_t index, int64_t column, T* work) {
+    const auto [whole, rest] = extent(column);
+    const Matrix<T> strip = packed_strip(work, lanes);
+    const Matrix<T> result = strip.swapped(inverse);
+    const T* const factors = chirp.chirp.data() + index * chirp.rows * row;
+    transform_strip<T>(chirp.back.second, convolution.tile(index), result.swapped(), work, 1,
+                       ahead(convolution.tile(index + 1)));
+    const bool is_planar = passes_write(target);
+    kernels.multiply(result, factors, is_planar ? target.at(0, column).swapped(inverse) : result, whole);
+    if (!is_planar) kernels.copy(strip, target.at(0, column), whole, lanes);
+    if (rest > 0) {
+      kernels.multiply(result.at(whole, 0), factors + whole * row, result.at(whole, 0), 1);
+      kernels.copy(strip.at(whole, 0), target.at(whole, column), 1, rest);
+    }
   });
 }
 
 }  // namespace
 
 template <class T>
-void transform_split(const SplitPlan<T>& plan, const Matrix<const T>& from, const Matrix<T>& to, bool inverse,
-                     T scale) {
+void transform_split(const SplitPlan<T>& plan, const Matrix<const T>& from, const Matrix<T>& to,
+                     const LineOptions<T>& options) {
   const FftKernels<T>& kernels = plan.first.kernels;
   const int64_t lanes = kernels.lanes;
   const int64_t rows = plan.first.length;
   const int64_t columns = plan.second.length;
-  const int64_t tiles = ceil_div(rows, lanes);
-  const int64_t row = 2 * lanes;
-  // The transposed matrix is a packed strip for each tile. A spare row spreads those over the cache's sets.
-  const int64_t tile_step = (columns + 1) * row;
-  const Scratch scratch(tiles * tile_step * int64_t{sizeof(T)});
-  T* const turned = scratch.data<T>();
+  const bool inverse = options.inverse;
+  const Turned<T> turned(plan);
 
-  const Matrix<const T> source = from.with_steps(columns * from.row_step, from.row_step);
-  for_each_strip(plan.first, columns, [&](int64_t index, int64_t column, T* work) {
+  const Matrix<const T> source = in_rows(from, columns);
+  for_each_strip(plan.first, plan.strips, columns, [&](int64_t index, int64_t column, T* work) {
     Matrix<const T> strip = source.at(0, column);
+    Lookahead<T> ahead;
+    if (options.prefetches && index + 1 < plan.strips) ahead.next = footprint(strip.at(0, lanes), lanes);
     if (!passes_read(strip)) {
-      const Matrix<T> stage = packed_strip(work + rows * row, lanes);
+      const Matrix<T> stage = packed_strip(work + 2 * rows * lanes, lanes);
       kernels.copy(strip, stage, rows, lanes);
       strip = stage;
     }
-    transform_strip<T>(plan.first, strip.swapped(inverse), packed_strip(work, lanes), work, 1);
-    const bool has_shifts = !plan.shifts.empty();
-    kernels.turn({.from = work,
-                  .rows = rows,
-                  .twiddles = plan.twiddles.data() + (has_shifts ? 0 : index * tiles * lanes * row),
-                  .shifts = has_shifts ? plan.shifts.data() + index * tiles * row : nullptr,
-                  .scale = scale,
-                  .to = turned + column * row,
-                  .tile_step = tile_step});
+    turned.add(index, column, strip.swapped(inverse), work, options.scale, ahead);
   });
 
-  const Matrix<T> target = to.with_steps(rows * to.row_step, to.row_step);
-  for_each_strip(plan.second, rows, [&](int64_t index, int64_t column, T* work) {
+  const Matrix<T> target = in_rows(to, rows);
+  for_each_strip(plan.second, plan.tiles, rows, [&](int64_t index, int64_t column, T* work) {
     const bool is_direct = passes_write(target);
     const Matrix<T> strip = is_direct ? target.at(0, column) : packed_strip(work, lanes);
-    transform_strip<T>(plan.second, packed_strip(turned + index * tile_step, lanes), strip.swapped(inverse), work, 1);
+    Lookahead<T> ahead;
+    if (options.prefetches) {
+      ahead = {footprint(target.at(0, column), lanes),
+               index + 1 < plan.tiles ? turned.tile(index + 1) : footprint(source.shifted(from.column_step), lanes)};
+    }
+    transform_strip<T>(plan.second, turned.tile(index), strip.swapped(inverse), work, 1, ahead);
     if (!is_direct) kernels.copy(strip, target.at(0, column), columns, lanes);
   });
 }
 
 template <class T>
-void transform_line(const FftPlan<T>& plan, const Matrix<const T>& from, const Matrix<T>& to, bool inverse, T scale) {
-  plan.chirp.empty() ? transform_split(*plan.split, from, to, inverse, scale)
-                     : convolve(plan, from, to, inverse, scale);
+void transform_line(const FftPlan<T>& plan, const Matrix<const T>& from, const Matrix<T>& to,
+                    const LineOptions<T>& options) {
+  plan.chirp ? convolve(plan, from, to, options) : transform_split(*plan.split, from, to, options);
 }
 
+// The pieces are fixed, since their ends decide which entries take the vector code.
 template <class T>
 void fold_line(const Fold<T>& fold) {
-  for_each_piece(fold.half / 2 + 1,
-                 [&](int64_t i, int64_t count) { active_fft_kernels<T>().fold_line(fold, i, i + count); });
+  constexpr int64_t piece = 1024;
+  const int64_t count = fold.half / 2 + 1;
+  const int64_t pieces = std::max<int64_t>(count / piece, 1);
+  parallel_for(pieces, piece, [&](int64_t first, int64_t last) {
+    for (int64_t i = first; i < last; ++i)
+      active_fft_kernels<T>().fold_line(fold, i * piece, i + 1 == pieces ? count : (i + 1) * piece);
+  });
 }
 
-template void transform_split(const SplitPlan<float>&, const Matrix<const float>&, const Matrix<float>&, bool, float);
-template void transform_split(const SplitPlan<double>&, const Matrix<const double>&, const Matrix<double>&, bool,
-                              double);
-template void transform_line(const FftPlan<float>&, const Matrix<const float>&, const Matrix<float>&, bool, float);
-template void transform_line(const FftPlan<double>&, const Matrix<const double>&, const Matrix<double>&, bool, double);
+template void transform_split(const SplitPlan<float>&, const Matrix<const float>&, const Matrix<float>&,
+                              const LineOptions<float>&);
+template void transform_split(const SplitPlan<double>&, const Matrix<const double>&, const Matrix<double>&,
+                              const LineOptions<double>&);
+template void transform_line(const FftPlan<float>&, const Matrix<const float>&, const Matrix<float>&,
+                             const LineOptions<float>&);
+template void transform_line(const FftPlan<double>&, const Matrix<const double>&, const Matrix<double>&,
+                             const LineOptions<double>&);
 template void fold_line(const Fold<float>&);
 template void fold_line(const Fold<double>&);
 

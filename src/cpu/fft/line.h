@@ -8,10 +8,20 @@
 namespace argand::cpu {
 
 template <class T>
-void transform_split(const SplitPlan<T>& plan, const Matrix<const T>& from, const Matrix<T>& to, bool inverse, T scale);
+struct LineOptions {
+  bool inverse = false;
+  T scale = 1;
+  bool prefetches = false;  ///< It pays only if the data is beyond L2. The next line is then one column on.
+};
 
 template <class T>
-void transform_line(const FftPlan<T>& plan, const Matrix<const T>& from, const Matrix<T>& to, bool inverse, T scale);
+void transform_split(const SplitPlan<T>& plan, const Matrix<const T>& from, const Matrix<T>& to,
+                     const LineOptions<T>& options);
+
+/// By the split or the chirp, whichever the plan has.
+template <class T>
+void transform_line(const FftPlan<T>& plan, const Matrix<const T>& from, const Matrix<T>& to,
+                    const LineOptions<T>& options);
 
 /// Both sides are planar arrays.
 template <class T>

@@ -90,22 +90,18 @@ FftCosts new_costs() {
   return {sizeof(T), lanes};
 }
 
-// With c(j) = exp(-pi i j^2 / n), the transform is c times the convolution of c x with conj(c).
-template <class T>
-void add_chirp(FftPlan<T>& plan) {
-  const int64_t n = plan.length;
-  const int64_t padded = plan.split->length();
-  plan.chirp = Table<T>::with_planes(n);
-  plan.filter = Table<T>::with_planes(padded);
-  const Matrix<T> filter = plan.filter.planes();
-  const Roots<T> root(2 * n);
-  for (int64_t j = 0, square = 0; j < n; square = (square + 2 * j + 1) % (2 * n), ++j) {
-    const std::complex<T> value = root(square);
-    set(plan.chirp.planes().at(j, 0), value);
-    set(filter.at(j, 0), std::conj(value));
-    if (j > 0) set(filter.at(padded - j, 0), std::conj(value));
+// A packed row for each of `rows` rows of each strip that covers `columns`, with the entries `value(row, column)`.
+template <class T, class Value>
+Table<T> packed_strips(int64_t rows, int64_t columns, int64_t lanes, const Value& value) {
+  Table<T> table(ceil_div(columns, lanes) * rows * 2 * lanes);
+  T* next = table.data();
+  for (int64_t column = 0; column < columns; column += lanes) {
+    for (int64_t row = 0; row < rows; ++row, next += 2 * lanes) {
+      for (int64_t lane = 0; lane < lanes; ++lane)
+        set<T>({next + lane, next + lanes + lane}, value(row, std::min(column, columns - lanes) + lane));
+    }
   }
-  transform_split<T>(*plan.split, filter, filter, false, T{1} / static_cast<T>(padded));
+  return table;
 }
 
 }  // namespace
@@ -148,54 +144,88 @@ StripPlan<T>::StripPlan(int64_t size, const FftKernels<T>& isa, FftCosts& costs)
 }
 
 template <class T>
-SplitPlan<T>::SplitPlan(const SplitChoice& choice, FftCosts& costs)
-    : first(choice.rows, kernels_with<T>(choice.lanes), costs), second(choice.columns, first.kernels, costs) {
-  const int64_t lanes = choice.lanes;
-  const int64_t tiles = ceil_div(choice.rows, lanes);
-  const int64_t strips = ceil_div(choice.columns, lanes);
-  const bool has_shifts = 2 * length() * int64_t{sizeof(T)} > 8 * cached_strip_bytes;
+SplitPlan<T>::SplitPlan(int64_t rows, int64_t columns, const FftKernels<T>& kernels, FftCosts& costs)
+    : first(rows, kernels, costs),
+      second(columns, kernels, costs),
+      strips(ceil_div(columns, kernels.lanes)),
+      tiles(ceil_div(rows, kernels.lanes)) {
+  const int64_t lanes = kernels.lanes;
   const Roots<T> root(length());
-  // For each tile of `count` strips, a packed row for each of the strip's first `columns`.
-  const auto table = [&](int64_t count, int64_t columns) {
-    Table<T> result(count * tiles * columns * 2 * lanes);
-    T* next = result.data();
-    for (int64_t i = 0; i < count * tiles * columns; ++i, next += 2 * lanes) {
-      const int64_t column = std::min(i / columns / tiles * lanes, choice.columns - lanes) + i % columns;
-      const int64_t row = std::min(i / columns % tiles * lanes, choice.rows - lanes);
-      for (int64_t lane = 0; lane < lanes; ++lane)
-        set<T>({next + lane, next + lanes + lane}, root((row + lane) * column));
-    }
-    return result;
-  };
-  twiddles = table(has_shifts ? 1 : strips, lanes);
-  if (has_shifts) shifts = table(strips, 1);
+  const auto first_column = [&](int64_t strip) { return std::min(strip * lanes, columns - lanes); };
+  const bool has_shifts = 2 * length() * int64_t{sizeof(T)} >= cached_strip_bytes;
+  twiddles = packed_strips<T>((has_shifts ? 1 : strips) * lanes, rows, lanes, [&](int64_t i, int64_t row) {
+    return root(row * (first_column(i / lanes) + i % lanes));
+  });
+  if (has_shifts)
+    shifts = packed_strips<T>(strips, rows, lanes, [&](int64_t i, int64_t row) { return root(row * first_column(i)); });
+}
+
+template <class T>
+ChirpPlan<T>::ChirpPlan(int64_t length, const SplitPlan<T>& forward, FftCosts& costs)
+    : back(forward.second.length, forward.first.length, forward.first.kernels, costs),
+      rows(ceil_div(length, forward.second.length)) {
+  const int64_t padded = forward.length();
+  const int64_t lanes = forward.first.kernels.lanes;
+  Table<T> memory(2 * padded);
+  const Matrix<T> line{memory.data(), memory.data() + padded, 1, 0};
+  const Roots<T> root(2 * length);
+  for (int64_t j = 0, square = 0; j < length; square = (square + 2 * j + 1) % (2 * length), ++j) {
+    const std::complex<T> value = std::conj(root(square));
+    for (const int64_t place : {j, j > 0 ? padded - j : 0}) set(line.at(place, 0), value);
+  }
+  chirp = packed_strips<T>(rows, forward.second.length, lanes, [&](int64_t row, int64_t column) {
+    const int64_t j = row * forward.second.length + column;
+    return j < length ? std::complex<T>(line.re[j], -line.im[j]) : 0;
+  });
+  transform_split<T>(forward, line, line, {});
+  // The filter is even, so each entry was computed twice, and the mean has less rounding error.
+  filter = packed_strips<T>(forward.second.length, forward.first.length, lanes, [&](int64_t row, int64_t column) {
+    const int64_t k = row * forward.first.length + column;
+    const auto mean = [&](const T* plane) {
+      return static_cast<T>((static_cast<long double>(plane[k]) + plane[k > 0 ? padded - k : 0]) /
+                            static_cast<long double>(2 * padded));
+    };
+    return std::complex<T>(mean(line.re), mean(line.im));
+  });
 }
 
 template <class T>
 FftPlan<T>::FftPlan(int64_t size, bool folds) : length(size) {
   FftCosts costs = new_costs<T>();
   const FftKernels<T>& kernels = active_fft_kernels<T>();
-  const SplitChoice direct = costs.split(length);
-  const SplitChoice convolution = costs.chirp(length);
-  const bool has_chirp = convolution.cost < direct.cost;
-  const SplitChoice& choice = has_chirp ? convolution : direct;
-  line_cost = choice.cost;
-  split.emplace(choice, costs);
-  if (has_chirp) add_chirp(*this);
+  short_kernel = kernels.short_kernel(length);
+  if (short_kernel.run) {
+    const int64_t lanes = kernels.lanes;
+    const int64_t block = short_kernel.line_lanes;
+    const Roots<T> root(length);
+    short_twiddles =
+        packed_strips<T>(short_kernel.rows, length / short_kernel.rows / block * lanes, lanes,
+                         [&](int64_t row, int64_t i) { return root(row * (i / lanes * block + i % block)); });
+    line_cost = (costs.strip(length, 1) + static_cast<double>(3 * length)) / static_cast<double>(lanes);
+  } else {
+    const SplitChoice direct = costs.split(length);
+    const SplitChoice convolution = costs.chirp(length);
+    const bool has_chirp = convolution.cost < direct.cost;
+    const SplitChoice& choice = has_chirp ? convolution : direct;
+    line_cost = choice.cost;
+    split.emplace(choice.rows, choice.columns, kernels_with<T>(choice.lanes), costs);
+    if (has_chirp) chirp.emplace(length, *split, costs);
+  }
   constexpr int64_t longest_strip = 1 << 14;
   if (length <= longest_strip && costs.strip(length, kernels.lanes) < impossible) strip.emplace(length, kernels, costs);
   if (!folds) return;
-  fold = Table<T>::with_planes(length / 2 + 1);
+  fold.resize(static_cast<std::size_t>(length / 2 + 1) * 2);
   const Roots<T> root(2 * length);
   for (int64_t k = 0; k <= length / 2; ++k) {
     const std::complex<T> value = root(k);
-    set<T>(fold.planes().at(k, 0), {value.imag() / 2, -value.real() / 2});
+    set<T>({fold.data() + k, fold.data() + length / 2 + 1 + k}, {value.imag() / 2, -value.real() / 2});
   }
 }
 
 template <class T>
 int64_t FftPlan<T>::bytes() const {
-  return (strip ? strip->bytes() : 0) + split->bytes() + chirp.bytes() + filter.bytes() + fold.bytes();
+  return (strip ? strip->bytes() : 0) + (split ? split->bytes() : 0) + short_twiddles.bytes() +
+         (chirp ? chirp->bytes() : 0) + static_cast<int64_t>(fold.size() * sizeof(T));
 }
 
 template struct FftPlan<float>;

@@ -2,7 +2,6 @@
 
 // The tables of a transform of one length.
 
-#include <memory>
 #include <optional>
 #include <vector>
 
@@ -22,11 +21,6 @@ class Table {
   const T* data() const { return reinterpret_cast<const T*>(lines_.data()); }
   bool empty() const { return lines_.empty(); }
   int64_t bytes() const { return static_cast<int64_t>(lines_.size() * sizeof(Line)); }
-  /// Its two halves as the planes of a column.
-  Matrix<T> planes() { return {data(), data() + lines_.size() / 2 * per_line, 1, 0}; }
-  Matrix<const T> planes() const { return {data(), data() + lines_.size() / 2 * per_line, 1, 0}; }
-  /// One whose planes hold `count` each.
-  static Table with_planes(int64_t count) { return Table(2 * (count + int64_t{per_line})); }
 
  private:
   static constexpr std::size_t per_line = 64 / sizeof(T);
@@ -57,14 +51,29 @@ struct StripPlan {
 /// again.
 template <class T>
 struct SplitPlan {
-  SplitPlan(const SplitChoice& choice, FftCosts& costs);
+  SplitPlan(int64_t rows, int64_t columns, const FftKernels<T>& kernels, FftCosts& costs);
   int64_t length() const { return first.length * second.length; }
   int64_t bytes() const { return first.bytes() + second.bytes() + twiddles.bytes() + shifts.bytes(); }
 
   StripPlan<T> first;
   StripPlan<T> second;
+  int64_t strips;     ///< Those of the first round. The last may overlap the one before.
+  int64_t tiles;      ///< The strips of the second.
   Table<T> twiddles;  ///< Those of every strip; or, to spare the cache, of the first, which `shifts` carry to the rest.
   Table<T> shifts;
+};
+
+/// Bluestein's method. With c(j) = exp(-pi i j^2 / n), the transform is c times the convolution of c x with conj(c).
+/// Both tables are packed strips, in the order of their use.
+template <class T>
+struct ChirpPlan {
+  ChirpPlan(int64_t length, const SplitPlan<T>& forward, FftCosts& costs);
+  int64_t bytes() const { return back.bytes() + chirp.bytes() + filter.bytes(); }
+
+  SplitPlan<T> back;  ///< The forward split transposed, so that it starts on the strips that the other ends with.
+  int64_t rows;       ///< Those of the forward split that hold some of the line.
+  Table<T> chirp;
+  Table<T> filter;  ///< The transform of conj(c), over its length.
 };
 
 template <class T>
@@ -76,10 +85,11 @@ struct FftPlan {
   int64_t length;
   std::optional<StripPlan<T>> strip;  ///< For lines side by side.
   std::optional<SplitPlan<T>> split;  ///< For one line at a time. It is the convolution's if there is a chirp.
+  std::optional<ChirpPlan<T>> chirp;
   double line_cost = impossible;
-  Table<T> chirp;
-  Table<T> filter;  ///< The transform of the conjugate chirp, over its length.
-  Table<T> fold;
+  ShortKernel<T> short_kernel;  ///< If there is one, it takes the place of the split.
+  Table<T> short_twiddles;
+  std::vector<T> fold;  ///< The twiddles of a `Fold`.
 };
 
 /// The kernels of the active instruction set.

@@ -9,7 +9,7 @@
 namespace argand::cpu {
 
 /// The radices with unrolled butterflies. Other primes up to `largest_radix` share a loop.
-inline constexpr int unrolled_radices[] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 16, 32};
+inline constexpr int unrolled_radices[] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 16, 32};
 inline constexpr int largest_radix = 127;
 /// A larger power of two, with twiddles too, would spill more than another pass costs.
 inline constexpr int largest_twiddled_power = 16;
@@ -23,10 +23,12 @@ struct Pass {
   const T* twiddles = nullptr;       ///< Later passes: radix - 1 pairs for each of `span` butterflies.
   const T* roots = nullptr;          ///< The radix's roots of unity, as pairs.
   /// Butterflies `first` to `last` of the first pass, from a planar or interleaved strip to a planar one.
-  void (*start)(const Pass& pass, const Matrix<const T>& from, const Matrix<T>& to, int64_t first,
-                int64_t last) = nullptr;
+  /// Either kind of pass prefetches a row of `ahead`, unless that is null, for each row that it transforms.
+  void (*start)(const Pass& pass, const Matrix<const T>& from, const Matrix<T>& to, int64_t first, int64_t last,
+                const Matrix<const T>& ahead) = nullptr;
   /// A later pass over `rows` rows, from a packed strip to the same rows of a planar one.
-  void (*merge)(const Pass& pass, const T* from, const Matrix<T>& to, int64_t rows) = nullptr;
+  void (*merge)(const Pass& pass, const T* from, const Matrix<T>& to, int64_t rows,
+                const Matrix<const T>& ahead) = nullptr;
 };
 
 /// The step between the two rounds of a split transform. It takes a packed strip, `lanes` rows at a time (the last
@@ -35,8 +37,10 @@ template <class T>
 struct Turn {
   const T* from;
   int64_t rows;
-  const T* twiddles;  ///< A packed row for each row of the results.
-  const T* shifts;    ///< If not null, a packed row for each tile, which multiplies all of it.
+  const T* twiddles;     ///< A packed row for each row of a tile.
+  int64_t twiddle_step;  ///< From one tile to the next, as the other steps are.
+  const T* shifts;       ///< If not null, a packed row that multiplies all of a tile.
+  int64_t shift_step;
   T scale;
   T* to;
   int64_t tile_step;
@@ -49,8 +53,16 @@ struct Fold {
   Matrix<const T> from;
   Matrix<T> to;
   int64_t half;
-  Matrix<const T> twiddles;
+  const T* twiddles;  ///< For k up to `half / 2`: all of re, then all of im.
   bool inverse;
+};
+
+/// A whole split of `rows` rows, for `count` lines that are planar or interleaved arrays, into planar arrays.
+template <class T>
+struct ShortKernel {
+  int64_t rows = 0;
+  int64_t line_lanes = 0;  ///< The columns of a strip, which the packed rows of `twiddles` repeat to fill the lanes.
+  void (*run)(const T* twiddles, const Matrix<const T>& from, const Matrix<T>& to, int64_t count, T scale) = nullptr;
 };
 
 template <class T>
@@ -58,15 +70,16 @@ struct FftKernels {
   int64_t lanes;
   /// Sets the functions of a pass for its radix.
   void (*bind)(Pass<T>& pass);
+  /// Its `run` is null unless there is one for the length.
+  ShortKernel<T> (*short_kernel)(int64_t length);
   void (*turn)(const Turn<T>& turn);
   void (*fold_strip)(const Fold<T>& fold);
   /// Entries `first` to `last` of one planar array, and their mirror images. Entry 0 takes the place of `half` too.
   void (*fold_line)(const Fold<T>& fold, int64_t first, int64_t last);
-  /// `to = from * factors * scale`, for planar arrays.
-  void (*multiply)(const Matrix<const T>& from, const Matrix<const T>& factors, const Matrix<T>& to, int64_t count,
-                   T scale);
+  /// `to = from * factors`, for two planar strips and a packed one.
+  void (*multiply)(const Matrix<const T>& from, const T* factors, const Matrix<T>& to, int64_t rows);
   void (*scale_strip)(const Matrix<T>& strip, int64_t rows, T scale);
-  void (*copy)(Matrix<const T> from, Matrix<T> to, int64_t rows, int64_t columns);
+  void (*copy)(const Matrix<const T>& from, const Matrix<T>& to, int64_t rows, int64_t columns);
 };
 
 ARGAND_PER_ISA(template <class T> FftKernels<T> fft_kernels());

@@ -43,7 +43,7 @@ void copy_transposing(const T* from, int64_t from_step, T* to, int64_t to_step, 
 }
 
 template <class T>
-void copy_plane(Matrix<const T> from, Matrix<T> to, int64_t rows, int64_t columns) {
+void copy_plane(const Matrix<const T>& from, const Matrix<T>& to, int64_t rows, int64_t columns) {
   if (to.column_step == 1 && columns >= width<T>) {
     if (from.column_step == 1) return copy_rows(from.re, from.row_step, to.re, to.row_step, rows, columns);
     if (from.row_step == 1 && rows >= wide_block / int{sizeof(T)})
@@ -71,12 +71,12 @@ void copy_plane(Matrix<const T> from, Matrix<T> to, int64_t rows, int64_t column
 
 // Whether im lies half a step after re, which makes the planes one real matrix, twice as long that way.
 template <class T>
-bool planes_alternate(Matrix<T> matrix, int64_t step) {
+bool planes_alternate(const Matrix<T>& matrix, int64_t step) {
   return step % 2 == 0 && matrix.im == matrix.re + step / 2;
 }
 
 template <class T>
-void copy(Matrix<const T> from, Matrix<T> to, int64_t rows, int64_t columns) {
+void copy(const Matrix<const T>& from, const Matrix<T>& to, int64_t rows, int64_t columns) {
   if (rows > 1 && (columns == 1 || __builtin_llabs(to.row_step) < __builtin_llabs(to.column_step)))
     return copy(from.transposed(), to.transposed(), columns, rows);
   if (!from.im || !to.im) {
@@ -112,11 +112,11 @@ void copy(Matrix<const T> from, Matrix<T> to, int64_t rows, int64_t columns) {
 
 }  // namespace
 
-void copy_matrix(Matrix<const float> from, Matrix<float> to, int64_t rows, int64_t columns) {
+void copy_matrix(const Matrix<const float>& from, const Matrix<float>& to, int64_t rows, int64_t columns) {
   copy(from, to, rows, columns);
 }
 
-void copy_matrix(Matrix<const double> from, Matrix<double> to, int64_t rows, int64_t columns) {
+void copy_matrix(const Matrix<const double>& from, const Matrix<double>& to, int64_t rows, int64_t columns) {
   copy(from, to, rows, columns);
 }
 

@@ -59,21 +59,35 @@ ARGAND_INLINE V splat(T value) {
   return value - V{};
 }
 
+template <class V>
+inline constexpr bool is_fused = target != Isa::portable && sizeof(V) == pack_bytes;
+
+template <class V>
+ARGAND_INLINE auto native(V value) {
+  return hn::Vec<Full<std::remove_reference_t<decltype(value[0])>>>{value};
+}
+
 /// a b + c.
 template <class V>
 ARGAND_INLINE V mul_add(V a, V b, V c) {
-  if constexpr (target != Isa::portable && sizeof(V) == pack_bytes) {
-    using Native = hn::Vec<Full<std::remove_reference_t<decltype(a[0])>>>;
-    return hn::MulAdd(Native{a}, Native{b}, Native{c}).raw;
-  } else {
-    return a * b + c;
-  }
+  if constexpr (is_fused<V>) return hn::MulAdd(native(a), native(b), native(c)).raw;
+  return a * b + c;
 }
 
-/// c - a b.
+/// c - a b. Given a minus sign, GCC would negate a number before broadcasting it, which takes two more instructions.
 template <class V>
 ARGAND_INLINE V neg_mul_add(V a, V b, V c) {
-  return mul_add(-a, b, c);
+  if constexpr (is_fused<V>) return hn::NegMulAdd(native(a), native(b), native(c)).raw;
+  return c - a * b;
+}
+
+/// Keeps a pack that is used twice from being loaded twice.
+template <class V>
+ARGAND_INLINE V in_register(V value) {
+#ifdef __AVX2__
+  asm("" : "+v"(value));
+#endif
+  return value;
 }
 
 template <auto Pick, int Block, class V, int... Lane>
@@ -132,11 +146,10 @@ ARGAND_INLINE void store_blocks(V value, T* to, int64_t step) {
   }
 }
 
-/// Reads one block from each of `width<T>` rows, `step` elements apart. Pack i gets entry i of every row.
+/// Transposes, block by block, the squares that a block's width of packs form.
 template <int Block, class T>
-ARGAND_INLINE void load_transposed(const T* from, int64_t step, Pack<T>* packs) {
+ARGAND_INLINE void transpose_blocks(Pack<T>* packs) {
   constexpr int n = Block / sizeof(T);
-  ARGAND_UNROLL for (int i = 0; i < n; ++i) packs[i] = load_blocks<Block>(from + i * step, n * step);
   ARGAND_UNROLL for (int round = 1; round < n; round *= 2) {
     Pack<T> zipped[n];
     ARGAND_UNROLL for (int i = 0; i < n / 2; ++i) {
@@ -145,6 +158,14 @@ ARGAND_INLINE void load_transposed(const T* from, int64_t step, Pack<T>* packs) 
     }
     ARGAND_UNROLL for (int i = 0; i < n; ++i) packs[i] = zipped[i];
   }
+}
+
+/// Reads one block from each of `width<T>` rows, `step` elements apart. Pack i gets entry i of every row.
+template <int Block, class T>
+ARGAND_INLINE void load_transposed(const T* from, int64_t step, Pack<T>* packs) {
+  constexpr int n = Block / sizeof(T);
+  ARGAND_UNROLL for (int i = 0; i < n; ++i) packs[i] = load_blocks<Block>(from + i * step, n * step);
+  transpose_blocks<Block, T>(packs);
 }
 
 /// The pack that starts at `from`, last lane first.

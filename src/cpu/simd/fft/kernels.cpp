@@ -1,4 +1,4 @@
-#include "cpu/simd/fft/passes.h"
+#include "cpu/simd/fft/short.h"
 
 namespace argand::cpu::ARGAND_TARGET {
 namespace {
@@ -12,20 +12,22 @@ ARGAND_INLINE void turn_tiles(Turn<T> turn) {
     Split<V> shift = splat<V>(turn.scale, T{0});
     if (Shifted && turn.shifts) {
       shift = load<V>(turn.shifts, turn.shifts + width<T>) * shift.re;
-      turn.shifts += row;
+      turn.shifts += turn.shift_step;
     }
     T* to = turn.to;
+    const T* twiddles = turn.twiddles;
     for (int column = 0; column < width<T>; column += n) {
       V re[n];
       V im[n];
       load_transposed<wide_block>(turn.from + first * row + column, row, re);
       load_transposed<wide_block>(turn.from + first * row + column + width<T>, row, im);
-      ARGAND_UNROLL for (int i = 0; i < n; ++i, to += row, turn.twiddles += row) {
-        const Split<V> twiddle = load<V>(turn.twiddles, turn.twiddles + width<T>);
+      ARGAND_UNROLL for (int i = 0; i < n; ++i, to += row, twiddles += row) {
+        const Split<V> twiddle = load_once(twiddles, twiddles + width<T>);
         store(Split<V>{re[i], im[i]} * (Shifted ? twiddle * shift : twiddle), to, to + width<T>);
       }
     }
     turn.to += turn.tile_step;
+    turn.twiddles += turn.twiddle_step;
   });
 }
 
@@ -64,7 +66,7 @@ void fold_rows(const Fold<T>& fold, int64_t first, int64_t last) {
     const int64_t j = fold.half - k;
     Split<V> a = load<V>(from.re + k * from.row_step, from.im + k * from.row_step);
     Split<V> b = load<V>(from.re + j * from.row_step, from.im + j * from.row_step);
-    fold_pair(a, b, splat<V>(fold.twiddles.re[k], fold.twiddles.im[k]), sign);
+    fold_pair(a, b, splat<V>(fold.twiddles[k], fold.twiddles[fold.half / 2 + 1 + k]), sign);
     store(a, to.re + k * to.row_step, to.im + k * to.row_step);
     store(b, to.re + j * to.row_step, to.im + j * to.row_step);
   }
@@ -88,9 +90,9 @@ void fold_line(const Fold<T>& fold, int64_t first, int64_t last) {
   cover<width<T>>(last - first, [&](int64_t i) ARGAND_INLINE_LAMBDA {
     const int64_t k = first + i;
     const int64_t j = fold.half - k - (width<T> - 1);
-    Split<V> a = load<V>(fold.from.re + k, fold.from.im + k);
+    Split<V> a = load_once(fold.from.re + k, fold.from.im + k);
     Split<V> b = {load_reversed(fold.from.re + j), load_reversed(fold.from.im + j)};
-    fold_pair(a, b, load<V>(fold.twiddles.re + k, fold.twiddles.im + k), sign);
+    fold_pair(a, b, load_once(fold.twiddles + k, fold.twiddles + fold.half / 2 + 1 + k), sign);
     store(a, fold.to.re + k, fold.to.im + k);
     store_reversed(b.re, fold.to.re + j);
     store_reversed(b.im, fold.to.im + j);
@@ -98,22 +100,11 @@ void fold_line(const Fold<T>& fold, int64_t first, int64_t last) {
 }
 
 template <class T>
-void multiply(const Matrix<const T>& from, const Matrix<const T>& factors, const Matrix<T>& to, int64_t count,
-              T scale) {
-  const auto step = [&]<class V>(V factor, int64_t i) ARGAND_INLINE_LAMBDA {
-    store(load<V>(from.re + i, from.im + i) * load<V>(factors.re + i, factors.im + i) * factor, to.re + i, to.im + i);
-  };
-  int64_t i = 0;
-  for (; i + width<T> <= count; i += width<T>) step(splat<Pack<T>>(scale), i);
-  for (; i < count; ++i) step(scale, i);
-}
-
-template <class T>
-void scale_strip(const Matrix<T>& strip, int64_t rows, T scale) {
-  using V = Pack<T>;
-  for (int64_t row = 0; row < rows; ++row) {
-    const int64_t i = row * strip.row_step;
-    store(load<V>(strip.re + i, strip.im + i) * splat<V>(scale), strip.re + i, strip.im + i);
+void multiply(const Matrix<const T>& from, const T* factors, const Matrix<T>& to, int64_t rows) {
+  for (int64_t row = 0; row < rows; ++row, factors += 2 * width<T>) {
+    const int64_t i = row * from.row_step;
+    const int64_t j = row * to.row_step;
+    store(load_once(from.re + i, from.im + i) * load_once(factors, factors + width<T>), to.re + j, to.im + j);
   }
 }
 
@@ -121,7 +112,8 @@ void scale_strip(const Matrix<T>& strip, int64_t rows, T scale) {
 
 template <class T>
 FftKernels<T> fft_kernels() {
-  return {width<T>, bind<T>, turn<T>, fold_strip<T>, fold_line<T>, multiply<T>, scale_strip<T>, copy_matrix};
+  return {width<T>,     bind<T>,     short_kernel<T>, turn<T>,    fold_strip<T>,
+          fold_line<T>, multiply<T>, scale_strip<T>,  copy_matrix};
 }
 
 template FftKernels<float> fft_kernels();

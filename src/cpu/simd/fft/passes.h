@@ -6,11 +6,24 @@
 
 namespace argand::cpu::ARGAND_TARGET {
 
-// Hides where a pointer came from. Otherwise the compiler keeps a running pointer for every row, on the stack.
+// Hides that a value is regular from one butterfly to the next. Otherwise the compiler keeps a pointer or an offset
+// for every row, and spills them, some into vector registers.
 template <class T>
-ARGAND_INLINE T* opaque(T* pointer) {
-  asm("" : "+r"(pointer));
-  return pointer;
+ARGAND_INLINE T opaque(T value) {
+  asm volatile("" : "+r"(value));
+  return value;
+}
+
+// Row k, where rows are `bytes` apart.
+template <class T>
+ARGAND_INLINE T* row_at(T* first, int64_t k, int64_t bytes) {
+  return reinterpret_cast<T*>(reinterpret_cast<std::conditional_t<std::is_const_v<T>, const char, char>*>(first) +
+                              k * bytes);
+}
+
+template <class T>
+ARGAND_INLINE Split<Pack<T>> load_once(const T* re, const T* im) {
+  return {in_register(load<Pack<T>>(re)), in_register(load<Pack<T>>(im))};
 }
 
 template <class T, bool Paired>
@@ -18,10 +31,10 @@ struct PlainInput {
   static constexpr bool has_twiddles = false;
   const T* re;
   const T* im;
-  int64_t step;
+  int64_t bytes;
 
   ARGAND_INLINE Split<Pack<T>> operator()(int64_t k) const {
-    return Paired ? load_pairs(re + k * step) : load<Pack<T>>(re + k * step, im + k * step);
+    return Paired ? load_pairs(row_at(re, k, bytes)) : load_once(row_at(re, k, bytes), row_at(im, k, bytes));
   }
 };
 
@@ -29,17 +42,30 @@ template <class T>
 struct TwiddledInput {
   static constexpr bool has_twiddles = true;
   const T* rows;
-  int64_t step;
+  int64_t bytes;
   const T* twiddles;
 
   ARGAND_INLINE Split<Pack<T>> plain(int64_t k) const {
-    return load<Pack<T>>(rows + k * step, rows + k * step + width<T>);
+    const T* const row = opaque(row_at(rows, k, bytes));
+    return load_once(row, row + width<T>);
   }
   ARGAND_INLINE Split<Pack<T>> twiddle(int64_t k) const {
     return splat<Pack<T>>(twiddles[2 * k - 2], twiddles[2 * k - 1]);
   }
   ARGAND_INLINE Split<Pack<T>> operator()(int64_t k) const { return k == 0 ? plain(k) : plain(k) * twiddle(k); }
 };
+
+// Asks for the next `rows` rows of `ahead`, and moves on.
+template <class T>
+ARGAND_INLINE void prefetch(Matrix<const T>& ahead, int64_t rows) {
+  if (!ahead.re) return;
+  ARGAND_UNROLL for (int64_t row = 0; row < rows; ++row) {
+    __builtin_prefetch(ahead.re, 0, 3);
+    __builtin_prefetch(ahead.im, 0, 3);
+    ahead.re = opaque(ahead.re + ahead.row_step);
+    ahead.im = opaque(ahead.im + ahead.row_step);
+  }
+}
 
 template <int Radix, class T, class Input, class Put>
 ARGAND_INLINE void run_butterfly(const Pass<T>& pass, const Input& input, Put put) {
@@ -51,49 +77,65 @@ ARGAND_INLINE void run_butterfly(const Pass<T>& pass, const Input& input, Put pu
 }
 
 template <int Radix, bool Paired, class T>
-ARGAND_INLINE void start_from(const Pass<T>& pass, Matrix<const T> from, Matrix<T> to, int64_t first, int64_t last) {
+ARGAND_INLINE void start_from(const Pass<T>& pass, Matrix<const T> from, Matrix<T> to, int64_t first, int64_t last,
+                              Matrix<const T> ahead) {
   const int64_t radix = Radix == 0 ? pass.radix : Radix;
-  const int64_t gap = pass.span * from.row_step;
+  const int64_t gap = pass.span * from.row_step * int64_t{sizeof(T)};
   // Pairs of (im, re) are read as they lie, which swaps the planes of the results and reverses all but the first.
   const bool is_swapped = Paired && from.im < from.re;
   if (is_swapped) {
     from = from.swapped();
     to = to.swapped();
   }
-  const int64_t step = is_swapped ? -to.row_step : to.row_step;
+  const int64_t step = (is_swapped ? -to.row_step : to.row_step) * int64_t{sizeof(T)};
   const int64_t wrap = is_swapped ? radix * to.row_step : 0;
+  if (ahead.re) ahead = ahead.at(first * radix, 0);
   for (int64_t i = first; i < last; ++i) {
+    prefetch(ahead, radix);
     const int64_t source = pass.sources[i] * from.row_step;
     T* const re = opaque(to.re + i * radix * to.row_step);
     T* const im = opaque(to.im + i * radix * to.row_step);
-    run_butterfly<Radix>(pass, PlainInput<T, Paired>{opaque(from.re + source), opaque(from.im + source), gap},
-                         [=](int64_t k, Split<Pack<T>> value) ARGAND_INLINE_LAMBDA {
-                           const int64_t offset = k == 0 ? 0 : wrap + k * step;
-                           store(value, re + offset, im + offset);
+    run_butterfly<Radix>(pass, PlainInput<T, Paired>{opaque(from.re + source), opaque(from.im + source), opaque(gap)},
+                         [=, bytes = opaque(step)](int64_t k, Split<Pack<T>> value) ARGAND_INLINE_LAMBDA {
+                           if (k == 0) return store(value, re, im);
+                           store(value, row_at(re + wrap, k, bytes), row_at(im + wrap, k, bytes));
                          });
   }
 }
 
 template <int Radix, class T>
-void start(const Pass<T>& pass, const Matrix<const T>& from, const Matrix<T>& to, int64_t first, int64_t last) {
-  if (from.column_step == 1) return start_from<Radix, false>(pass, from, to, first, last);
-  start_from<Radix, true>(pass, from, to, first, last);
+void start(const Pass<T>& pass, const Matrix<const T>& from, const Matrix<T>& to, int64_t first, int64_t last,
+           const Matrix<const T>& ahead) {
+  if (from.column_step == 1) return start_from<Radix, false>(pass, from, to, first, last, ahead);
+  start_from<Radix, true>(pass, from, to, first, last, ahead);
 }
 
 template <int Radix, class T>
-void merge(const Pass<T>& pass, const T* from, const Matrix<T>& to, int64_t rows) {
+void merge(const Pass<T>& pass, const T* from, const Matrix<T>& to, int64_t rows, const Matrix<const T>& wanted) {
+  Matrix<const T> ahead = wanted;
   const int64_t radix = Radix == 0 ? pass.radix : Radix;
   const int64_t span = pass.span;
-  const int64_t gap = span * to.row_step;
+  const int64_t gap = span * to.row_step * int64_t{sizeof(T)};
   for (int64_t block = 0; block < rows; block += radix * span) {
     const T* twiddles = pass.twiddles;
     for (int64_t row = block; row < block + span; ++row, twiddles += 2 * (radix - 1)) {
+      prefetch(ahead, radix);
       T* const re = opaque(to.re + row * to.row_step);
       T* const im = opaque(to.im + row * to.row_step);
-      run_butterfly<Radix>(pass, TwiddledInput<T>{opaque(from + row * 2 * width<T>), span * 2 * width<T>, twiddles},
-                           [=](int64_t k, Split<Pack<T>> value)
-                               ARGAND_INLINE_LAMBDA { store(value, re + k * gap, im + k * gap); });
+      const TwiddledInput<T> input{from + row * 2 * width<T>, opaque(span * 2 * pack_bytes), twiddles};
+      run_butterfly<Radix>(pass, input, [=, bytes = opaque(gap)](int64_t k, Split<Pack<T>> value) ARGAND_INLINE_LAMBDA {
+        store(value, row_at(re, k, bytes), row_at(im, k, bytes));
+      });
     }
+  }
+}
+
+template <class T>
+void scale_strip(const Matrix<T>& strip, int64_t rows, T scale) {
+  using V = Pack<T>;
+  for (int64_t row = 0; row < rows; ++row) {
+    const int64_t i = row * strip.row_step;
+    store(load<V>(strip.re + i, strip.im + i) * splat<V>(scale), strip.re + i, strip.im + i);
   }
 }
 

@@ -12,8 +12,12 @@ void Writers::real(const OpNames& ops, const Function& writer) const {
   }
 }
 
-void Writers::complex(const OpNames& ops, const Function& writer) const {
-  registry.fill(ops, SlotKind::complex_kernel, "cpu", {.function = writer, .writes_result = true});
+void Writers::complex(const OpNames& ops, const Function& writer, const Abilities& abilities) const {
+  registry.fill(ops, SlotKind::complex_kernel, "cpu",
+                {.function = writer,
+                 .writes_result = true,
+                 .may_overwrite = abilities.may_overwrite,
+                 .takes_conjugates = abilities.takes_conjugates});
 }
 
 void Writers::factorisation(const OpNames& ops, const Function& writer) const {

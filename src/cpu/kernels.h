@@ -6,13 +6,19 @@
 
 namespace argand::cpu {
 
+/// What `compile` may ask of a writer, as in `detail::Implementation`.
+struct Abilities {
+  bool may_overwrite = false;
+  bool takes_conjugates = false;
+};
+
 /// Registers kernels that fill a result which the op's meta function has checked and described. A writer takes
 /// that result, allocated, and then the op's arguments. It takes working memory from `Scratch`, and calls no op.
 struct Writers {
   /// For real calls. The reference backend gets those of primitives.
   void real(const OpNames& ops, const Function& writer) const;
   /// For complex calls, on "cpu" alone.
-  void complex(const OpNames& ops, const Function& writer) const;
+  void complex(const OpNames& ops, const Function& writer, const Abilities& abilities = {}) const;
   /// For real and complex calls on both backends: no rule over real ops gives a factorisation.
   void factorisation(const OpNames& ops, const Function& writer) const;
 

@@ -60,7 +60,7 @@ bool is_mixed(const Product<T>& p) {
 
 template <class T>
 bool is_plain(const Product<T>& p) {
-  return p.alpha.re == 1 && p.alpha.im == 0 && p.beta.re == 0 && p.beta.im == 0 && !p.conjugate_a && !p.conjugate_b;
+  return p.alpha.re == 1 && p.alpha.im == 0 && p.beta.re == 0 && p.beta.im == 0;
 }
 
 // Terms `first` to `last` of the dot product of two rows. Blocks are added in long double, so the error stops growing.
@@ -115,7 +115,7 @@ void by_dots(const Product<T>& p, const Batch& batch) {
       for (int64_t j = 0; j < count; ++j) {
         const Total sum = long_dot(part.a, part.b.at(0, j).transposed(), p.k, p.conjugate_a != p.conjugate_b);
         re[j] = static_cast<T>(sum.real());
-        im[j] = static_cast<T>(p.conjugate_b ? -sum.imag() : sum.imag());
+        im[j] = static_cast<T>(p.conjugate_b ? 0 - sum.imag() : sum.imag());
       }
       kernels<T>().update({re, im, 0, 1}, part.c, 1, count, p.alpha, p.beta);
       first += count;
@@ -213,7 +213,7 @@ void gemm(Product<T> p, Batch batch) {
   if (p.m > 1) transpose(p, batch);
   const int64_t lanes = kernels<T>().lanes;
   const bool has_array_rows = p.b.column_step == 1 || p.b.has_paired_rows();
-  if (has_array_rows && p.n >= lanes && !is_mixed(p) && !p.conjugate_b) return by_rows(p, batch);
+  if (has_array_rows && p.n >= lanes && !is_mixed(p)) return by_rows(p, batch);
   const bool has_long_columns = p.k >= 4 * lanes && std::abs(p.b.row_step) <= std::abs(p.b.column_step);
   return p.n <= 2 || has_long_columns ? by_dots(p, batch) : by_packing(p, batch);
 }

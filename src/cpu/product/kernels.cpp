@@ -47,6 +47,7 @@ int64_t batch_stride(const Widened& operand, int64_t back) {
 
 struct Variant {
   bool conjugate_a = false;
+  bool conjugate_b = false;
   bool three_multiplications = false;
 };
 
@@ -64,6 +65,7 @@ void multiply_as(DType plane, const Tensor& out, const Tensor& left, const Tenso
                            .b = matrix_of<const T>(b, true, has_columns),
                            .c = matrix_of<T>(c, has_rows, has_columns),
                            .conjugate_a = variant.conjugate_a,
+                           .conjugate_b = variant.conjugate_b,
                            .three_multiplications = variant.three_multiplications};
   BatchLoop<3> loop;
   const int64_t rank = out.dim() - int{has_rows} - int{has_columns};
@@ -96,7 +98,13 @@ void multiply(const Tensor& out, const Tensor& a, const Tensor& b, Variant varia
 }
 
 Function writer_for(Variant variant) {
-  return [variant](const Tensor& out, const Tensor& a, const Tensor& b) { multiply(out, a, b, variant); };
+  return [variant](const Call& call) {
+    Variant asked = variant;
+    asked.conjugate_a ^= (call.conjugated & 1U) != 0;
+    asked.conjugate_b ^= (call.conjugated & 2U) != 0;
+    multiply(call.args[0].to<Tensor>(), call.args[1].to<Tensor>(), call.args[2].to<Tensor>(), asked);
+    return Value();
+  };
 }
 
 }  // namespace
@@ -104,7 +112,7 @@ Function writer_for(Variant variant) {
 void add_product_kernels(const Writers& writers) {
   const auto add = [&](const OpNames& ops, const Function& writer) {
     writers.real(ops, writer);
-    writers.complex(ops, writer);
+    writers.complex(ops, writer, {.takes_conjugates = true});
   };
   writers.real(prims::op::bmm, writer_for({}));
   add({op::mm, op::bmm, op::mv, op::dot, op::matmul}, writer_for({}));

@@ -30,7 +30,7 @@ struct ProductKernels {
   PackedKernel<T> (*packed)(const Product<T>& product);
   /// The sum of a b, or of conj(a) b, over the first rows of two matrices, both real or both complex.
   Factor<T> (*dot)(Matrix<const T> a, Matrix<const T> b, int64_t count, bool conjugate_a);
-  /// A product with m of 1, both real or both complex, where B's rows are arrays and B is not conjugated.
+  /// A product with m of 1, both real or both complex, where B's rows are arrays.
   void (*combine_rows)(const Product<T>& product);
   /// Row-major C = A B for a matrix in each lane, both real or both complex. `work` has room for all three.
   void (*across_batch)(const Product<T>& product, const Batch& batch, T* work);

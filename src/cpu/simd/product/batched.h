@@ -31,6 +31,11 @@ LaneMatrix<T> to_lanes(Matrix<const T> from, int64_t rows, int64_t columns, int6
   return {to, columns * entry, entry};
 }
 
+template <class T>
+void conjugate_lanes(T* entries, int64_t count) {
+  for (T* im = entries + width<T>; count > 0; --count, im += 2 * width<T>) store(-load<Pack<T>>(im), im);
+}
+
 // `Columns` adjacent entries of a row of C.
 template <int Columns, bool Complex, class T>
 ARGAND_INLINE void multiply_entries(const T* a, int64_t a_step, LaneMatrix<T> b, int64_t depth, T* c) {
@@ -80,6 +85,8 @@ void across_batch(const Product<T>& p, const Batch& batch, T* work) {
     }
     const LaneMatrix<T> a = to_lanes(p.a.shifted(first * batch.a_step), p.m, p.k, batch.a_step, count, work);
     const LaneMatrix<T> b = to_lanes(p.b.shifted(first * batch.b_step), p.k, p.n, batch.b_step, count, b_work);
+    if (p.conjugate_a && p.a.im) conjugate_lanes(work, p.m * p.k);
+    if (p.conjugate_b && p.b.im) conjugate_lanes(b_work, p.k * p.n);
     (p.c.im ? multiply_lanes<true, T> : multiply_lanes<false, T>)(a, b, p.m, p.n, p.k, c);
     copy_matrix({c, p.c.im ? c + width<T> : nullptr, 1, entry},
                 p.c.shifted(first * batch.c_step).with_steps(batch.c_step, p.c.column_step), count, p.m * p.n);

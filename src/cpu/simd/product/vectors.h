@@ -84,7 +84,7 @@ void add_rows(const Product<T>& product, int64_t first, Matrix<T> sums) {
   Split<V> x[Rows];
   ARGAND_UNROLL for (int row = 0; row < Rows; ++row) {
     const Matrix<const T> a = product.a.at(0, first + row);
-    x[row] = splat<V>(*a.re, !a.im ? T{0} : product.conjugate_a ? -*a.im : *a.im);
+    x[row] = splat<V>(*a.re, !a.im ? T{0} : product.conjugate_a != product.conjugate_b ? -*a.im : *a.im);
   }
   const int64_t whole = product.n / width<T> * width<T>;
   const auto add_complex = [&](auto load_at) {
@@ -127,6 +127,8 @@ void combine_rows(const Product<T>& product) {
     int64_t row = start;
     for (; row + rows_at_once <= end; row += rows_at_once) add_rows<rows_at_once>(product, row, sums);
     for (; row < end; ++row) add_rows<1>(product, row, sums);
+    for (int64_t i = 0; i < product.n && product.conjugate_b; i += width<T>)  // a conj(b) is conj(conj(a) b).
+      store(Pack<T>{} - load<Pack<T>>(sums.im + i), sums.im + i);
     update<T>(sums, product.c, 1, product.n, product.alpha, start == 0 ? product.beta : Factor<T>{1, 0});
   }
 }

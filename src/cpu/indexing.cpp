@@ -16,61 +16,62 @@ namespace argand::cpu {
 namespace {
 
 using detail::plane_data;
+using std::uint64_t;
+
+// Out of line and by value, so that the loops keep their variables in registers.
+[[noreturn, gnu::noinline]] void refuse_position(int64_t position, int64_t lowest, int64_t size) {
+  detail::fail<FromData<IndexError>>("index {} is out of range for size {}, which allows {} to {}", position, size,
+                                     lowest, size - 1);
+}
 
 int64_t checked(int64_t position, int64_t lowest, int64_t size) {
-  ARGAND_CHECK(position >= lowest && position < size, FromData<IndexError>,
-               "index {} is out of range for size {}, which allows {} to {}", position, size, lowest, size - 1);
+  if (static_cast<uint64_t>(position) - static_cast<uint64_t>(lowest) >=
+      static_cast<uint64_t>(size) - static_cast<uint64_t>(lowest))
+    refuse_position(position, lowest, size);
   return position;
 }
 
-// Moving an element needs only its size.
-template <class F>
-void visit_bits(DType dtype, const F& f) {
-  switch (element_size(dtype)) {
-    case 1: return f(std::integral_constant<int64_t, 1>());
-    case 2: return f(std::integral_constant<int64_t, 2>());
-    case 4: return f(std::integral_constant<int64_t, 4>());
-    default: return f(std::integral_constant<int64_t, 8>());
-  }
-}
-
-// The operands of the panel are out, index and a.
-template <int64_t bytes>
-void gather_rows(std::byte* out, const int64_t* index, const std::byte* a, int64_t size, const Panel panel,
+// Entries `first` to `last` of a panel whose operands are out, index and a. Moving an element needs only its size.
+template <int64_t bytes, int planes>
+void gather_rows(const Tensor& out, const Tensor& index, const Tensor& a, int64_t size, const Panel& panel,
                  int64_t first, int64_t last) {
-  const auto [to, at, from] = panel.operands;
-  out += to.start * bytes;
-  index += at.start;
-  a += from.start * bytes;
-  if (panel.width == 1) {
-    for (int64_t i = first; i < last; ++i)
-      std::memcpy(out + i * to.along * bytes, a + checked(index[i * at.along], 0, size) * from.along * bytes, bytes);
-    return;
-  }
-  const bool whole_rows = at.across == 0 && to.across == 1 && from.across == 1;
-  for (int64_t i = first; i < last; ++i) {
-    std::byte* const row = out + i * to.along * bytes;
-    if (whole_rows) {
-      std::memcpy(row, a + checked(index[i * at.along], 0, size) * from.along * bytes,
-                  static_cast<std::size_t>(panel.width * bytes));
-      continue;
-    }
-    for (int64_t j = 0; j < panel.width; ++j) {
-      const int64_t position = checked(index[i * at.along + j * at.across], 0, size);
-      std::memcpy(row + j * to.across * bytes, a + (position * from.along + j * from.across) * bytes, bytes);
+  const Panel::Operand to = panel.operands[0];
+  const Panel::Operand at = panel.operands[1];
+  const Panel::Operand from = panel.operands[2];
+  const int64_t width = panel.width;
+  const int64_t* const positions = plane_data<int64_t>(index) + at.start;
+  std::byte* const targets[] = {plane_data(out) + to.start * bytes, plane_data(out, planes - 1) + to.start * bytes};
+  const std::byte* const sources[] = {plane_data(a) + from.start * bytes,
+                                      plane_data(a, planes - 1) + from.start * bytes};
+  const auto move = [&](int64_t i, int64_t j, int64_t count) {
+    const int64_t source = checked(positions[i * at.along + j * at.across], 0, size) * from.along + j * from.across;
+    const int64_t target = i * to.along + j * to.across;
+    const auto length = static_cast<std::size_t>(count * bytes);
+    std::memcpy(targets[0] + target * bytes, sources[0] + source * bytes, length);
+    if constexpr (planes == 2) std::memcpy(targets[1] + target * bytes, sources[1] + source * bytes, length);
+  };
+  if (width == 1) {
+    for (int64_t i = first; i < last; ++i) move(i, 0, 1);
+  } else if (at.across == 0 && to.across == 1 && from.across == 1) {
+    for (int64_t i = first; i < last; ++i) move(i, 0, width);
+  } else {
+    for (int64_t i = first; i < last; ++i) {
+      for (int64_t j = 0; j < width; ++j) move(i, j, 1);
     }
   }
 }
 
+template <int planes>
 void gather_kernel(const Tensor& out, const Tensor& a, int64_t given_dim, const Tensor& index) {
   const int64_t dim = detail::wrap_dim(given_dim, a.dim());
-  visit_bits(a.dtype(), [&](auto bytes) {
-    for_each_panel(out.shape(), dim, {out.strides(), index.strides(), a.strides()}, 1, [&](const Panel& panel) {
-      parallel_for(panel.length, panel.width, [&](int64_t first, int64_t last) {
-        gather_rows<decltype(bytes)::value>(plane_data(out), plane_data<int64_t>(index), plane_data(a), a.shape()[dim],
-                                            panel, first, last);
-      });
-    });
+  const int64_t bytes = detail::plane_size(a.dtype());
+  const auto rows = bytes == 8   ? gather_rows<8, planes>
+                    : bytes == 4 ? gather_rows<4, planes>
+                    : bytes == 2 ? gather_rows<2, planes>
+                                 : gather_rows<1, 1>;
+  for_each_panel(out.shape(), dim, {out.strides(), index.strides(), a.strides()}, 1, [&](const Panel& panel) {
+    parallel_for(panel.length, panel.width,
+                 [&](int64_t first, int64_t last) { rows(out, index, a, a.shape()[dim], panel, first, last); });
   });
 }
 
@@ -95,19 +96,42 @@ void wrap_kernel(const Tensor& out, const Tensor& index, int64_t size) {
                     });
 }
 
+// Blocks of a fixed length are what the compiler vectorises.
+template <class T, class Store>
+void store_row(T* __restrict to, const T* __restrict from, int64_t count, Store store) {
+  constexpr int block = 8;
+  int64_t done = 0;
+  for (; done + block <= count; done += block) {
+    for (int j = 0; j < block; ++j) store(to[done + j], from[done + j]);
+  }
+  for (; done < count; ++done) store(to[done], from[done]);
+}
+
 // The operands of a panel are a, index and src.
 template <class T, class Store>
 void scatter_with(const Tensor& a, int64_t dim, const Tensor& index, const Tensor& src, Store store) {
-  for_each_panel(index.shape(), dim, {a.strides(), index.strides(), src.strides()}, 1, [&](const Panel panel) {
+  const auto scatter_plane = [&](const Panel panel, int plane) {
     const auto [to, at, from] = panel.operands;
-    T* const target = plane_data<T>(a) + to.start;
+    T* const target = plane_data<T>(a, plane) + to.start;
     const int64_t* const positions = plane_data<int64_t>(index) + at.start;
-    const T* const source = plane_data<T>(src) + from.start;
+    const T* const source = plane_data<T>(src, plane) + from.start;
+    if (panel.width == 1) {
+      for (int64_t i = 0; i < panel.length; ++i)
+        store(target[positions[i * at.along] * to.along], source[i * from.along]);
+      return;
+    }
     for (int64_t i = 0; i < panel.length; ++i) {
+      if (at.across == 0 && to.across == 1 && from.across == 1) {
+        store_row(target + positions[i * at.along] * to.along, source + i * from.along, panel.width, store);
+        continue;
+      }
       for (int64_t j = 0; j < panel.width; ++j)
         store(target[positions[i * at.along + j * at.across] * to.along + j * to.across],
               source[i * from.along + j * from.across]);
     }
+  };
+  for_each_panel(index.shape(), dim, {a.strides(), index.strides(), src.strides()}, 1, [&](const Panel& panel) {
+    for (int plane = 0; plane < detail::plane_count(a.dtype()); ++plane) scatter_plane(panel, plane);
   });
 }
 
@@ -131,7 +155,7 @@ void scatter_kernel(const Tensor& a, const Tensor& /*a*/, int64_t given_dim, con
   const Tensor positions = apart(index);
   const Tensor source = apart(src);
   detail::visit_plane_type(a.dtype(), [&]<class T>(T /*type*/) {
-    using Sum = std::conditional_t<std::integral<T>, std::uint64_t, std::conditional_t<detail::Half<T>, float, T>>;
+    using Sum = std::conditional_t<std::integral<T>, uint64_t, std::conditional_t<detail::Half<T>, float, T>>;
     if (!accumulate) return scatter_with<T>(a, dim, positions, source, [](T& to, T value) { to = value; });
     scatter_with<T>(a, dim, positions, source, [](T& to, T value) { to = T(Sum(to) + Sum(value)); });
   });
@@ -154,8 +178,10 @@ Tensor nonzero_kernel(const Tensor& a) {
 }  // namespace
 
 void add_indexing_kernels(const Writers& writers) {
-  writers.real(prims::op::gather, gather_kernel);
+  writers.real(prims::op::gather, gather_kernel<1>);
+  writers.complex(prims::op::gather, gather_kernel<2>);
   writers.real(prims::op::scatter_, scatter_kernel);
+  writers.complex(prims::op::scatter_, scatter_kernel);
   writers.real(prims::op::wrap_index, wrap_kernel);
   for (const char* const backend : {"cpu", "reference"})
     writers.registry.register_kernel(prims::op::nonzero, backend, nonzero_kernel);

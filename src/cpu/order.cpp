@@ -67,39 +67,89 @@ void extreme_kernel(const Tensor& out, const Tensor& a, int64_t given_dim) {
   });
 }
 
+// re and im share a register, which halves the conversions that bound a scan's speed.
+struct Complex {
+  using Parts = double __attribute__((vector_size(16)));
+
+  friend Complex operator+(Complex a, Complex b) { return {a.parts + b.parts}; }
+  friend Complex operator*(Complex a, Complex b) {
+    return {a.parts[0] * b.parts + a.parts[1] * Parts{-b.parts[1], b.parts[0]}};
+  }
+
+  Parts parts;
+};
+
+// The planes of a tensor of `T`, read and written as `Total`.
+template <class T, class Total>
+struct Elements {
+  static constexpr bool is_pair = std::same_as<Total, Complex>;
+  typedef T Pair __attribute__((vector_size(2 * sizeof(T))));  // GCC ignores the attribute in a dependent alias.
+
+  Elements(const Tensor& tensor, int64_t start)
+      : re(plane_data<T>(tensor) + start), im(plane_data<T>(tensor, int{is_pair}) + start) {}
+
+  Total load(int64_t at) const {
+    if constexpr (is_pair) {
+      return {__builtin_convertvector((Pair{re[at], im[at]}), Complex::Parts)};
+    } else {
+      return static_cast<Total>(re[at]);
+    }
+  }
+
+  void store(int64_t at, Total value) const {
+    if constexpr (is_pair) {
+      const Pair pair = __builtin_convertvector(value.parts, Pair);
+      re[at] = pair[0];
+      im[at] = pair[1];
+    } else {
+      re[at] = static_cast<T>(value);
+    }
+  }
+
+  T* re;
+  T* im;
+};
+
 template <class T, class Total, class Combine>
 void scan_with(const Tensor& out, const Tensor& a, int64_t dim, Combine combine) {
   for_each_panel(a.shape(), dim, {a.strides(), out.strides()}, 1, [&](const Panel panel) {
     const Panel::Operand from = panel.operands[0];
     const Panel::Operand to = panel.operands[1];
-    const T* const input = plane_data<T>(a) + from.start;
-    T* const output = plane_data<T>(out) + to.start;
+    const Elements<T, Total> input(a, from.start);
+    const Elements<T, Total> output(out, to.start);
+    Total totals[panel_width];
+    for (int64_t j = 0; j < panel.width; ++j) output.store(j * to.across, totals[j] = input.load(j * from.across));
     if (panel.width == 1) {
-      auto total = static_cast<Total>(*output = *input);
+      Total total = totals[0];
       for (int64_t i = 1; i < panel.length; ++i)
-        output[i * to.along] = static_cast<T>(total = combine(total, static_cast<Total>(input[i * from.along])));
+        output.store(i * to.along, total = combine(total, input.load(i * from.along)));
       return;
     }
-    Total totals[panel_width];
-    for (int64_t j = 0; j < panel.width; ++j)
-      totals[j] = static_cast<Total>(output[j * to.across] = input[j * from.across]);
     for (int64_t i = 1; i < panel.length; ++i) {
       for (int64_t j = 0; j < panel.width; ++j) {
-        totals[j] = combine(totals[j], static_cast<Total>(input[i * from.along + j * from.across]));
-        output[i * to.along + j * to.across] = static_cast<T>(totals[j]);
+        totals[j] = combine(totals[j], input.load(i * from.along + j * from.across));
+        output.store(i * to.along + j * to.across, totals[j]);
       }
     }
   });
 }
 
+template <class T, class Total>
+void scan_totals(const Tensor& out, const Tensor& a, int64_t dim, const std::string& fold) {
+  if (fold == "sum") return scan_with<T, Total>(out, a, dim, [](Total x, Total y) { return x + y; });
+  scan_with<T, Total>(out, a, dim, [](Total x, Total y) { return x * y; });
+}
+
 void scan_kernel(const Tensor& out, const Tensor& a, int64_t given_dim, const std::string& fold) {
   const int64_t dim = detail::wrap_dim(given_dim, a.dim());
   const auto scan = [&]<class T>(T /*type*/) {
-    using Total = std::conditional_t<std::integral<T>, std::uint64_t, double>;  // Unsigned integers wrap.
-    if (fold == "sum") return scan_with<T, Total>(out, a, dim, [](Total x, Total y) { return x + y; });
-    if (fold == "prod") return scan_with<T, Total>(out, a, dim, [](Total x, Total y) { return x * y; });
     if (fold == "max") return scan_with<T, T>(out, a, dim, [](T x, T y) { return y >= x || y != y ? y : x; });
-    scan_with<T, T>(out, a, dim, [](T x, T y) { return y <= x || y != y ? y : x; });
+    if (fold == "min") return scan_with<T, T>(out, a, dim, [](T x, T y) { return y <= x || y != y ? y : x; });
+    if constexpr (std::integral<T>) {
+      scan_totals<T, std::uint64_t>(out, a, dim, fold);  // Unsigned integers wrap.
+    } else {
+      (a.is_complex() ? scan_totals<T, Complex> : scan_totals<T, double>)(out, a, dim, fold);
+    }
   };
   return a.dtype() == DType::int64 ? scan(int64_t{}) : detail::visit_float_type(a.dtype(), scan);
 }
@@ -118,12 +168,13 @@ Key key_of(T value) {
 }
 
 // An entry has a key in its upper half and a position in its lower, so all differ and any sort is stable.
-// Gives whichever buffer then starts with the `count` smallest, in order.
+// Gives the `count` entries from rank `start`, in order, in one of the two buffers.
 template <class Entry>
-const Entry* sort_entries(Entry* entries, Entry* spare, int64_t length, int64_t count) {
+const Entry* sort_entries(Entry* entries, Entry* spare, int64_t length, int64_t start, int64_t count) {
   constexpr int digits = sizeof(Entry) / 2;
   if (count < length / 64) {
-    std::partial_sort(entries, entries + count, entries + length);
+    if (start > 0) std::nth_element(entries, entries + start, entries + length);
+    std::partial_sort(entries + start, entries + start + count, entries + length);
   } else if (length < 12 * digits) {
     std::sort(entries, entries + length);
   } else {  // A radix sort, from the key's lowest byte.
@@ -143,11 +194,12 @@ const Entry* sort_entries(Entry* entries, Entry* spare, int64_t length, int64_t 
       std::swap(entries, spare);
     }
   }
-  return entries;
+  return entries + start;
 }
 
 template <class Key, class Entry, class T>
-void sort_panel(const T* input, T* values, int64_t* indices, const Panel panel, bool descending, int64_t count) {
+void sort_panel(const T* input, T* values, int64_t* indices, const Panel panel, bool descending, int64_t start,
+                int64_t count) {
   const Scratch buffer(detail::checked_mul(panel.length, 2 * sizeof(Entry)));
   auto* const entries = buffer.data<Entry>();
   const Panel::Operand from = panel.operands[0];
@@ -157,7 +209,7 @@ void sort_panel(const T* input, T* values, int64_t* indices, const Panel panel, 
     const T* const line = input + from.start + j * from.across;
     for (int64_t i = 0; i < panel.length; ++i)
       entries[i] = Entry{key_of<Key>(line[i * from.along]) ^ flip} << 8 * sizeof(Key) | static_cast<Key>(i);
-    const Entry* const sorted = sort_entries(entries, entries + panel.length, panel.length, count);
+    const Entry* const sorted = sort_entries(entries, entries + panel.length, panel.length, start, count);
     for (int64_t i = 0, at = to.start + j * to.across; i < count; ++i, at += to.along) {
       indices[at] = static_cast<int64_t>(static_cast<Key>(sorted[i]));
       values[at] = line[indices[at] * from.along];
@@ -165,7 +217,7 @@ void sort_panel(const T* input, T* values, int64_t* indices, const Panel panel, 
   }
 }
 
-void sort_kernel(const TensorList& out, const Tensor& a, int64_t dim, bool descending, int64_t count) {
+void sort_kernel(const TensorList& out, const Tensor& a, int64_t dim, bool descending, int64_t start, int64_t count) {
   if (count == 0) return;
   for_each_panel(
       a.shape(), detail::wrap_dim(dim, a.dim()), {a.strides(), out[0].strides()}, 8, [&](const Panel& panel) {
@@ -174,7 +226,7 @@ void sort_kernel(const TensorList& out, const Tensor& a, int64_t dim, bool desce
           if constexpr (sizeof(T) <= 4) {
             if (panel.length >> 32 == 0) sort = sort_panel<std::uint32_t, std::uint64_t, T>;
           }
-          sort(plane_data<T>(a), plane_data<T>(out[0]), plane_data<int64_t>(out[1]), panel, descending, count);
+          sort(plane_data<T>(a), plane_data<T>(out[0]), plane_data<int64_t>(out[1]), panel, descending, start, count);
         });
       });
 }
@@ -183,6 +235,7 @@ void sort_kernel(const TensorList& out, const Tensor& a, int64_t dim, bool desce
 
 void add_order_kernels(const Writers& writers) {
   writers.real(prims::op::scan, scan_kernel);
+  writers.complex(prims::op::scan, scan_kernel);
   writers.real(prims::op::sort, sort_kernel);
   // These two have decompositions, which the reference backend takes.
   const auto add_shortcut = [&](const Op& op, const Function& writer) {

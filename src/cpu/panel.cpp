@@ -46,7 +46,7 @@ void run_on_panels(const Dims& shape, int64_t dim, std::initializer_list<Dims> s
 
   const Axis line = axis_of(dim);
   const Axis across = axes[0];
-  constexpr int64_t shortest_line = 4;  // Below this, the calls would cost more than the order of reads saves.
+  constexpr int64_t shortest_line = 16;  // Below this, the calls would cost more than the order of reads saves.
   const int64_t width = is_inside(across, line) || line.size < shortest_line ? std::min(across.size, panel_width) : 1;
   axes[0].size = detail::ceil_div(across.size, width);
   for (int64_t& step : axes[0].steps) step *= width;

@@ -123,6 +123,9 @@ TEST(Order, SortsStablyAndFindsExtremes) {
           const auto [values, indices] = sort(x, dim, descending);
           EXPECT_CLOSE(indices, order, exactly);
           EXPECT_SAME(values, gather(x, dim, indices));
+          if (!descending) {
+            EXPECT_SAME(median(x, dim).indices, select(indices, dim, (x.size(dim) - 1) / 2));
+          }
           const int64_t k = std::min<int64_t>(x.size(dim), 3);
           EXPECT_SAME(topk(x, k, dim, descending).indices, narrow(indices, dim, 0, k));
           EXPECT_SAME((descending ? max(x, dim) : min(x, dim)).indices, select(indices, dim, 0));
@@ -159,6 +162,9 @@ TEST(Order, RunningTotalsMatchLoops) {
     });
     EXPECT_CLOSE(cumsum(x, dim), sums, {1});
     EXPECT_CLOSE(cumprod(factors, dim), products, {1});
+    const BackendScope by_rule("reference");
+    EXPECT_CLOSE(cumsum(x, dim), sums, {1});
+    EXPECT_CLOSE(cumprod(factors, dim), products, {1});
   });
   const int64_t count = 17825792;  // A running float32 total stops at 2^24.
   EXPECT_EQ(cumsum(expand(ones({1}), {count}), 0)[-1].item<int64_t>(), count);
@@ -188,7 +194,7 @@ TEST(Order, ComplexInputIsRefusedWithAnAlternative) {
         "aten::clamp", "aten::clamp_min", "aten::clamp_max", "aten::floor_divide", "aten::softmax", "aten::log_softmax",
         "aten::multinomial"},
        {z, 0}},
-      {{"prims::sort"}, {z, 0, false, 1}},
+      {{"prims::sort"}, {z, 0, false, 0, 1}},
       {{"prims::maximum_value", "prims::minimum_value"}, {DType::complex64}}};
   for (const auto& family : families) {
     for (const std::string& name : family.first) EXPECT_ERROR(TypeError, "real(z)", call(name, family.second)) << name;

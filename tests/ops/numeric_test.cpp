@@ -43,6 +43,7 @@ TEST(Statistics, ExponentialsAndNormsSurviveTheEndsOfTheRange) {
   expect_call("aten::log_softmax", {tensor({0.0, -1000.0}), 0}, tensor({0.0, -1000.0}));
   const Tensor z = tensor({{3e30, 4e30i}, {3e-30i, 4e-30}, {0.0, 0.0}, {inf, 1.0}});
   expect_call("aten::linalg_vector_norm", {z, 2, 1}, tensor({5e30, 5e-30, 0.0, inf}));
+  expect_call("aten::linalg_vector_norm", {tensor({3.0, 4i})}, tensor(5.0));
   expect_call("aten::linalg_vector_norm", {z, -1, 1}, tensor({12e30 / 7, 12e-30 / 7, 0.0, 1.0}));
   expect_call("aten::linalg_vector_norm", {z, 0, 1}, tensor({2.0, 2.0, 0.0, 2.0}));
 }

@@ -93,8 +93,8 @@ inline void accumulate_products(const Tensor& z, int64_t dim) {
 }
 
 inline Tensor complex_scan(const Tensor& a, int64_t dim, const std::string& fold) {
+  scan_meta(a, dim, fold);
   if (fold == "sum") return ComplexTensor(prims::scan(real(a), dim, fold), prims::scan(imag(a), dim, fold));
-  ARGAND_CHECK(fold == "prod", TypeError, "fold is '{}', but complex numbers take only 'sum' and 'prod'", fold);
   const Tensor products = copy_(empty(a.shape(), DType::complex128), a);
   accumulate_products(products, dim);
   return products.to(a.dtype());

@@ -62,10 +62,10 @@ inline Tensor put_values(const Tensor& self, const TensorList& indices, const Te
   Tensor source = storable_in(self, values);
   while (source.dim() > index.result_shape.size() && source.size(0) == 1) source = squeeze(source, 0);
   const Tensor target = reshape(index.source, index.merged_shape);
+  const bool is_view = view_strides(index.source.shape(), index.source.strides(), index.merged_shape).has_value();
   const Tensor positions = spread_over(target, index.dim, flatten(index.positions));
   scatter_into(target, index.dim, positions, reshape(expand(source, index.result_shape), positions.shape()),
                accumulate);
-  const bool is_view = view_strides(index.source.shape(), index.source.strides(), index.merged_shape).has_value();
   if (!is_view) copy_(index.source, view(target, index.source.shape()));
   return self;
 }

@@ -10,7 +10,7 @@
 namespace argand::detail {
 
 inline TensorList leading_entries(const Tensor& self, int64_t count, int64_t dim, bool descending) {
-  const auto [values, indices] = prims::sort(with_a_dim(self), dim, descending, count);
+  const auto [values, indices] = prims::sort(with_a_dim(self), dim, descending, 0, count);
   return self.dim() > 0 ? TensorList{values, indices} : TensorList{squeeze(values), squeeze(indices)};
 }
 
@@ -21,10 +21,8 @@ inline TensorList sorted_entries(const Tensor& self, int64_t dim, bool descendin
 inline TensorList middle_entries(const Tensor& self, int64_t dim, bool keepdim) {
   const Tensor lines = with_a_dim(self);
   const auto [largest, first_largest] = max(lines, dim, true);  // The first NaN, if there is one.
-  const Tensor middle = narrow(argsort(lines, dim), dim, (lines.size(dim) - 1) / 2, 1);
-  const Tensor indices = where(largest == largest, middle, first_largest);
-  const Dims dropped = keepdim && self.dim() > 0 ? Dims() : Dims(dim);
-  return {squeeze(prims::gather(lines, dim, indices), dropped), squeeze(indices, dropped)};
+  const Tensor middle = prims::sort(lines, dim, false, (lines.size(dim) - 1) / 2, 1).indices;
+  return entries_at(self, dim, where(largest == largest, middle, first_largest), keepdim);
 }
 
 /// Bisects for all the values at once, deciding one bit of each position in a step.

@@ -40,6 +40,12 @@ inline Tensor mean_over(const Tensor& self, const OptionalDims& dim, bool keepdi
   return (sum(self, dim, keepdim, compute_dtype(dtype)) / count_over(self, dims_or_all(self, dim))).to(dtype);
 }
 
+/// The values and indices of a reduction that picks one entry along `dim`, from `indices` with that dimension kept.
+inline TensorList entries_at(const Tensor& self, int64_t dim, const Tensor& indices, bool keepdim) {
+  const Dims dropped = keepdim && self.dim() > 0 ? Dims() : Dims(dim);
+  return {squeeze(prims::gather(with_a_dim(self), dim, indices), dropped), squeeze(indices, dropped)};
+}
+
 template <bool largest>
 Tensor position_by_comparing(const Tensor& a, int64_t dim) {
   extreme_position_meta(a, dim);
@@ -52,6 +58,12 @@ Tensor extreme_position(const Tensor& self, std::optional<int64_t> dim, bool kee
   const Tensor lines = dim ? with_a_dim(self) : flatten(self);
   return restore_dims((largest ? prims::argmax : prims::argmin)(lines, dim.value_or(0)),
                       reduced_dims(self, dim ? OptionalDims(*dim) : OptionalDims()), keepdim);
+}
+
+template <bool largest>
+TensorList extreme_entries(const Tensor& self, int64_t dim, bool keepdim) {
+  const Tensor lines = with_a_dim(self);
+  return entries_at(self, dim, largest ? argmax(lines, dim, true) : argmin(lines, dim, true), keepdim);
 }
 
 template <bool every>
@@ -78,12 +90,8 @@ inline void add_extreme_decompositions(const Decomposer& decompose) {
   decompose(op::argmin, extreme_position<false>);
   decompose(op::max, [](const Tensor& self) { return amax(self); });
   decompose(op::min, [](const Tensor& self) { return amin(self); });
-  decompose(op::max_dim, [](const Tensor& self, int64_t dim, bool keepdim) {
-    return TensorList{amax(self, dim, keepdim), argmax(self, dim, keepdim)};
-  });
-  decompose(op::min_dim, [](const Tensor& self, int64_t dim, bool keepdim) {
-    return TensorList{amin(self, dim, keepdim), argmin(self, dim, keepdim)};
-  });
+  decompose(op::max_dim, extreme_entries<true>);
+  decompose(op::min_dim, extreme_entries<false>);
   add_truth_decompositions<true>(decompose, op::all, op::all_dim, op::all_dims);
   add_truth_decompositions<false>(decompose, op::any, op::any_dim, op::any_dims);
 }

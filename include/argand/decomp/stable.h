@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "argand/decomp/reduction.h"
+#include "argand/dispatch/mode.h"
 
 namespace argand::detail {
 
@@ -58,6 +59,11 @@ Tensor normalised_exp(const Tensor& self, int64_t dim, std::optional<DType> give
 inline Tensor kept_norm(const Tensor& x, double ord, const Dims& dims) {
   if (ord == 0) return sum(x != 0, dims, true, real_dtype(x.dtype()));
   if (ord == 1) return sum(abs(x), dims, true);
+  if (ord == 2 && !MetaScope::active()) {  // Far from the ends of the range, the scaling below changes nothing.
+    const Tensor squares = sum(abs2(x), dims, true);
+    const double least = squares.dtype() == DType::float32 ? 0x1p-60 : 0x1p-900;
+    if (!squares.is_meta() && holds(isfinite(squares) & (squares > least))) return sqrt(squares);
+  }
   const Tensor sizes = ord == 2 && x.is_complex() ? maximum(abs(real(x)), abs(imag(x))) : abs(x);
   Tensor extreme = ord > 0 ? amax(sizes, dims, true) : amin(sizes, dims, true);
   if (std::isinf(ord)) return extreme;

@@ -29,10 +29,10 @@ inline constinit Op wrap_index{
 inline constinit Op nonzero{"prims::nonzero(Tensor a) -> Tensor", "The positions at which a bool vector is true."};
 inline constinit Op scan{
     "prims::scan(Tensor a, int dim, str fold) -> Tensor",
-    "The running \"sum\", \"prod\", \"max\" or \"min\" along dim, for int64, float32 and float64."};
+    "The running \"sum\", \"prod\", \"max\" or \"min\" along dim, in int64, or single or double precision."};
 inline constinit Op sort{
-    "prims::sort(Tensor a, int dim, bool descending, int count) -> (Tensor values, Tensor indices)",
-    "The first count entries of a stable sort along dim. NaN is the largest."};
+    "prims::sort(Tensor a, int dim, bool descending, int start, int count) -> (Tensor values, Tensor indices)",
+    "count entries of a stable sort along dim, from start. NaN is the largest."};
 }  // namespace op
 
 inline Tensor gather(const Tensor& a, int64_t dim, const Tensor& index) { return dispatch(op::gather, a, dim, index); }
@@ -42,8 +42,8 @@ inline Tensor scatter_(const Tensor& a, int64_t dim, const Tensor& index, const 
 inline Tensor wrap_index(const Tensor& index, int64_t size) { return dispatch(op::wrap_index, index, size); }
 inline Tensor nonzero(const Tensor& a) { return dispatch(op::nonzero, a); }
 inline Tensor scan(const Tensor& a, int64_t dim, const std::string& fold) { return dispatch(op::scan, a, dim, fold); }
-inline ValuesAndIndices sort(const Tensor& a, int64_t dim, bool descending, int64_t count) {
-  return dispatch<ValuesAndIndices>(op::sort, a, dim, descending, count);
+inline ValuesAndIndices sort(const Tensor& a, int64_t dim, bool descending, int64_t start, int64_t count) {
+  return dispatch<ValuesAndIndices>(op::sort, a, dim, descending, start, count);
 }
 
 }  // namespace argand::prims

@@ -32,6 +32,16 @@ inline Tensor scatter_meta(const Tensor& a, int64_t dim, const Tensor& index, co
   return a;
 }
 
+inline Tensor scan_meta(const Tensor& a, int64_t dim, const std::string& fold) {
+  a.size(dim);  // Refuses a 0-d tensor.
+  ARGAND_CHECK(fold == "sum" || fold == "prod" || (!a.is_complex() && (fold == "max" || fold == "min")), ValueError,
+               "fold is '{}', but must be 'sum' or 'prod', or for real input 'max' or 'min'", fold);
+  ARGAND_CHECK(a.dtype() == DType::int64 || real_dtype(a.dtype()) >= DType::float32, TypeError,
+               "got {}, but the primitive needs int64, or single or double precision; the aten:: ops convert",
+               a.dtype());
+  return meta_tensor(a.shape(), a.dtype());
+}
+
 inline void add_indexing_primitives(Registry& registry) {
   registry.register_meta(prims::op::gather, gather_meta);
   registry.register_meta(prims::op::scatter_, scatter_meta);
@@ -44,20 +54,14 @@ inline void add_indexing_primitives(Registry& registry) {
     ARGAND_CHECK(a.dtype() == DType::bool_ && a.dim() == 1, TypeError, "got {}, but needs a bool vector", describe(a));
     check_has_data(MetaScope::active() ? to_meta(a) : a, "the result's shape");
   });
-  registry.register_meta(prims::op::scan, [](const Tensor& a, int64_t dim, const std::string& fold) {
-    a.size(dim);
-    ARGAND_CHECK(fold == "sum" || fold == "prod" || fold == "max" || fold == "min", ValueError,
-                 "fold is '{}', but must be 'sum', 'prod', 'max' or 'min'", fold);
-    ARGAND_CHECK(a.dtype() == DType::int64 || a.dtype() == DType::float32 || a.dtype() == DType::float64, TypeError,
-                 "got {}, but the primitive needs int64, float32 or float64; the aten:: ops convert", a.dtype());
-    return meta_tensor(a.shape(), a.dtype());
-  });
-  registry.register_meta(prims::op::sort, [](const Tensor& a, int64_t dim, bool /*descending*/, int64_t count) {
-    ARGAND_CHECK(count >= 0 && count <= a.size(dim), IndexError, "cannot take {} entries of dimension {}, which has {}",
-                 count, dim, a.size(dim));
-    const Dims shape = with_entry(a.shape(), wrap_dim(dim, a.dim()), count);
-    return TensorList{meta_tensor(shape, a.dtype()), meta_tensor(shape, DType::int64)};
-  });
+  registry.register_meta(prims::op::scan, scan_meta);
+  registry.register_meta(
+      prims::op::sort, [](const Tensor& a, int64_t dim, bool /*descending*/, int64_t start, int64_t count) {
+        ARGAND_CHECK(start >= 0 && count >= 0 && count <= a.size(dim) - start, IndexError,
+                     "cannot take {} entries from {} in dimension {}, which has {}", count, start, dim, a.size(dim));
+        const Dims shape = with_entry(a.shape(), wrap_dim(dim, a.dim()), count);
+        return TensorList{meta_tensor(shape, a.dtype()), meta_tensor(shape, DType::int64)};
+      });
 }
 
 }  // namespace argand::detail

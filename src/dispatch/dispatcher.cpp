@@ -117,10 +117,11 @@ Value OpEntry::execute(const Call& call) const {
 
   const Backend& backend = state.backend ? *state.backend : Backend::current();
   const Route found = route(backend, traits.is_complex, call.prefer_rule);
-  if (state.meta && meta_function() && (found.is_kernel() || (!found.implementation && !traits.is_complex))) {
+  const bool lacks_real_route = !found.implementation && !traits.is_complex;
+  if (state.meta && meta_function() && (found.is_kernel() || lacks_real_route))
     return run_on_meta(*meta_function(), call);
-  }
   if (found.is_kernel()) return run_kernel(*found.implementation, call);
+  if (lacks_real_route && meta_function()) (*meta_function())(call);  // A mistake in the call is the better message.
   ARGAND_CHECK(found.implementation, NotImplementedError,
                "backend '{}' has no {} kernel for {}, and there is no {}decomposition; register one", backend.name(),
                traits.is_complex ? "complex" : "real", name(), traits.is_complex ? "complex rule or " : "");

@@ -212,10 +212,13 @@ std::vector<const OpEntry*> Registry::overloads(std::string_view name) const {
 
 std::vector<std::string> Registry::missing_primitives(std::string_view backend) const {
   const Backend& target = Backend::get(backend);
+  const Backend& cpu = Backend::define("cpu");
   std::vector<std::string> missing;
   for (const OpEntry& op : *this) {
     const bool is_kernel_op = op.name().starts_with("prims::") && op.meta_function();
-    if (is_kernel_op && !op.route(target, false).implementation) missing.push_back(op.name());
+    // One that takes only complex input has no real kernel even on the CPU.
+    const bool is_complex = !op.route(cpu, false).implementation && op.route(cpu, true).implementation;
+    if (is_kernel_op && !op.route(target, is_complex).implementation) missing.push_back(op.name());
   }
   return missing;
 }

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <new>
+#include <utility>
 
 namespace {
 
@@ -28,7 +29,7 @@ void release(void* memory) {
 
 std::int64_t argand::test::allocation_count() { return made; }
 std::int64_t argand::test::live_allocations() { return made - freed; }
-void argand::test::fail_allocation(std::int64_t nth) { countdown = nth; }
+std::int64_t argand::test::fail_allocation(std::int64_t nth) { return std::exchange(countdown, nth); }
 
 void* operator new(std::size_t size) { return allocate(size, __STDCPP_DEFAULT_NEW_ALIGNMENT__); }
 void* operator new[](std::size_t size) { return operator new(size); }

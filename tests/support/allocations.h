@@ -8,8 +8,9 @@ namespace argand::test {
 
 /// The calls so far, on all threads.
 std::int64_t allocation_count();
-/// Makes the `nth` call from now on this thread throw std::bad_alloc; 0 calls that off.
-void fail_allocation(std::int64_t nth);
+/// Makes the `nth` call from now on this thread throw std::bad_alloc; 0 calls that off. It gives how far off
+/// the last such failure still was.
+std::int64_t fail_allocation(std::int64_t nth);
 /// The blocks that have not been freed.
 std::int64_t live_allocations();
 

@@ -40,7 +40,6 @@ MetaCheck::MetaCheck(const OpEntry& op, const std::vector<Value>& args) {
     needs_data_ = true;
   } catch (const Error& error) {
     outcome_ = summary(error);
-    threw_ = true;
   }
 }
 
@@ -49,7 +48,8 @@ std::string MetaCheck::compare(const Value& eager) const {
 }
 
 std::string MetaCheck::compare(const std::exception& eager) const {
-  const bool unforeseeable = !threw_ && dynamic_cast<const DependsOnData*>(&eager) != nullptr;
+  // Where a call has a second fault too, the meta call goes on to report that one.
+  const bool unforeseeable = dynamic_cast<const DependsOnData*>(&eager) != nullptr;
   return needs_data_ || unforeseeable ? "" : difference(outcome_, summary(eager));
 }
 

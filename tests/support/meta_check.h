@@ -18,7 +18,6 @@ class MetaCheck {
 
  private:
   std::string outcome_;
-  bool threw_ = false;
   bool needs_data_ = false;
 };
 

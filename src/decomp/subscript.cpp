@@ -62,8 +62,8 @@ Selection::Selection(const Tensor& source, std::initializer_list<TensorIndex> in
     const int64_t before = at;
     apply(entry.basic, rest, source_, at);
     indices_.resize(indices_.size() + static_cast<std::size_t>(at - before));
-    if (entry.basic.kind ==
-        Kind::integer) {  // Beside a tensor it counts as one, which can move the result's dimensions.
+    // Beside a tensor an integer counts as one, which can move the result's dimensions.
+    if (entry.basic.kind == Kind::integer) {
       source_ = unsqueeze(source_, at++);
       indices_.push_back(zeros({}, DType::int64));
     }

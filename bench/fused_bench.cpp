@@ -56,10 +56,14 @@ std::vector<Contender> fused(const std::string& name, Chain chain, int64_t count
   std::vector<const std::complex<float>*> addresses;
   for (In input : planar) addresses.push_back(pairs.emplace_back(as_interleaved(input)).data<std::complex<float>>());
   const auto eigen = [=, keep = pairs] {
-    eigen_chain(name, addresses.data(), out.is_complex() ? static_cast<void*>(out.data<std::complex<float>>()) : out.data<float>(), count);
+    eigen_chain(name, addresses.data(),
+                out.is_complex() ? static_cast<void*>(out.data<std::complex<float>>()) : out.data<float>(), count);
     return Tensor(out);
   };
-  return {{"Argand", calling(compile(chain), planar)}, {"Eigen", eigen}, {"no compiler", without_compiler, false}, {"eager", calling(chain, planar), false}};
+  return {{"Argand", calling(compile(chain), planar)},
+          {"Eigen", eigen},
+          {"no compiler", without_compiler, false},
+          {"eager", calling(chain, planar), false}};
 }
 
 std::vector<Contender> first_call(Chain chain) {
@@ -77,7 +81,9 @@ std::vector<Contender> first_call(Chain chain) {
 const Races races([] {
   for (const auto& chain : chains) {
     for (const int power : {16, 22}) {
-      race("fused", chain.first + "/2^" + std::to_string(power), [&, power] { return fused(chain.first, chain.second, int64_t{1} << power); }, 2e-3);
+      race(
+          "fused", chain.first + "/2^" + std::to_string(power),
+          [&, power] { return fused(chain.first, chain.second, int64_t{1} << power); }, 2e-3);
     }
   }
   race("first_call", "wiener", [] { return first_call(chains[1].second); });

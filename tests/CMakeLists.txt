@@ -1,5 +1,6 @@
 argand_require(GTest "libgtest-dev libgmock-dev" "gtest gmock" CONFIG)
 argand_require(nlohmann_json nlohmann-json3-dev nlohmann_json CONFIG)
+argand_require(Python3 python3 python)
 
 # Tests spend their time in the library, so their own code is built for compile speed.
 function(argand_test_program target)
@@ -17,8 +18,16 @@ argand_test_program(argand_ops_page docs/ops_page.cpp)
 add_custom_target(ops_page COMMAND argand_ops_page ${PROJECT_SOURCE_DIR}/docs/ops.md)
 add_test(NAME ops_page_is_current COMMAND argand_ops_page --check ${PROJECT_SOURCE_DIR}/docs/ops.md)
 
+add_test(NAME layers COMMAND ${Python3_EXECUTABLE} tests/layers.py WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+add_custom_command(OUTPUT manual_test.cpp DEPENDS docs/samples.py ${pages} VERBATIM
+                   COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/docs/samples.py manual_test.cpp ${pages})
+# Samples name results that they do not go on to use.
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/manual_test.cpp PROPERTIES COMPILE_OPTIONS "-Wno-unused;-Wno-shadow")
+
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
-argand_test_program(argand_tests ${test_sources})
+argand_test_program(argand_tests ${test_sources} ${CMAKE_CURRENT_BINARY_DIR}/manual_test.cpp)
 target_link_libraries(argand_tests PRIVATE GTest::gmock GTest::gtest)
 target_precompile_headers(argand_tests PRIVATE support/harness.h)
 

@@ -1,0 +1,128 @@
+# shellcheck shell=bash disable=SC2154
+# The checks of ./dev check, which sources this file. Each builds in a folder of its own, under the usual one.
+
+checks=(headers large old_cpus package sanitize threads newest aarch64 fuzz)
+usual_build=$build
+
+# Builds the tests and the runner in the folder NAME, with CMake OPTIONS.
+build_tests() {
+  build=$usual_build/$1
+  configure -DARGAND_BUILD_BENCHMARKS=OFF -DARGAND_BUILD_EXAMPLES=OFF "${@:2}"
+  cmake --build "$build" -j "$jobs" --target argand_tests argand_replay
+}
+
+build_usual_tests() {
+  configure
+  cmake --build "$build" -j "$jobs" --target argand_tests
+}
+
+# The recorded op calls too, if ARGAND_CONFORMANCE names their folder.
+conformance_if_given() {
+  [[ -z ${ARGAND_CONFORMANCE:-} ]] || tests/conformance.sh "$ARGAND_CONFORMANCE" "$build/tests/argand_replay"
+}
+
+# Every public header compiles alone.
+check_headers() {
+  deps
+  find include -name '*.h' -print0 |
+    xargs -0 -n 1 -P "$jobs" "${CXX:-g++}" -std=c++20 -fsyntax-only -x c++ -Iinclude -I/usr/include/eigen3 -w
+}
+
+check_large() {
+  build_usual_tests
+  ARGAND_TEST_LARGE=1 ARGAND_TEST_CALLS=1000 ARGAND_TEST_GRAPHS=5000 "$build/tests/argand_tests" \
+    --gtest_filter='LargeTensor.*:AnyCall.*:RandomGraphs.*TileByTile'
+}
+
+# An emulator is slow, and cannot start a program of its own kind.
+emulated_tests() {
+  ARGAND_CXX=off "$@" --gtest_brief=1 --gtest_filter='-KernelCache.*:*WithACompiler:Lifetime.*:*Forked*:*HundredThousand*:*.Long*:*EveryLength*'
+}
+
+check_old_cpus() {
+  apt_install qemu-user
+  build_usual_tests
+  for cpu in Nehalem Haswell; do emulated_tests qemu-x86_64 -cpu "$cpu" "$build/tests/argand_tests"; done
+}
+
+# Builds tests/package/consumer in the folder NAME, with CMake OPTIONS, and runs it.
+consume() {
+  local folder=$usual_build/$1
+  cmake -S tests/package/consumer -B "$folder" -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
+    -DCMAKE_BUILD_TYPE=Release -DARGAND_SOURCE="$root" "${@:2}"
+  cmake --build "$folder" -j "$jobs"
+  ctest --test-dir "$folder" --no-tests=error --output-on-failure
+}
+
+check_package() {
+  deps
+  local shared prefix
+  for shared in OFF ON; do
+    consume "package/subdirectory-$shared" -DARGAND_FROM=subdirectory -DBUILD_SHARED_LIBS=$shared
+    prefix=$usual_build/package/prefix-$shared
+    rm -rf "$prefix" "$prefix-moved" "$usual_build/package/git-$shared"
+    cmake --install "$usual_build/package/subdirectory-$shared" --prefix "$prefix" >/dev/null
+    mv "$prefix" "$prefix-moved"
+    consume "package/installed-$shared" -DCMAKE_PREFIX_PATH="$prefix-moved"
+    consume "package/git-$shared" -DARGAND_FROM=git -DBUILD_SHARED_LIBS=$shared
+  done
+}
+
+# Builds with Clang's SANITIZERS in the folder NAME.
+build_sanitized() {
+  apt_install clang-14 libclang-rt-14-dev
+  build_tests "$1" -DCMAKE_CXX_COMPILER=clang++-14 -DCMAKE_BUILD_TYPE=None \
+    -DCMAKE_CXX_FLAGS="-fsanitize=$2 -fno-sanitize-recover=all -gline-tables-only"
+}
+
+check_sanitize() {
+  build_sanitized sanitize address,undefined
+  export ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1
+  ARGAND_TEST_CALLS=100 ctest --test-dir "$build" --output-on-failure -j "$jobs" -R '^unit_'
+  conformance_if_given
+}
+
+check_threads() {
+  build_sanitized threads thread
+  "$build/tests/argand_tests" --gtest_brief=1 --gtest_filter='*Thread*:-*Forked*'
+}
+
+# A shared library, by conda-forge's newest Clang on its newest dependencies.
+check_newest() {
+  conda_packages+=(clangxx)
+  ARGAND_DEPS=conda build_tests newest -DCMAKE_CXX_COMPILER=clang++ -DBUILD_SHARED_LIBS=ON
+  ARGAND_CXX=clang++ ctest --test-dir "$build" --output-on-failure -j "$jobs" -R '^unit_'
+}
+
+# Debian's libraries for Arm are unpacked beside the build, since some cannot be installed next to the machine's own.
+check_aarch64() {
+  apt_install g++-aarch64-linux-gnu qemu-user
+  local sysroot=$usual_build/aarch64-root
+  local apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o "Dir::State::Lists=$sysroot/lists"
+    -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache= -o APT::Sandbox::User=root)
+  if [[ ! -d $sysroot/usr ]]; then
+    mkdir -p "$sysroot/lists/partial"
+    "${apt[@]}" update
+    (cd "$sysroot" && "${apt[@]}" download libfmt{-dev,9} libhwy{-dev,1} libsleef{-dev,3} zlib1g{-dev,} libg{test,mock}-dev &&
+      for package in *.deb; do dpkg-deb --extract "$package" .; done)
+    ln -sf "$sysroot"/lib/*/libz.so.1 "$sysroot/usr/lib/aarch64-linux-gnu/libz.so"
+  fi
+  build_tests aarch64 -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ \
+    -DCMAKE_PREFIX_PATH="$sysroot/usr" -DCMAKE_CXX_FLAGS=-Wno-psabi
+  emulated_tests qemu-aarch64 -L /usr/aarch64-linux-gnu -E "LD_LIBRARY_PATH=$sysroot/lib/aarch64-linux-gnu" "$build/tests/argand_tests"
+}
+
+check_fuzz() { tests/fuzz/run.sh 600; }
+
+run_checks() {
+  local name
+  if [[ ${1:-} == list ]]; then printf '%s\n' "${checks[@]}" && return; fi
+  (($#)) || set -- "${checks[@]}"
+  for name in "$@"; do
+    [[ " ${checks[*]} " == *" $name "* ]] || { echo "dev: there is no check '$name'; there are: ${checks[*]}" >&2; exit 2; }
+  done
+  for name in "$@"; do
+    ("check_$name")
+    echo "dev: check $name passed"
+  done
+}

@@ -25,6 +25,7 @@ set_target_properties(argand PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${P
                                         INSTALL_RPATH_USE_LINK_PATH ON)
 target_include_directories(argand PUBLIC $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(argand PUBLIC fmt::fmt PRIVATE Threads::Threads ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:Eigen3::Eigen>)
+target_link_libraries(argand PRIVATE ZLIB::ZLIB $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 # Renaming Eigen keeps our copy of its inline functions apart from a consumer's, which may align differently.
 target_compile_definitions(argand PRIVATE Eigen=ArgandEigen EIGEN_DONT_PARALLELIZE ARGAND_VERSION="${PROJECT_VERSION}"
                            ARGAND_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
@@ -32,7 +33,7 @@ target_compile_definitions(argand PRIVATE Eigen=ArgandEigen EIGEN_DONT_PARALLELI
 target_compile_options(argand PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
 set_source_files_properties(cpu/convert.cpp cpu/integer_kernels.cpp cpu/transfer.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
-set_source_files_properties(${table_sources} PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
+set_source_files_properties(${table_sources} io/sigmf.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
 foreach(isa IN LISTS isas)
   add_library(argand_${isa} OBJECT ${simd_sources})

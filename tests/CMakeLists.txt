@@ -1,5 +1,4 @@
 argand_require(GTest "libgtest-dev libgmock-dev" "gtest gmock" CONFIG)
-argand_require(nlohmann_json nlohmann-json3-dev nlohmann_json CONFIG)
 argand_require(Python3 python3 python)
 
 # Tests spend their time in the library, so their own code is built for compile speed.
@@ -13,6 +12,8 @@ endfunction()
 
 argand_test_program(argand_replay replay/main.cpp replay/wire.cpp support/layouts.cpp support/meta_check.cpp)
 target_link_libraries(argand_replay PRIVATE nlohmann_json::nlohmann_json)
+
+argand_test_program(argand_files_check io/files_check.cpp)
 
 argand_test_program(argand_ops_page docs/ops_page.cpp)
 add_custom_target(ops_page COMMAND argand_ops_page ${PROJECT_SOURCE_DIR}/docs/ops.md)

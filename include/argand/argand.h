@@ -18,6 +18,7 @@
 #include "argand/graph/profiler.h"
 #include "argand/graph/vmap.h"
 #include "argand/io/files.h"
+#include "argand/io/recording.h"
 #include "argand/ops/arrange.h"
 #include "argand/ops/convolution.h"
 #include "argand/ops/copy.h"

@@ -16,7 +16,13 @@ struct Encoding {
 /// Reads a row-major array. Its size is checked against the source before anything is allocated.
 Tensor read_elements(Source& source, const Dims& shape, const Encoding& encoding);
 
-/// Writes the elements row-major, little-endian and interleaved, as `dtype`.
-void write_elements(Sink& sink, const Tensor& tensor, DType dtype);
+/// The same for an array whose first index runs fastest. The result is row-major.
+Tensor read_column_major(Source& source, const Dims& shape, const Encoding& encoding);
+
+/// The view whose row-major order is the column-major order of `tensor`.
+Tensor with_dims_reversed(const Tensor& tensor);
+
+/// Writes the elements row-major and interleaved, as `dtype`.
+void write_elements(Sink& sink, const Tensor& tensor, DType dtype, bool big_endian = false);
 
 }  // namespace argand::io

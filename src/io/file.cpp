@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <system_error>
@@ -17,6 +18,20 @@ void check_system(bool succeeded, const char* action) {
   ARGAND_CHECK(succeeded, IoError, "cannot {}: {}", action, std::generic_category().message(errno));
 }
 
+const char* system_name(const std::filesystem::path& path) {
+  ARGAND_CHECK(path.native().find('\0') == std::string::npos, IoError, "a path cannot hold a null character");
+  return path.c_str();
+}
+
+// Unlike std::tolower, this ignores the locale.
+std::string with_case(std::string text, bool upper) {
+  const char from = upper ? 'a' : 'A';
+  for (char& letter : text) letter = letter >= from && letter < from + 26 ? static_cast<char>(letter ^ 0x20) : letter;
+  return text;
+}
+
+bool is_there(const std::filesystem::path& path) { return access(system_name(path), F_OK) == 0 || errno != ENOENT; }
+
 }  // namespace
 
 Descriptor::~Descriptor() {
@@ -24,29 +39,46 @@ Descriptor::~Descriptor() {
 }
 
 // Without O_NONBLOCK, opening a pipe would wait for a writer.
-InputFile::InputFile(const std::filesystem::path& path) : file_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+InputFile::InputFile(const std::filesystem::path& path)
+    : file_(open(system_name(path), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
   struct stat status {};
   check_system(file_.number >= 0 && fstat(file_.number, &status) == 0, "open it");
   ARGAND_CHECK(S_ISREG(status.st_mode), IoError, "it is a folder, a pipe or a device, but must be a regular file");
   size_ = status.st_size;
 }
 
-void InputFile::read(void* destination, int64_t bytes) {
+void InputFile::read(int64_t position, void* destination, int64_t bytes) const {
   for (auto* next = static_cast<char*>(destination); bytes > 0;) {
-    const ssize_t count = pread(file_.number, next, static_cast<std::size_t>(bytes), position_);
+    const ssize_t count = pread(file_.number, next, static_cast<std::size_t>(bytes), position);
     if (count < 0 && errno == EINTR) continue;
     check_system(count >= 0, "read it");
     ARGAND_CHECK(count > 0, IoError, "it ends {} bytes early", bytes);
     next += count;
-    position_ += count;
+    position += count;
     bytes -= count;
   }
+}
+
+std::string InputFile::read(int64_t position, int64_t bytes) const {
+  ARGAND_CHECK(position >= 0 && bytes >= 0 && bytes <= size_ - position, IoError,
+               "it is cut short or damaged: {} bytes expected at {}, but it ends at {}", bytes, position, size_);
+  std::string result(static_cast<std::size_t>(bytes), '\0');
+  read(position, result.data(), bytes);
+  return result;
+}
+
+std::string InputFile::text(int64_t limit) const {
+  ARGAND_CHECK(size_ <= limit, IoError, "it has {} bytes, over the limit of {}", size_, limit);
+  std::string result = read(0, size_);
+  ARGAND_CHECK(!result.starts_with("\xff\xfe") && !result.starts_with("\xfe\xff"), IoError,
+               "it is in UTF-16 or UTF-32; save it as UTF-8");
+  return result.erase(0, result.starts_with("\xef\xbb\xbf") ? 3 : 0);
 }
 
 OutputFile::OutputFile(const std::filesystem::path& path) {
   static std::atomic<unsigned> serial;
   std::error_code unresolved;
-  target_ = std::filesystem::canonical(path, unresolved);  // A link stays a link, and its target changes.
+  target_ = std::filesystem::canonical(system_name(path), unresolved);  // A link stays a link, and its target changes.
   if (unresolved) target_ = path;
   struct stat old {};
   const bool replaces = stat(target_.c_str(), &old) == 0;
@@ -66,19 +98,48 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(const void* data, int64_t bytes) {
+  write_at(size_, data, bytes);
+  size_ += bytes;
+}
+
+void OutputFile::write_at(int64_t position, const void* data, int64_t bytes) {
   for (const auto* next = static_cast<const char*>(data); bytes > 0;) {
-    const ssize_t count = ::write(file_.number, next, static_cast<std::size_t>(bytes));
+    const ssize_t count = pwrite(file_.number, next, static_cast<std::size_t>(bytes), position);
     if (count < 0 && errno == EINTR) continue;
     check_system(count > 0, "write it");
     next += count;
+    position += count;
     bytes -= count;
   }
 }
 
+void OutputFile::flush() const { check_system(fsync(file_.number) == 0 || errno == EINVAL, "write it"); }
+
 void OutputFile::commit() {
-  check_system(fsync(file_.number) == 0 || errno == EINVAL, "write it");
+  flush();
   check_system(rename(temporary_.c_str(), target_.c_str()) == 0, "replace it");
   temporary_.clear();
+}
+
+void OutputFile::commit_with(OutputFile& other) {
+  other.flush();
+  commit();
+  other.commit();
+}
+
+std::string extension_of(const std::filesystem::path& path) { return with_case(path.extension(), false); }
+
+std::filesystem::path companion(const std::filesystem::path& path, std::string_view extension) {
+  if (extension_of(path) == extension) return path;
+  const bool upper = path.extension() == with_case(path.extension(), true);
+  const auto in_case = [&](bool wanted) {
+    return std::filesystem::path(path).replace_extension(with_case(std::string(extension), wanted));
+  };
+  return in_case(!is_there(in_case(upper)) && is_there(in_case(!upper)) ? !upper : upper);
+}
+
+void check_present(const std::filesystem::path& path) {
+  ARGAND_CHECK(is_there(path), IoError, "{} is missing; the two files belong in one folder", path.filename().native());
 }
 
 }  // namespace argand::io

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
-#include "argand/decomp/table.h"
+#include "argand/core/check.h"
 #include "io/elements.h"
 
 namespace argand::io {
@@ -135,14 +136,7 @@ Tensor read_npy(Source& source) {
                longest_header);
   const std::string text = read_header_bytes(source, length);
   const Header header(text);
-
-  double count = 1;
-  for (const int64_t size : *header.shape) count *= static_cast<double>(size);
-  ARGAND_CHECK(count < 0x1p58, IoError, "shape {} is more data than the file holds", *header.shape);
-  if (!*header.fortran_order) return read_elements(source, *header.shape, *header.encoding);
-  Dims reversed = Dims::range(0, header.shape->size());
-  std::ranges::reverse(reversed);
-  return contiguous(permute(read_elements(source, detail::pick(*header.shape, reversed), *header.encoding), reversed));
+  return (*header.fortran_order ? read_column_major : read_elements)(source, *header.shape, *header.encoding);
 }
 
 void write_npy(Sink& sink, const Tensor& tensor) {

@@ -1,0 +1,103 @@
+#include "io/samples.h"
+
+#include <algorithm>
+
+#include "argand/decomp/table.h"
+
+namespace argand::io {
+namespace {
+
+constexpr int64_t piece = int64_t{1} << 16;  // What is converted at a time stays in the cache.
+
+struct Part {
+  std::string_view code;
+  DType dtype;
+  bool is_unsigned = false;
+};
+
+constexpr Part parts[] = {{"f32", DType::float32},     {"f64", DType::float64},    {"i8", DType::int8},
+                          {"i16", DType::int16},       {"i32", DType::int32},      {"u8", DType::uint8},
+                          {"u16", DType::int16, true}, {"u32", DType::int32, true}};
+
+}  // namespace
+
+SampleType::SampleType(std::string_view datatype) : is_complex_(datatype.starts_with('c')) {
+  const bool big_endian = datatype.ends_with("_be");
+  const std::string_view stem = datatype.substr(0, datatype.size() - (big_endian || datatype.ends_with("_le") ? 3 : 0));
+  const Part* const part =
+      is_complex_ || stem.starts_with('r') ? std::ranges::find(parts, stem.substr(1), &Part::code) : std::end(parts);
+  ARGAND_CHECK(part != std::end(parts), IoError,
+               "datatype {} is not supported; it must be c or r, then f32, f64, i8, i16, i32, u8, u16 or u32, then _le "
+               "or _be, as in ci16_le",
+               datatype.substr(0, 40));
+  code_ = part->code;
+  part_ = {part->dtype, big_endian, part->is_unsigned};
+}
+
+std::string_view SampleType::of_extension(std::string_view extension) {
+  constexpr std::pair<std::string_view, std::string_view> known[] = {{".cu8", "cu8"},       {".cs8", "ci8"},
+                                                                     {".cs16", "ci16_le"},  {".cf32", "cf32_le"},
+                                                                     {".cfile", "cf32_le"}, {".cf64", "cf64_le"}};
+  for (const auto& [suffix, datatype] : known) {
+    if (suffix == extension) return datatype;
+  }
+  return {};
+}
+
+std::string SampleType::of_dtype(DType dtype) {
+  const bool is_wide = real_dtype(dtype) == DType::float64 || dtype == DType::int32 || dtype == DType::int64;
+  return fmt::format("{}f{}_le", is_complex(dtype) ? 'c' : 'r', is_wide ? 64 : 32);
+}
+
+std::string SampleType::name() const {
+  return fmt::format("{}{}{}", is_complex_ ? 'c' : 'r', code_,
+                     element_size(part_.dtype) == 1 ? ""
+                     : part_.big_endian             ? "_be"
+                                                    : "_le");
+}
+
+Tensor SampleType::allocate(const Dims& shape) const {
+  if (!is_complex_) return detail::make_tensor(shape, plane());
+  return view_as_complex(detail::make_tensor(detail::concat(shape, 2), plane()));
+}
+
+void SampleType::read(Source& source, const Tensor& samples, int64_t first, int64_t count) const {
+  const int64_t planes = is_complex_ ? 2 : 1;
+  if (!is_integer(part_.dtype) && !part_.big_endian)
+    return source.read(detail::plane_data(samples) + first * bytes(), count * bytes());
+  const Tensor flat = view(is_complex_ ? view_as_real(samples) : samples, {samples.numel() * planes});
+  for (int64_t at = first * planes, end = (first + count) * planes; at < end; at += piece) {
+    Tensor values = read_elements(source, {std::min(piece, end - at)}, part_).to(exact_dtype());
+    if (is_integer(part_.dtype)) mul_(sub_(values, middle()), 1 / half_range());
+    if (part_.dtype == DType::int32) values = minimum(values, 1 - 0x1p-24);  // The top would round to 1.
+    copy_(narrow(flat, 0, at, values.numel()), values);
+  }
+}
+
+Tensor SampleType::quantize(const Tensor& values) const {
+  ARGAND_CHECK(detail::holds(abs(values) <= 1), IoError,
+               "{} holds parts from -1 to 1, but some are outside that or NaN; scale or clamp them, or save floats",
+               name());
+  // An unsigned value wraps to the signed one with its bits.
+  return (minimum(round(values * half_range()), half_range() - 1) + middle()).to(part_.dtype);
+}
+
+void SampleType::write(Sink& sink, const Tensor& samples) const {
+  detail::check_has_data(samples, "saving");
+  ARGAND_CHECK(samples.dim() == 1 || (samples.dim() == 2 && samples.size(1) > 0), IoError,
+               "the tensor has shape {}, but must be [samples] or [samples, channels]; .npy takes any",
+               samples.shape());
+  ARGAND_CHECK(is_complex_ || !samples.is_complex(), IoError,
+               "the samples are complex, but datatype {} is real; use one that starts with c", name());
+  const DType wide =
+      real_dtype(samples.dtype()) == DType::float64 && is_integer(part_.dtype) ? DType::float64 : exact_dtype();
+  const int64_t rows = samples.dim() == 1 ? piece : detail::ceil_div(piece, samples.size(1));
+  for (int64_t row = 0; row < samples.size(0); row += rows) {
+    const Tensor some = reshape(slice(samples, 0, row, row + rows), {-1});
+    const Tensor values = is_complex_ ? view_as_real(some.to(complex_dtype(wide))) : some.to(wide);
+    const Tensor stored = is_integer(part_.dtype) ? quantize(values) : values;
+    write_elements(sink, stored, part_.dtype, part_.big_endian);
+  }
+}
+
+}  // namespace argand::io

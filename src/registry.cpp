@@ -18,6 +18,7 @@ Registry& default_registry() {
     detail::add_complex_table(*filled);
     detail::add_product_tables(*filled);
     detail::add_fft_tables(*filled);
+    detail::add_linalg_tables(*filled);
     cpu::add_kernels(*filled);
     return filled.release();
   }();

@@ -28,6 +28,7 @@
 #include "argand/ops/fft.h"
 #include "argand/ops/fold.h"
 #include "argand/ops/indexing.h"
+#include "argand/ops/linalg.h"
 #include "argand/ops/literal.h"
 #include "argand/ops/operators.h"
 #include "argand/ops/order.h"

@@ -37,6 +37,8 @@ void add_kernels(Registry& registry) {
   add_reduction_kernels(writers);
   add_fft_kernels(writers);
   add_product_kernels(writers);
+  add_solver_kernels(writers);
+  add_factorisation_kernels(writers);
 }
 
 }  // namespace argand::cpu

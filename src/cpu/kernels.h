@@ -33,6 +33,8 @@ void add_random_kernels(const Writers& writers);
 void add_reduction_kernels(const Writers& writers);
 void add_fft_kernels(const Writers& writers);
 void add_product_kernels(const Writers& writers);
+void add_solver_kernels(const Writers& writers);
+void add_factorisation_kernels(const Writers& writers);
 
 /// Lets `compile` fuse.
 void add_fuser();

@@ -11,6 +11,7 @@ void add_basic_tables(Registry& registry);
 void add_elementwise_tables(Registry& registry);
 void add_fft_tables(Registry& registry);
 void add_indexing_tables(Registry& registry);
+void add_linalg_tables(Registry& registry);
 void add_numeric_tables(Registry& registry);
 void add_contraction_tables(Registry& registry);
 void add_product_tables(Registry& registry);

@@ -1,0 +1,13 @@
+#include "argand/decomp/linalg.h"
+
+#include "tables/tables.h"
+
+namespace argand::detail {
+
+void add_linalg_tables(Registry& registry) {
+  add_linalg_primitives(registry);
+  add_solver_decompositions({registry});
+  add_linalg_decompositions({registry});
+}
+
+}  // namespace argand::detail

@@ -35,4 +35,5 @@ function(argand_bench_peer name header)
 endfunction()
 
 argand_bench_peer(OPENBLAS cblas.h openblas)
+argand_bench_peer(LAPACK lapacke.h openblas lapacke)
 argand_bench_peer(FFTW fftw3.h fftw3 fftw3f)

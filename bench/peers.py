@@ -28,6 +28,7 @@ class Workload:
     formula: Formula
     shapes: list[tuple[int, ...]]
     dtype: str = "complex64"
+    prepare: Callable[[Any], Any] = np.asarray  # Makes an operand from random elements.
 
 
 def function(name: str) -> Formula:
@@ -36,6 +37,14 @@ def function(name: str) -> Formula:
 
 def transform(name: str) -> Formula:
     return lambda xp, signal: getattr(xp.fft, name)(signal)
+
+
+def factorisation(name: str) -> Formula:
+    return lambda xp, *operands: getattr(xp.linalg, name)(*operands)
+
+
+def positive_definite(a: Any) -> Any:
+    return a @ a.conj().mT + a.shape[-1] * np.eye(a.shape[-1])
 
 
 def abs2(z: Any) -> Any:
@@ -73,7 +82,11 @@ def workloads() -> Iterator[Workload]:
         for size in (64, 256, 1024):
             yield Workload([f"matmul/{size}/{dtype}"], function("matmul"), [(size, size)] * 2, dtype)
     for size in (4, 8):
-        yield Workload([f"batched/bmm/{size}x{size}"], function("matmul"), [(4096, size, size)] * 2)
+        shape, label = (4096, size, size), f"{size}x{size}"
+        yield Workload([f"batched/bmm/{label}"], function("matmul"), [shape] * 2)
+        yield Workload([f"batched/solve/{label}"], factorisation("solve"), [shape, (4096, size, 1)])
+        yield Workload([f"batched/inv/{label}"], factorisation("inv"), [shape])
+        yield Workload([f"batched/cholesky/{label}"], factorisation("cholesky"), [shape], prepare=positive_definite)
     for batch, length in ((1024, 64), (64, 1024), (1, 2**16), (1, 2**20), (64, 1000), (64, 1009)):
         yield Workload([f"fft/{batch}x{length}"], transform("fft"), [(batch, length)])
     yield Workload(["fft/1024x1024/2d"], transform("fft2"), [(1024, 1024)])
@@ -97,7 +110,8 @@ def best_seconds(run: Callable[[], Any]) -> float:
 def contenders(workload: Workload) -> dict[str, Callable[[], Any]]:
     generator = np.random.default_rng(1)
     parts = [generator.uniform(-2, 2, (2, *shape)) for shape in workload.shapes]
-    arrays = [(re + 1j * im if "complex" in workload.dtype else re).astype(workload.dtype) for re, im in parts]
+    elements = [re + 1j * im if "complex" in workload.dtype else re for re, im in parts]
+    arrays = [workload.prepare(operand).astype(workload.dtype) for operand in elements]
     jitted = jax.jit(partial(workload.formula, jax.numpy))
     on_device = [jax.numpy.asarray(array) for array in arrays]
     return {

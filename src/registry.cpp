@@ -19,6 +19,7 @@ Registry& default_registry() {
     detail::add_product_tables(*filled);
     detail::add_fft_tables(*filled);
     detail::add_linalg_tables(*filled);
+    detail::add_signal_tables(*filled);
     cpu::add_kernels(*filled);
     return filled.release();
   }();

@@ -41,6 +41,7 @@
 #include "argand/ops/series.h"
 #include "argand/ops/settings.h"
 #include "argand/ops/shape.h"
+#include "argand/ops/signal.h"
 #include "argand/ops/view.h"
 #include "argand/prims/elementwise.h"
 #include "argand/prims/indexing.h"
@@ -48,3 +49,4 @@
 #include "argand/prims/random.h"
 #include "argand/prims/reduction.h"
 #include "argand/prims/shape.h"
+#include "argand/signal/streaming.h"

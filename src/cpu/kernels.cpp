@@ -35,6 +35,7 @@ void add_kernels(Registry& registry) {
   add_order_kernels(writers);
   add_random_kernels(writers);
   add_reduction_kernels(writers);
+  add_signal_kernels(writers);
   add_fft_kernels(writers);
   add_product_kernels(writers);
   add_solver_kernels(writers);

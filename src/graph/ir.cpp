@@ -34,7 +34,8 @@ bool Node::is_copy() const { return op == &op::copy_.entry() || op == &prims::op
 bool Node::has_effects() const {
   if (!op) return false;
   const auto draws = [](const Parameter& parameter) { return parameter.type == Parameter::Type::generator; };
-  return !(op->name().starts_with("aten::") || op->name().starts_with("prims::")) ||
+  return !(op->name().starts_with("aten::") || op->name().starts_with("prims::") ||
+           op->name().starts_with("argand::")) ||
          std::ranges::any_of(op->schema().parameters(), draws);
 }
 

@@ -16,6 +16,7 @@ void add_numeric_tables(Registry& registry);
 void add_contraction_tables(Registry& registry);
 void add_product_tables(Registry& registry);
 void add_reduction_tables(Registry& registry);
+void add_signal_tables(Registry& registry);
 /// It names ops of the other parts, so it comes after them.
 void add_complex_table(Registry& registry);
 

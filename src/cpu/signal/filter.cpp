@@ -1,0 +1,127 @@
+#include "cpu/signal/filter.h"
+
+#include "cpu/parallel.h"
+#include "cpu/scratch.h"
+#include "cpu/signal/line.h"
+#include "cpu/signal/simd.h"
+
+namespace argand::cpu {
+namespace {
+
+using detail::ceil_div;
+
+int64_t whole_vectors(int64_t count) { return ceil_div(count, most_lanes) * most_lanes; }
+
+// The outputs that are made at a time: enough for the widest group of vectors, from samples that stay in the cache.
+int64_t tile_for(int64_t decimation) {
+  if (decimation > 1024) return decimation > 16384 ? 1 : most_lanes;
+  return std::max<int64_t>(2048 / decimation / 128 * 128, 128);
+}
+
+// A tile's samples are copied into a window. With decimation they are then dealt into that many rows, so that each
+// tap meets neighbouring samples for neighbouring outputs.
+template <class T>
+class Filter {
+ public:
+  explicit Filter(const Filtering& job)
+      : job_(job),
+        taps_(job.taps.size(-1)),
+        tile_(tile_for(job.decimation)),
+        stride_(tile_ == 1 ? 1 : job.decimation),
+        phases_(std::min(stride_, taps_)),
+        pitch_(whole_vectors(whole_vectors(tile_) + ceil_div(taps_, stride_)) | most_lanes),
+        span_(stride_ * pitch_) {}
+
+  void run() const {
+    int64_t rows = 1;
+    for (int64_t dim = 0; dim + 1 < job_.out.dim(); ++dim) rows *= job_.out.shape()[dim];
+    const int64_t tiles = ceil_div(job_.count, tile_);
+    const int64_t cost =
+        std::min(tile_, job_.count) * (taps_ * detail::plane_count(job_.out.dtype()) / 32 + stride_ / 2 + 1);
+    parallel_for(rows * tiles, cost, [&](int64_t first, int64_t last) { run_tiles(first, last, tiles); });
+    if (!job_.history) return;
+    const Scratch scratch(work_bytes());
+    T* memory = scratch.data<T>();
+    const Matrix<T> window = take_row(memory, taps_, job_.x.is_complex());
+    for (int64_t row = 0; row < rows; ++row) {
+      fill(window, row, job_.x.size(-1) - (taps_ - 1), taps_ - 1);
+      line(*job_.history, row).write(0, taps_ - 1, window);
+    }
+  }
+
+ private:
+  Line line(const Tensor& tensor, int64_t row) const { return Line::of(tensor, job_.out.shape(), row); }
+
+  int64_t dealt_size() const { return stride_ > 1 ? phases_ * pitch_ : 0; }
+  int64_t work_bytes() const {
+    return 2 * (span_ + dealt_size() + whole_vectors(tile_) + whole_vectors(taps_)) * int64_t{sizeof(T)} + 8 * taps_;
+  }
+
+  static void clear(Matrix<T> row, int64_t first, int64_t last) {
+    for (T* const plane : {row.re, row.im}) {
+      if (plane) std::fill(plane + first, plane + last, T{0});
+    }
+  }
+
+  // The `count` samples from position `first`, which may lie outside x on both sides.
+  void fill(Matrix<T> window, int64_t row, int64_t first, int64_t count) const {
+    const int64_t before = std::clamp<int64_t>(-first, 0, count);
+    const int64_t end = std::clamp(job_.x.size(-1) - first, before, count);
+    job_.history ? line(*job_.history, row).read(taps_ - 1 + first, before, window) : clear(window, 0, before);
+    line(job_.x, row).read(first + before, end - before, window.shifted(before));
+    clear(window, end, count);
+  }
+
+  void deal(Matrix<T> window, Matrix<T> dealt, int64_t columns) const {
+    if (stride_ != 2 || phases_ != 2)
+      return copy_between<T>(window.with_steps(1, stride_), dealt.with_steps(pitch_, 1), phases_, columns);
+    // Two rows are too few to transpose by vectors, but they part as re and im do.
+    copy_between<T>({window.re, window.re + 1, 0, 2}, {dealt.re, dealt.re + pitch_, 0, 1}, 1, columns);
+    if (window.im) copy_between<T>({window.im, window.im + 1, 0, 2}, {dealt.im, dealt.im + pitch_, 0, 1}, 1, columns);
+  }
+
+  void run_tiles(int64_t first, int64_t last, int64_t tiles) const {
+    const Scratch scratch(work_bytes());
+    T* memory = scratch.data<T>();
+    const Matrix<T> window = take_row(memory, span_, job_.x.is_complex());
+    const Matrix<T> dealt = take_row(memory, dealt_size(), job_.x.is_complex());
+    const Matrix<T> sums = take_row(memory, whole_vectors(tile_), job_.out.is_complex());
+    const Matrix<T> taps = take_row(memory, whole_vectors(taps_), job_.taps.is_complex());
+    auto* const offsets = reinterpret_cast<int64_t*>(memory);
+    for (int64_t k = taps_ - 1, phase = 0, column = 0; k >= 0; --k) {
+      offsets[k] = phase * pitch_ + column;
+      if (++phase == stride_) phase = 0, ++column;
+    }
+    const SignalKernels<T> kernels = ARGAND_ACTIVE(signal_kernels<T>());
+    for (int64_t item = first; item < last; ++item) {
+      const int64_t row = item / tiles;
+      const int64_t at = item % tiles * tile_;
+      if (item == first || (at == 0 && job_.taps.dim() > 1)) line(job_.taps, row).read(0, taps_, taps);
+      const int64_t count = std::min(tile_, job_.count - at);
+      const int64_t needed = (count - 1) * stride_ + taps_;
+      const int64_t columns = whole_vectors(count) + (taps_ - 1) / stride_;
+      fill(window, row, job_.start + at * job_.decimation - (taps_ - 1), needed);
+      clear(window, needed, columns * stride_);  // Spare lanes must not meet subnormal numbers, which are slow.
+      if (stride_ > 1) deal(window, dealt, columns);
+      kernels.filter(stride_ > 1 ? dealt : window, offsets, taps, taps_, sums, count);
+      line(job_.out, row).write(at, count, sums);
+    }
+  }
+
+  const Filtering& job_;
+  int64_t taps_;
+  int64_t tile_;
+  int64_t stride_;  // The decimation within a tile.
+  int64_t phases_;  // The rows that some tap meets.
+  int64_t pitch_;   // An odd number of vectors, so that rows fall in different cache sets.
+  int64_t span_;
+};
+
+}  // namespace
+
+void filter(const Filtering& job) {
+  detail::visit_float_type(promote_types(job.x.dtype(), job.taps.dtype()),
+                           [&]<class T>(T /*type*/) { Filter<T>(job).run(); });
+}
+
+}  // namespace argand::cpu

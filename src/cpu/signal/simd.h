@@ -1,0 +1,42 @@
+#pragma once
+
+// What the signal tools and `apply_matrix_` ask of an instruction set.
+
+#include "cpu/matrix.h"
+
+namespace argand::cpu {
+
+/// No vector has more lanes. `filter` and `rotate` round their count up to whole vectors, so their arrays need room.
+inline constexpr int64_t most_lanes = 16;
+/// The largest order of a matrix that `mix` takes, and the most places that it works on at once.
+inline constexpr int most_mixed = 64;
+inline constexpr int mixed_together = 4;
+
+/// A real matrix whose index runs over `rows` vectors, and within them over the lane bits of `lane_mask`.
+template <class T>
+struct Mixing {
+  int rows;
+  int lane_mask;
+  const int64_t* row_offsets;
+  /// For each subset s of the mask in rising order, each input row and each output row, a vector whose lane l is the
+  /// weight of the input's lane l ^ s.
+  const T* weights;
+  const int64_t* places;  ///< The offsets at which to apply it, and then `mixed_together` repeats of the last.
+  int64_t place_count;
+};
+
+template <class T>
+struct SignalKernels {
+  int64_t lanes;
+  /// y[n] is the sum of taps[k] x[offsets[k] + n], in order of k for every n. All three are planar rows.
+  void (*filter)(Matrix<const T> x, const int64_t* offsets, Matrix<const T> taps, int64_t tap_count, Matrix<T> y,
+                 int64_t count);
+  /// z[n] *= (re + i im) table[n], on planar rows.
+  void (*rotate)(Matrix<T> z, Matrix<const T> table, T re, T im, int64_t count);
+  /// Applies the matrix at its places from `data`, and does so `count` times, `step` apart.
+  void (*mix)(const Mixing<T>& mixing, T* data, int64_t count, int64_t step);
+};
+
+ARGAND_PER_ISA(template <class T> SignalKernels<T> signal_kernels());
+
+}  // namespace argand::cpu

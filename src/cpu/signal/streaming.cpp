@@ -1,0 +1,183 @@
+#include "argand/signal/streaming.h"
+
+#include <cmath>
+#include <numbers>
+
+#include "argand/core/check.h"
+#include "argand/core/print.h"
+#include "argand/ops/copy.h"
+#include "argand/ops/creation.h"
+#include "cpu/parallel.h"
+#include "cpu/signal/filter.h"
+#include "cpu/signal/line.h"
+#include "cpu/signal/simd.h"
+
+namespace argand::signal {
+namespace {
+
+using detail::describe;
+
+// The samples from one exactly computed phasor to the next.
+constexpr int64_t anchor_span = 512;
+constexpr int64_t table_size = anchor_span + cpu::most_lanes;
+
+void check_block(const Tensor& block, const char* tool) {
+  detail::check_has_data(block, tool);
+  ARGAND_CHECK(block.dim() > 0, ShapeError, "{} got a 0-d block, but needs samples along a last dimension", tool);
+}
+
+bool same_channels(const Tensor& a, const Tensor& b) {
+  return a.dim() == b.dim() && std::equal(a.shape().begin(), a.shape().end() - 1, b.shape().begin());
+}
+
+void check_out(const Tensor& out, bool fits, const Tensor& block, int64_t count, DType dtype) {
+  detail::check_has_data(out, "into");
+  ARGAND_CHECK(fits, ShapeError,
+               "into got the destination {} for the block {}, but needs its channels and room for {} samples",
+               describe(out), describe(block), count);
+  ARGAND_CHECK(detail::kind_of(out.dtype()) == detail::kind_of(dtype), TypeError,
+               "into got the destination {}, but the result is {}; pass one of that dtype", describe(out), dtype);
+  detail::check_writable(out);
+}
+
+Dims with_length(const Tensor& block, int64_t length) {
+  return detail::with_entry(block.shape(), block.dim() - 1, length);
+}
+
+// The upper half of a count of turns, from -pi to pi.
+double radians(std::uint64_t turns) {
+  return static_cast<double>(static_cast<int64_t>(turns)) * (0x1p-63 * std::numbers::pi);
+}
+
+}  // namespace
+
+Fir::Fir(const Tensor& taps, int64_t decimation) : decimation_(decimation) {
+  detail::check_has_data(taps, "Fir");
+  ARGAND_CHECK(taps.dim() == 1 && taps.numel() > 0, ShapeError,
+               "Fir got taps of shape {}, but needs a vector of 1 or more", taps.shape());
+  ARGAND_CHECK(decimation >= 1, ValueError, "Fir got the decimation {}, but needs 1 or more", decimation);
+  taps_ = clone(taps.to(detail::inexact_dtype(taps.dtype())));
+}
+
+int64_t Fir::output_size(int64_t samples) const {
+  return samples > wait_ ? detail::ceil_div(samples - wait_, decimation_) : 0;
+}
+
+void Fir::reset() {
+  wait_ = 0;
+  model_ = history_ = Tensor();
+}
+
+DType Fir::result_dtype(const Tensor& block) const {
+  check_block(block, "Fir");
+  if (model_.defined()) {
+    ARGAND_CHECK(same_channels(block, model_), ShapeError,
+                 "Fir got the block {} after {}, but only the last dimension may change; reset() starts a new stream",
+                 describe(block), describe(model_));
+    ARGAND_CHECK(block.dtype() == model_.dtype(), TypeError,
+                 "Fir got the block {} after {}; keep the dtype, or reset() to start a new stream", describe(block),
+                 describe(model_));
+  }
+  return promote_types(block.dtype(), taps_.dtype());
+}
+
+void Fir::start(const Tensor& block) {
+  const DType wide = compute_dtype(result_dtype(block));
+  history_ = zeros(with_length(block, taps_.numel() - 1), block.is_complex() ? wide : real_dtype(wide));
+  model_ = to_meta(block);
+}
+
+Tensor Fir::operator()(const Tensor& block) {
+  const DType dtype = result_dtype(block);
+  Tensor out = detail::make_tensor(with_length(block, output_size(block.size(-1))), dtype);
+  into(out, block);
+  return out;
+}
+
+int64_t Fir::into(const Tensor& out, const Tensor& block) {
+  const DType dtype = result_dtype(block);
+  const int64_t samples = block.size(-1);
+  const int64_t count = output_size(samples);
+  check_out(out, same_channels(out, block) && out.size(-1) >= count, block, count, dtype);
+  ARGAND_CHECK(!detail::may_overlap(out, block), ValueError,
+               "into got a destination that overlaps the block; Fir needs them apart");
+  if (!model_.defined()) start(block);
+  if (history_.impl().references > 1) history_ = clone(history_);
+  cpu::filter({out, block, taps_, wait_, count, decimation_, &history_});
+  wait_ = count == 0 ? wait_ - samples : decimation_ - 1 - (samples - wait_ - 1) % decimation_;
+  return count;
+}
+
+Rotator::Rotator(double frequency, double phase) : table_(2 * table_size) {
+  ARGAND_CHECK(std::isfinite(phase), ValueError, "Rotator got the phase {}, but needs a finite one", phase);
+  turns_ = to_turns(phase / (2 * std::numbers::pi));
+  set_frequency(frequency);
+}
+
+Rotator::Turns Rotator::to_turns(double cycles) {
+  const auto size = static_cast<Turns>(std::fmod(std::abs(cycles), 1.0) * 0x1p128);
+  return cycles < 0 ? -size : size;
+}
+
+void Rotator::set_frequency(double frequency) {
+  ARGAND_CHECK(std::isfinite(frequency), ValueError, "Rotator got the frequency {}, but needs a finite one", frequency);
+  step_ = to_turns(frequency);
+  count_ = 0;
+  for (std::size_t i = 0; i < table_size; ++i) {
+    const double angle = radians(static_cast<std::uint64_t>(step_ * i >> 64));
+    table_[i] = std::cos(angle);
+    table_[table_size + i] = std::sin(angle);
+  }
+}
+
+void Rotator::skip(int64_t samples) {
+  turns_ += step_ * static_cast<Turns>(samples);
+  count_ += static_cast<std::uint64_t>(samples);
+}
+
+double Rotator::phase() const { return radians(static_cast<std::uint64_t>(turns_ >> 64)); }
+
+Tensor Rotator::operator()(const Tensor& block) {
+  check_block(block, "Rotator");
+  Tensor out = detail::make_tensor(block.shape(), complex_dtype(block.dtype()));
+  into(out, block);
+  return out;
+}
+
+void Rotator::into(const Tensor& out, const Tensor& block) {
+  check_block(block, "Rotator");
+  check_out(out, out.shape() == block.shape(), block, block.size(-1), complex_dtype(block.dtype()));
+  ARGAND_CHECK(!detail::write_clobbers(out, block), ValueError,
+               "into got a destination that overlaps the block; pass the block itself, or other memory");
+  if (block.numel() > 0) detail::visit_float_type(block.dtype(), [&]<class T>(T /*type*/) { rotate<T>(out, block); });
+  skip(block.size(-1));
+}
+
+// A sample's phasor is its anchor's times an entry of the table. Anchors lie at fixed places in the stream.
+template <class T>
+void Rotator::rotate(const Tensor& out, const Tensor& block) const {
+  const int64_t samples = block.size(-1);
+  const auto lead = static_cast<int64_t>(count_ % anchor_span);
+  const int64_t spans = detail::ceil_div(lead + samples, anchor_span);
+  T table[2 * table_size];
+  std::transform(table_.begin(), table_.end(), table, [](double value) { return static_cast<T>(value); });
+  const cpu::Matrix<const T> phasors{table, table + table_size, 0, 1};
+  cpu::parallel_for(block.numel() / samples * spans, anchor_span / 2, [&](int64_t first, int64_t last) {
+    using namespace cpu;
+    alignas(64) T parts[2 * anchor_span] = {};
+    const Matrix<T> z{parts, parts + anchor_span, 0, 1};
+    for (int64_t item = first; item < last; ++item) {
+      const int64_t anchor = item % spans * anchor_span - lead;
+      const int64_t at = std::max<int64_t>(anchor, 0);
+      const int64_t count = std::min(anchor + anchor_span, samples) - at;
+      const double angle = radians(static_cast<std::uint64_t>((turns_ + step_ * static_cast<Turns>(anchor)) >> 64));
+      Line::of(block, block.shape(), item / spans).read(at, count, z);
+      ARGAND_ACTIVE(signal_kernels<T>())
+          .rotate(z, phasors.shifted(at - anchor), static_cast<T>(std::cos(angle)), static_cast<T>(std::sin(angle)),
+                  count);
+      Line::of(out, block.shape(), item / spans).write(at, count, z);
+    }
+  });
+}
+
+}  // namespace argand::signal

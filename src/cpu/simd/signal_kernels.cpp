@@ -1,0 +1,179 @@
+#include "cpu/signal/simd.h"
+#include "cpu/simd/pack.h"
+
+namespace argand::cpu::ARGAND_TARGET {
+namespace {
+
+// Calls `run<Packs>(first)` over [0, count), with `Most` packs at a time, which hides latency, and fewer at the end.
+template <class T, int Most, class Run>
+ARGAND_INLINE void in_groups(int64_t count, Run run) {
+  int64_t at = 0;
+  for (; at + (Most - 1) * width<T> < count; at += Most * width<T>) run.template operator()<Most>(at);
+  for (; at + width<T> < count; at += 2 * width<T>) run.template operator()<2>(at);
+  if (at < count) run.template operator()<1>(at);
+}
+
+template <class T>
+[[gnu::noinline]] void filter_plane(const T* x, const int64_t* offsets, const T* taps, int64_t tap_count, T* y,
+                                    int64_t count) {
+  using V = Pack<T>;
+  in_groups<T, 8>(count, [=]<int Packs>(int64_t at) ARGAND_INLINE_LAMBDA {
+    V sums[Packs] = {};
+    for (int64_t k = 0; k < tap_count; ++k) {
+      const V tap = splat<V>(taps[k]);
+      const T* const from = x + offsets[k] + at;
+      ARGAND_UNROLL for (int i = 0; i < Packs; ++i) sums[i] = mul_add(load<V>(from + i * width<T>), tap, sums[i]);
+    }
+    ARGAND_UNROLL for (int i = 0; i < Packs; ++i) store(sums[i], y + at + i * width<T>);
+  });
+}
+
+template <class T>
+void filter(Matrix<const T> x, const int64_t* offsets, Matrix<const T> taps, int64_t tap_count, Matrix<T> y,
+            int64_t count) {
+  using V = Pack<T>;
+  if (!x.im || !taps.im) {
+    filter_plane(x.re, offsets, taps.re, tap_count, y.re, count);
+    if (y.im) filter_plane(x.im ? x.im : x.re, offsets, taps.im ? taps.im : taps.re, tap_count, y.im, count);
+    return;
+  }
+  in_groups<T, 4>(count, [=]<int Packs>(int64_t at) ARGAND_INLINE_LAMBDA {
+    Split<V> sums[Packs] = {};
+    for (int64_t k = 0; k < tap_count; ++k) {
+      const Split<V> tap = splat<V>(taps.re[k], taps.im[k]);
+      const T* const re = x.re + offsets[k] + at;
+      const T* const im = x.im + offsets[k] + at;
+      ARGAND_UNROLL for (int i = 0; i < Packs; ++i) sums[i].add_product(load<V>(re + i * width<T>, im + i * width<T>),
+                                                                        tap);
+    }
+    ARGAND_UNROLL for (int i = 0; i < Packs; ++i) store(sums[i], y.re + at + i * width<T>, y.im + at + i * width<T>);
+  });
+}
+
+template <class T>
+void rotate(Matrix<T> z, Matrix<const T> table, T re, T im, int64_t count) {
+  using V = Pack<T>;
+  const Split<V> anchor = splat<V>(re, im);
+  for (int64_t i = 0; i < count; i += width<T>)
+    store(load<V>(z.re + i, z.im + i) * (anchor * load<V>(table.re + i, table.im + i)), z.re + i, z.im + i);
+}
+
+// Lane l is from[l ^ flip].
+template <class T>
+ARGAND_INLINE Pack<T> load_flipped(const T* from, int flip) {
+  if constexpr (target == Isa::portable) {
+    Pack<T> value = {};
+    ARGAND_UNROLL for (int lane = 0; lane < width<T>; ++lane) value[lane] = from[lane ^ flip];
+    return value;
+  } else {
+    const hn::RebindToSigned<Full<T>> whole;
+    const auto order = hn::IndicesFromVec(Full<T>(), hn::Xor(hn::Iota(whole, 0), hn::Set(whole, flip)));
+    return hn::TableLookupLanes(hn::LoadU(Full<T>(), from), order).raw;
+  }
+}
+
+// Calls `run(at)` with the addresses of `Group` places at a time. They share each load of a weight, and use whole
+// cache lines, as rows a power of two apart evict each other. A short last group repeats a place, so `run` must
+// read everything before it writes.
+template <int Group, class T, class Run>
+ARGAND_INLINE void for_each_group(const Mixing<T>& mixing, T* data, int64_t count, int64_t step, Run run) {
+  for (; count > 0; --count, data += step) {
+    for (int64_t place = 0; place < mixing.place_count; place += Group) {
+      T* at[Group];
+      ARGAND_UNROLL for (int i = 0; i < Group; ++i) at[i] = data + mixing.places[place + i];
+      run(at);
+    }
+  }
+}
+
+// The subset of `mask` that follows `flip`, or 0 after the last.
+ARGAND_INLINE int next_flip(int flip, int mask) { return (flip - mask) & mask; }
+
+// GCC would load the pack again for each use, and then loads are the limit.
+template <class T>
+ARGAND_INLINE Pack<T> load_once(const T* from) {
+  auto value = load<Pack<T>>(from);
+  if constexpr (target != Isa::portable) asm("" : "+v"(value));
+  return value;
+}
+
+// Few enough rows for all the sums to stay in registers.
+template <class T, int Rows, bool Flips>
+[[gnu::noinline]] void mix_few(const Mixing<T> mixing, T* data, int64_t count, int64_t step) {
+  using V = Pack<T>;
+  constexpr int group = Rows == 4 ? 2 : mixed_together;
+  for_each_group<group>(mixing, data, count, step, [&](T* const* at) ARGAND_INLINE_LAMBDA {
+    const T* weight = mixing.weights;
+    V sums[Rows][group] = {};
+    const auto add = [&](auto read) ARGAND_INLINE_LAMBDA {
+      ARGAND_UNROLL for (int in = 0; in < Rows; ++in) {
+        V x[group];
+        ARGAND_UNROLL for (int i = 0; i < group; ++i) x[i] = read(at[i] + mixing.row_offsets[in]);
+        ARGAND_UNROLL for (int out = 0; out < Rows; ++out, weight += width<T>) {
+          const V factor = load_once(weight);
+          ARGAND_UNROLL for (int i = 0; i < group; ++i) sums[out][i] = mul_add(factor, x[i], sums[out][i]);
+        }
+      }
+    };
+    add([](const T* from) ARGAND_INLINE_LAMBDA { return load<V>(from); });
+    for (int flip = 0; Flips && (flip = next_flip(flip, mixing.lane_mask)) != 0;)
+      add([flip](const T* from) ARGAND_INLINE_LAMBDA { return load_flipped(from, flip); });
+    ARGAND_UNROLL for (int out = 0; out < Rows; ++out) {
+      ARGAND_UNROLL for (int i = 0; i < group; ++i) store(sums[out][i], at[i] + mixing.row_offsets[out]);
+    }
+  });
+}
+
+// Copies the inputs, and makes two output rows at a time.
+template <class T>
+[[gnu::noinline]] void mix_many(const Mixing<T> mixing, T* data, int64_t count, int64_t step) {
+  using V = Pack<T>;
+  constexpr int group = mixed_together;
+  for_each_group<group>(mixing, data, count, step, [&](T* const* at) ARGAND_INLINE_LAMBDA {
+    V x[most_mixed][group];
+    int inputs = 0;
+    for (int flip = 0; inputs == 0 || flip != 0; flip = next_flip(flip, mixing.lane_mask)) {
+      for (int row = 0; row < mixing.rows; ++row, ++inputs) {
+        ARGAND_UNROLL for (int i = 0; i < group; ++i) {
+          const T* const from = at[i] + mixing.row_offsets[row];
+          x[inputs][i] = flip == 0 ? load<V>(from) : load_flipped(from, flip);
+        }
+      }
+    }
+    for (int first = 0; first < mixing.rows; first += 2) {
+      const int64_t out = smaller(first, mixing.rows - 2);
+      const T* weight = mixing.weights + out * width<T>;
+      V sums[2][group] = {};
+      for (int in = 0; in < inputs; ++in, weight += mixing.rows * width<T>) {
+        const V factors[] = {load_once(weight), load_once(weight + width<T>)};
+        ARGAND_UNROLL for (int i = 0; i < 2 * group; ++i) sums[i % 2][i / 2] =
+            mul_add(factors[i % 2], x[in][i / 2], sums[i % 2][i / 2]);
+      }
+      ARGAND_UNROLL for (int i = 0; i < 2 * group; ++i)
+          store(sums[i / group][i % group], at[i % group] + mixing.row_offsets[out + i / group]);
+    }
+  });
+}
+
+template <class T>
+void mix(const Mixing<T>& mixing, T* data, int64_t count, int64_t step) {
+  switch (mixing.rows) {
+    case 1: return mix_few<T, 1, true>(mixing, data, count, step);
+    case 2: return mix_few<T, 2, true>(mixing, data, count, step);
+    case 4: return (mixing.lane_mask == 0 ? mix_few<T, 4, false> : mix_few<T, 4, true>)(mixing, data, count, step);
+    default: return mix_many(mixing, data, count, step);
+  }
+}
+
+}  // namespace
+
+template <class T>
+SignalKernels<T> signal_kernels() {
+  static_assert(width<T> <= most_lanes);
+  return {width<T>, filter<T>, rotate<T>, mix<T>};
+}
+
+template SignalKernels<float> signal_kernels();
+template SignalKernels<double> signal_kernels();
+
+}  // namespace argand::cpu::ARGAND_TARGET

@@ -1,4 +1,5 @@
 argand_require(GTest "libgtest-dev libgmock-dev" "gtest gmock" CONFIG)
+argand_require(dlpack libdlpack-dev dlpack CONFIG)
 argand_require(Python3 python3 python)
 
 # Tests spend their time in the library, so their own code is built for compile speed.
@@ -29,7 +30,7 @@ set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/manual_test.cpp PROPERTI
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 argand_test_program(argand_tests ${test_sources} ${CMAKE_CURRENT_BINARY_DIR}/manual_test.cpp)
-target_link_libraries(argand_tests PRIVATE GTest::gmock GTest::gtest)
+target_link_libraries(argand_tests PRIVATE GTest::gmock GTest::gtest Eigen3::Eigen dlpack::dlpack)
 target_precompile_headers(argand_tests PRIVATE support/harness.h)
 
 # A level that the CPU lacks falls back to the best that it has.

@@ -18,14 +18,16 @@ namespace {
 
 // A position in memory, in real elements, and in the matrix's index.
 struct Place {
-  int64_t offset = 0;
-  int64_t index = 0;
+  int64_t offset;
+  int64_t index;
 };
 
 struct Axis {
-  int64_t size = 1;
-  Place step = {};  // The index does not move along a free axis.
+  int64_t size;
+  Place step;  // The index does not move along a free axis.
 };
+
+constexpr Axis no_axis{1, {}};
 
 // Axes, innermost first. Unlike `Dims` it never allocates.
 class Axes {
@@ -53,10 +55,10 @@ class Axes {
     return kept;
   }
 
-  Axis front() const { return empty() ? Axis() : list_[first_]; }
+  Axis front() const { return empty() ? no_axis : list_[first_]; }
   /// Takes `size` steps, a divisor of its size, off the innermost axis.
   Axis take(int64_t size) {
-    if (empty()) return {};
+    if (empty()) return no_axis;
     Axis& axis = list_[first_];
     const Axis taken{size, axis.step};
     axis = {axis.size / size, {axis.step.offset * size, axis.step.index * size}};
@@ -70,7 +72,7 @@ class Axes {
     return product;
   }
   Place at(int64_t position) const {
-    Place place;
+    Place place{};
     for (const Axis* axis = begin(); position > 0; position /= axis++->size) {
       place.offset += position % axis->size * axis->step.offset;
       place.index += position % axis->size * axis->step.index;
@@ -106,7 +108,8 @@ Axes axes_of(const Tensor& state, const Dims& dims) {
     weights[dim] = std::exchange(weight, weight * state.shape()[dim]);
   }
   Axes axes;
-  for (int64_t dim = 0; dim < state.dim(); ++dim) axes.add({state.shape()[dim], {state.strides()[dim], weights[dim]}});
+  for (int64_t dim = state.dim() - 1; dim >= 0; --dim)
+    axes.add({state.shape()[dim], {state.strides()[dim], weights[dim]}});
   return axes;
 }
 
@@ -193,7 +196,7 @@ void apply_by_tiles(const Tensor& state, const Axes& axes, Matrix<const T> matri
   const Axes free = axes.only(true);
   const Axis* const best =
       std::ranges::max_element(free, {}, [&](const Axis& axis) { return std::min(axis.size, +long_enough); });
-  const Axis along = free.empty() ? Axis() : *best;
+  const Axis along = free.empty() ? no_axis : *best;
   Axes inner;
   Axes outer;
   for (const Axis& axis : free) {

@@ -97,8 +97,11 @@ ARGAND_INLINE Pack<T> load_once(const T* from) {
   return value;
 }
 
-// Few enough rows for all the sums to stay in registers.
-template <class T, int Rows, bool Flips>
+constexpr int any_mask = -1;
+
+// Few enough rows for all the sums to stay in registers. The masks 0 and 1, of planar and interleaved states with no
+// chosen axis inside a vector, need no shuffle that is picked at run time.
+template <class T, int Rows, int Mask>
 [[gnu::noinline]] void mix_few(const Mixing<T> mixing, T* data, int64_t count, int64_t step) {
   using V = Pack<T>;
   constexpr int group = Rows == 4 ? 2 : mixed_together;
@@ -116,7 +119,8 @@ template <class T, int Rows, bool Flips>
       }
     };
     add([](const T* from) ARGAND_INLINE_LAMBDA { return load<V>(from); });
-    for (int flip = 0; Flips && (flip = next_flip(flip, mixing.lane_mask)) != 0;)
+    if (Mask == 1) add([](const T* from) ARGAND_INLINE_LAMBDA { return shuffle<neighbour>(load<V>(from), V{}); });
+    for (int flip = 0; Mask == any_mask && (flip = next_flip(flip, mixing.lane_mask)) != 0;)
       add([flip](const T* from) ARGAND_INLINE_LAMBDA { return load_flipped(from, flip); });
     ARGAND_UNROLL for (int out = 0; out < Rows; ++out) {
       ARGAND_UNROLL for (int i = 0; i < group; ++i) store(sums[out][i], at[i] + mixing.row_offsets[out]);
@@ -155,12 +159,17 @@ template <class T>
   });
 }
 
+template <class T, int Rows>
+auto few_for(int mask) {
+  return mask == 0 ? mix_few<T, Rows, 0> : mask == 1 ? mix_few<T, Rows, 1> : mix_few<T, Rows, any_mask>;
+}
+
 template <class T>
 void mix(const Mixing<T>& mixing, T* data, int64_t count, int64_t step) {
   switch (mixing.rows) {
-    case 1: return mix_few<T, 1, true>(mixing, data, count, step);
-    case 2: return mix_few<T, 2, true>(mixing, data, count, step);
-    case 4: return (mixing.lane_mask == 0 ? mix_few<T, 4, false> : mix_few<T, 4, true>)(mixing, data, count, step);
+    case 1: return mix_few<T, 1, any_mask>(mixing, data, count, step);
+    case 2: return few_for<T, 2>(mixing.lane_mask)(mixing, data, count, step);
+    case 4: return few_for<T, 4>(mixing.lane_mask)(mixing, data, count, step);
     default: return mix_many(mixing, data, count, step);
   }
 }

@@ -14,16 +14,9 @@ using namespace std::complex_literals;
 
 namespace {
 
-// The centred orthonormal DFT as a matrix; `sign` is 1 for the inverse.
-ag::Tensor dft_matrix(int64_t size, double sign) {
-  const ag::Tensor k = ag::arange(size, ag::DType::float64) - size / 2;
-  const auto n = static_cast<double>(size);
-  return (ag::exp(ag::unsqueeze(k, 1) * k * (sign * 2i * std::numbers::pi / n)) / std::sqrt(n))
-      .to(ag::DType::complex64);
-}
-
-ag::Tensor centred_dft(const ag::Tensor& coils, double sign) {
-  return ag::matmul(ag::matmul(dft_matrix(coils.size(-2), sign), coils), dft_matrix(coils.size(-1), sign));
+// Scanners put frequency zero, and images their origin, in the middle.
+ag::Tensor centred(decltype(ag::fft::fft2) transform, const ag::Tensor& coils) {
+  return ag::fft::fftshift(transform(ag::fft::ifftshift(coils, {-2, -1}), {}, {-2, -1}, "ortho"), {-2, -1});
 }
 
 ag::Tensor root_sum_of_squares(const ag::Tensor& coils) { return ag::sqrt(ag::sum(ag::abs2(coils), {0})); }
@@ -48,7 +41,7 @@ ag::Tensor phantom(const ag::Tensor& points) {
 ag::Tensor scan(const ag::Tensor& points, const ag::Tensor& object) {
   const ag::Tensor places = 1.6 * ag::exp(ag::reshape(ag::arange(8), {8, 1, 1}) * (2i * std::numbers::pi / 8.0));
   const ag::Tensor sensitivities = 1 / (points - places);
-  return centred_dft(object * sensitivities / root_sum_of_squares(sensitivities), -1);
+  return centred(ag::fft::fft2, object * sensitivities / root_sum_of_squares(sensitivities));
 }
 
 }  // namespace
@@ -61,7 +54,7 @@ int main(int argc, char** argv) try {
     throw ag::ShapeError("k-space has shape " + to_string(kspace.shape()) + ", but must be [coils, rows, columns]");
 
   const auto start = std::chrono::steady_clock::now();
-  const ag::Tensor image = root_sum_of_squares(centred_dft(kspace, 1));
+  const ag::Tensor image = root_sum_of_squares(centred(ag::fft::ifft2, kspace));
   const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
 
   const std::string path = argc > 2 ? argv[2] : "mri.png";

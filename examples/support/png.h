@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <fstream>
+#include <numbers>
 #include <string>
 #include <vector>
 
@@ -37,6 +38,13 @@ inline void write_png(const std::string& path, const argand::Tensor& image) {
        << chunk("IDAT" + packed.substr(0, size)) << chunk("IEND") << std::flush;
   if (status != Z_OK || !file)
     throw argand::IoError(path + ": cannot write the picture; name a file in a writable folder");
+}
+
+/// Colours for a complex field: the phase is the hue, with red at 0, and the largest magnitude is the brightest.
+inline argand::Tensor phase_colours(const argand::Tensor& field) {
+  const argand::Tensor z = unsqueeze(field / amax(abs(field)), -1);
+  const argand::Tensor primaries = argand::arange(3) * (2 * std::numbers::pi / 3);
+  return sqrt(abs(z)) * clamp(0.5 + cos(angle(z) - primaries), 0, 1);
 }
 
 }  // namespace example

@@ -88,7 +88,8 @@ std::vector<std::pair<std::string, Tensor>> hard_matrices(int64_t rows, int64_t 
           {"low rank", matmul(random_tensor({rows, 2}, dtype), random_tensor({2, columns}, dtype, 2))},
           {"tiny", random * std::pow(10, -decades)},
           {"huge", random * std::pow(10, decades)},
-          {"graded", random * grades}};
+          {"graded", random * grades},
+          {"graded both ways", random * grades * pow(10.0, random_tensor({rows, 1}, real_dtype(dtype), 6, -7, 7))}};
 }
 
 // The sizes reach the lanes, the strips and the blocked algorithms.
@@ -160,7 +161,7 @@ TEST(Linalg, EighResiduals) {
 }
 
 TEST(Linalg, EigResiduals) {
-  for_hard_matrices({{1, 1}, {2, 2}, {7, 7}, {30, 30}}, [](const Tensor& a) {
+  for_hard_matrices({{1, 1}, {2, 2}, {7, 7}, {19, 19}, {36, 36}}, [](const Tensor& a) {
     const auto [w, v] = la::eig(a);
     EXPECT_TRUE(multiply_to({a, v}, v * w, Dense(a).largest()));
     EXPECT_CLOSE(la::vector_norm(v, 2, 0), ones({a.size(0)}, real_dtype(a.dtype())), {8});

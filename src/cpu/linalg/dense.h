@@ -143,6 +143,15 @@ void divide(Matrix<T> x, std::type_identity_t<std::complex<T>> divisor, int64_t 
 /// The sum of conj(x) y, for columns.
 template <class T>
 std::complex<T> dot(Matrix<T> x, Matrix<T> y, int64_t count) {
+  if (count <= 8) {  // Cheaper than the call.
+    T re = 0;
+    T im = 0;
+    for (int64_t i = 0; i < count; ++i) {
+      re += x.re[i] * y.re[i] + (x.im ? x.im[i] * y.im[i] : 0);
+      im += x.im ? x.re[i] * y.im[i] - x.im[i] * y.re[i] : 0;
+    }
+    return {re, im};
+  }
   static const auto kernel = ARGAND_ACTIVE(product_kernels<T>)().dot;
   std::complex<double> total;
   for (int64_t first = 0; first < count; first += row_block<T>) {

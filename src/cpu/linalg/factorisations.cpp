@@ -29,7 +29,7 @@ void for_each_matrix(const Tensor& a, const Factorise& factor) {
     }
   });
   if (failure.second == Outcome::success) return;
-  refuse_matrix(a, failure.first, failure.second == Outcome::not_finite ? not_finite : "made the iteration stall");
+  refuse_matrix(a, failure.first, failure.second == Outcome::not_finite ? not_finite : "did not converge");
 }
 
 // An item of a result that may have been left empty, in which case it is null.

@@ -61,6 +61,14 @@ class Reflectors {
     }
   }
 
+  /// c = c Hk = c - tau (c v) v^H.
+  void apply_from_right(int64_t k, Matrix<T> c, int64_t rows) const {
+    const Workspace<T> w(rows, 1, c.im);
+    for (int64_t j = k; j < rows_; ++j) subtract_multiple<T>(w, -get(vectors_, j, k), c.at(0, j), rows);
+    for (int64_t j = rows_ - 1; j >= k; --j)  // The last columns are still in the cache.
+      subtract_multiple<T>(c.at(0, j), taus_[k] * std::conj(get(vectors_, j, k)), w, rows);
+  }
+
  private:
   // The product is I - V S V^H, where (I + diag(tau) strictly_upper(V^H V)) S = diag(tau).
   void apply_by_products(int64_t first, int64_t last, Matrix<T> c, int64_t columns, bool adjoint) const {

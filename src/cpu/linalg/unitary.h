@@ -66,20 +66,12 @@ void tridiagonalise(Matrix<T> a, int64_t n, Band<T>& band, Reflectors<T>& q) {
 template <class T>
 void bidiagonalise(Matrix<T> a, int64_t rows, int64_t columns, Band<T>& band, Reflectors<T>& left,
                    Reflectors<T>& right) {
-  const Workspace<T> w(rows, 1, a.im);
   for (int64_t k = 0; k < columns; ++k) {
     band.d[k] = left.append(a.at(k, k));
     if (k + 1 == columns) break;
     left.apply(k, k + 1, a.at(0, k + 1), columns - k - 1, true);
     band.e[k] = right.append(a.at(k, k + 1).transposed(), true);
-    // rest H = rest - tau (rest v) v^H.
-    const int64_t height = rows - k - 1;
-    const Matrix<T> rest = a.at(k + 1, k + 1);
-    const Matrix<T> v = right.vector(k);
-    fill<T>(w, height, 1, 0);
-    for (int64_t j = 0; j < columns - k - 1; ++j) subtract_multiple<T>(w, -get(v, j), rest.at(0, j), height);
-    for (int64_t j = columns - k - 2; j >= 0; --j)  // The last columns are still in the cache.
-      subtract_multiple<T>(rest.at(0, j), right.tau(k) * std::conj(get(v, j)), w, height);
+    right.apply_from_right(k, a.at(k + 1, 1), rows - k - 1);
   }
 }
 

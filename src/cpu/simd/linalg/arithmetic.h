@@ -40,6 +40,24 @@ ARGAND_INLINE Z from_parts(V re, V im) {
   }
 }
 
+/// A real `Z` leaves `im` alone.
+template <class Z, class T>
+ARGAND_INLINE Z load_parts(const T* re, const T* im) {
+  if constexpr (sizeof(Z) == pack_bytes) {
+    return load<Z>(re);
+  } else {
+    return load<Pack<T>>(re, im);
+  }
+}
+template <class Z, class T>
+ARGAND_INLINE void store_parts(Z value, T* re, T* im) {
+  if constexpr (sizeof(Z) == pack_bytes) {
+    store(value, re);
+  } else {
+    store(value, re, im);
+  }
+}
+
 /// c - a b.
 template <class V>
 ARGAND_INLINE V minus_product(V c, V a, V b) {
@@ -95,8 +113,7 @@ struct Divisor {
   using V = Pack<T>;
   using Z = RealOrSplit<V, Complex>;
 
-  Divisor() = default;
-  ARGAND_INLINE explicit Divisor(Z value) {
+  ARGAND_INLINE void set(Z value) {
     constexpr T largest_power = 1 / std::numeric_limits<T>::min();
     constexpr T infinity = std::numeric_limits<T>::infinity();
     const V size = pivot_size(value);
@@ -104,10 +121,11 @@ struct Divisor {
     // The exponent fields of 2^e and 2^-e add up to that of twice the limit.
     const BitsOf<V> exponent = bits_of(size < limit ? size : limit) & bits_of(splat<V>(infinity));
     scale = __builtin_bit_cast(V, bits_of(limit + limit) - exponent);
-    const Z scaled = value * scale;
+    Z scaled = value * scale;
     if constexpr (Complex) {
       const V norm = mul_add(scaled.re, scaled.re, scaled.im * scaled.im);
-      reciprocal = {scaled.re / norm, -scaled.im / norm};
+      reciprocal.re = scaled.re / norm;
+      reciprocal.im = -scaled.im / norm;
     } else {
       reciprocal = 1 / scaled;
     }

@@ -45,9 +45,15 @@ class LaneGroup {
   static constexpr T infinity = std::numeric_limits<T>::infinity();
   static constexpr T not_a_number = std::numeric_limits<T>::quiet_NaN();
 
+  // Entries move part by part: GCC copies a whole `Split` in 16-byte pieces, which stalls the load after it.
   struct Entries : LaneMatrix<T> {
-    ARGAND_INLINE Z& operator()(int64_t row, int64_t column) const {
-      return *reinterpret_cast<Z*>(this->data + row * this->row_step + column * this->column_step);
+    ARGAND_INLINE Z operator()(int64_t row, int64_t column) const {
+      const T* const re = this->data + row * this->row_step + column * this->column_step;
+      return load_parts<Z>(re, re + width<T>);
+    }
+    ARGAND_INLINE void set(int64_t row, int64_t column, Z value) const {
+      T* const re = this->data + row * this->row_step + column * this->column_step;
+      store_parts(value, re, re + width<T>);
     }
   };
 
@@ -58,62 +64,55 @@ class LaneGroup {
     status_ = choose(((size > 0) & (size < infinity)) | (status_ != 0), status_, number(k + 1));
   }
 
-  // Gaussian elimination on a and b. `Below` is the number of rows under the pivot, or 0 for a number known only at
-  // run time.
-  template <int Below>
-  ARGAND_INLINE void eliminate_column(int64_t k, int64_t rows_below) {
-    const int64_t below = Below > 0 ? Below : rows_below;
+  // One step of Gaussian elimination on a and b.
+  ARGAND_INLINE void eliminate_column(int64_t k) {
     const Entries a = a_;
     const Entries b = b_;
+    const int64_t n = n_;
     V size = pivot_size(a(k, k));
-    V offset = {};
-    _Pragma("GCC unroll 4") for (int64_t i = 1; i <= below; ++i) {
-      const V candidate = pivot_size(a(k + i, k));
-      offset = candidate > size ? number(i) : offset;
+    V pivot_row = number(k);
+    for (int64_t i = k + 1; i < n; ++i) {
+      const V candidate = pivot_size(a(i, k));
+      pivot_row = candidate > size ? number(i) : pivot_row;
       size = candidate > size ? candidate : size;
     }
     check_pivot(size, k);
     Mask is_pivot[linalg::small_size];
-    Z multipliers[linalg::small_size];
-    _Pragma("GCC unroll 4") for (int64_t i = 1; i <= below; ++i) is_pivot[i] = offset == number(i);
+    for (int64_t i = k + 1; i < n; ++i) is_pivot[i] = pivot_row == number(i);
 
     // Exchanges the pivot's row with row k in one column, and passes each entry below through `f`.
     const auto exchange = [&](Entries m, int64_t column, auto f) ARGAND_INLINE_LAMBDA {
-      const Z old = m(k, column);
+      Z old = m(k, column);
       Z top = old;
-      _Pragma("GCC unroll 4") for (int64_t i = 1; i <= below; ++i) top = choose(is_pivot[i], m(k + i, column), top);
-      m(k, column) = top;
-      _Pragma("GCC unroll 4") for (int64_t i = 1; i <= below; ++i) {
-        m(k + i, column) = f(choose(is_pivot[i], old, m(k + i, column)), top, i);
-      }
+      for (int64_t i = k + 1; i < n; ++i) top = choose(is_pivot[i], m(i, column), top);
+      for (int64_t i = k + 1; i < n; ++i) m.set(i, column, f(choose(is_pivot[i], old, m(i, column)), top, i));
+      m.set(k, column, top);
     };
     const auto keep = [](Z value, Z /*top*/, int64_t /*i*/) { return value; };
-    const auto reduce = [&](Z value, Z top, int64_t i) { return minus_product(value, multipliers[i], top); };
+    const auto reduce = [&](Z value, Z top, int64_t i) { return minus_product(value, a(i, k), top); };
 
     exchange(a, k, keep);
     // A zero pivot has only zeros below it, which stay.
-    const Divisor<T, Complex> divisor(choose(size == 0, from_parts<Z>(number(1), V{}), a(k, k)));
-    divisors_[k] = divisor;
-    _Pragma("GCC unroll 4") for (int64_t i = 1; i <= below; ++i) multipliers[i] = divisor.divide(a(k + i, k));
-    for (int64_t column = k + 1; column <= k + below; ++column) exchange(a, column, reduce);
+    divisors_[k].set(choose(size == 0, from_parts<Z>(number(1), V{}), a(k, k)));
+    for (int64_t i = k + 1; i < n; ++i) a.set(i, k, divisors_[k].divide(a(i, k)));
+    for (int64_t column = k + 1; column < n; ++column) exchange(a, column, reduce);
     for (int64_t column = 0; column < p_.right_sides; ++column) exchange(b, column, reduce);
     if (p_.method != linalg::Method::lu) return;
-    for (int64_t i = 1; i <= below; ++i) a(k + i, k) = multipliers[i];
     for (int64_t column = 0; column < k; ++column) exchange(a, column, keep);
-    write_integers(offset + number(k + 1), p_.pivots, k);
+    write_integers(pivot_row + 1, p_.pivots, k);
   }
 
   void eliminate() {
-    for (int64_t k = 0; k < n_; ++k) eliminate_column<0>(k, n_ - 1 - k);
+    for (int64_t k = 0; k < n_; ++k) eliminate_column(k);
   }
 
   // Solves by the upper triangle of `a`, whose diagonal is in `divisors_`.
   void substitute_backwards(Entries a, Entries b) {
     for (int64_t k = n_ - 1; k >= 0; --k) {
-      const Divisor<T, Complex> divisor = divisors_[k];
       for (int64_t column = 0; column < p_.right_sides; ++column) {
-        const Z x = b(k, column) = divisor.divide(b(k, column));
-        for (int64_t i = 0; i < k; ++i) b(i, column) = minus_product(b(i, column), a(i, k), x);
+        Z x = divisors_[k].divide(b(k, column));
+        b.set(k, column, x);
+        for (int64_t i = 0; i < k; ++i) b.set(i, column, minus_product(b(i, column), a(i, k), x));
       }
     }
   }
@@ -121,9 +120,9 @@ class LaneGroup {
   void solve_triangular() {
     const bool upper = p_.triangle.upper;
     for (int64_t k = 0; k < n_; ++k) {
-      const Z pivot = p_.triangle.unit ? from_parts<Z>(number(1), V{}) : a_(k, k);
+      Z pivot = p_.triangle.unit ? from_parts<Z>(number(1), V{}) : a_(k, k);
       check_pivot(pivot_size(pivot), k);
-      divisors_[upper ? k : n_ - 1 - k] = Divisor<T, Complex>(pivot);
+      divisors_[upper ? k : n_ - 1 - k].set(pivot);
     }
     if (upper) return substitute_backwards(a_, b_);
     // Read from its last entry, a lower triangle is an upper one.
@@ -139,11 +138,12 @@ class LaneGroup {
       check_pivot(pivot, k);
       const V root = square_root<T>(pivot);
       const V reciprocal = 1 / root;
-      a(k, k) = from_parts<Z>(root, V{});
+      a.set(k, k, from_parts<Z>(root, V{}));
       for (int64_t i = k + 1; i < n; ++i) {
-        const Z factor = a(i, k) = a(i, k) * reciprocal;
-        a(k, i) = Z{};
-        for (int64_t j = k + 1; j <= i; ++j) a(i, j) = minus_product(a(i, j), factor, conjugated(a(j, k)));
+        Z factor = a(i, k) * reciprocal;
+        a.set(i, k, factor);
+        a.set(k, i, Z{});
+        for (int64_t j = k + 1; j <= i; ++j) a.set(i, j, minus_product(a(i, j), factor, conjugated(a(j, k))));
       }
     }
   }
@@ -157,23 +157,18 @@ class LaneGroup {
 
   bool finish(Entries result, int64_t columns) const {
     write_integers(status_, p_.info, 0);
-    if (count_ == width<T> ? sum_of_lanes(status_) == 0 : first_lanes_succeed()) {
-      write(result, columns);
-      return true;
+    bool succeeded = true;
+    if (sum_of_lanes(status_) != 0) {
+      for (int64_t lane = 0; lane < count_; ++lane) succeeded &= status_[lane] == 0;  // Idle lanes do not count.
     }
-    const Z failed = from_parts<Z>(splat<V>(not_a_number), splat<V>(not_a_number));
-    for (int64_t row = 0; row < n_ && p_.method != linalg::Method::lu; ++row) {
-      for (int64_t j = 0; j < columns; ++j) result(row, j) = choose(status_ != 0, failed, result(row, j));
+    if (!succeeded && p_.method != linalg::Method::lu) {
+      const Z failed = from_parts<Z>(splat<V>(not_a_number), splat<V>(not_a_number));
+      for (int64_t row = 0; row < n_; ++row) {
+        for (int64_t j = 0; j < columns; ++j) result.set(row, j, choose(status_ != 0, failed, result(row, j)));
+      }
     }
     write(result, columns);
-    return false;
-  }
-
-  bool first_lanes_succeed() const {
-    for (int64_t lane = 0; lane < count_; ++lane) {
-      if (status_[lane] != 0) return false;
-    }
-    return true;
+    return succeeded;
   }
 
   void write(Entries from, int64_t columns) const {

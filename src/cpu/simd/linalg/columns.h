@@ -17,7 +17,7 @@ ARGAND_INLINE void update_column(linalg::Column<T> y, linalg::Column<T> x, int64
       const auto read = [i](linalg::Column<T> z) {
         return from_parts<Z>(splat<V>(z.re[i]), splat<V>(Complex ? z.im[i] : T{0}));
       };
-      const Z value = f(read(y), read(x));
+      Z value = f(read(y), read(x));
       if constexpr (Complex) {
         y.re[i] = value.re[0];
         y.im[i] = value.im[0];
@@ -27,34 +27,30 @@ ARGAND_INLINE void update_column(linalg::Column<T> y, linalg::Column<T> x, int64
     }
     return;
   }
-  const auto read = [](linalg::Column<T> z, int64_t i) {
-    return from_parts<Z>(load<V>(z.re + i), Complex ? load<V>(z.im + i) : V{});
-  };
-  const auto write = [&](Z value, int64_t i) {
-    if constexpr (Complex) {
-      store(value, y.re + i, y.im + i);
-    } else {
-      store(value, y.re + i);
-    }
+  const auto at = [&](int64_t i) ARGAND_INLINE_LAMBDA {
+    const int64_t im = Complex ? i : 0;
+    return f(load_parts<Z>(y.re + i, y.im + im), load_parts<Z>(x.re + i, x.im + im));
   };
   // The odd pack comes first, because columns shrink from the top and so stay aligned at the bottom.
-  const Z head = f(read(y, 0), read(x, 0));
-  for (int64_t i = (count - 1) % width<T> + 1; i < count; i += width<T>) write(f(read(y, i), read(x, i)), i);
-  write(head, 0);
+  Z head = at(0);
+  for (int64_t i = (count - 1) % width<T> + 1; i < count; i += width<T>)
+    store_parts(at(i), y.re + i, y.im + (Complex ? i : 0));
+  store_parts(head, y.re, y.im);
 }
 
 template <class T>
 void subtract_multiple(linalg::Column<T> y, linalg::Column<T> x, int64_t count, Factor<T> factor) {
-  const Split<Pack<T>> z = splat<Pack<T>>(factor.re, factor.im);
+  Split<Pack<T>> z = splat<Pack<T>>(factor.re, factor.im);
   if (y.im) return update_column<true>(y, x, count, [&](auto a, auto b) { return minus_product(a, z, b); });
   update_column<false>(y, x, count, [&](auto a, auto b) { return minus_product(a, z.re, b); });
 }
 
 template <class T>
 void divide_column(linalg::Column<T> x, int64_t count, Factor<T> divisor) {
-  const Split<Pack<T>> z = splat<Pack<T>>(divisor.re, divisor.im);
+  Split<Pack<T>> z = splat<Pack<T>>(divisor.re, divisor.im);
   if (x.im) {
-    const Divisor<T, true> by(z);
+    Divisor<T, true> by;
+    by.set(z);
     return update_column<true>(x, x, count, [&](auto a, auto /*same*/) { return by.divide(a); });
   }
   update_column<false>(x, x, count, [&](auto a, auto /*same*/) { return a / z.re; });

@@ -59,7 +59,9 @@ void two_qubit_gate(Sample* state, int64_t size, const Sample* gate, int64_t hig
   const int64_t offsets[] = {0, low, high, high + low};
   for (int64_t outer = 0; outer < size; outer += 2 * high) {
     for (int64_t first = outer; first < outer + high; first += 2 * low) {
+#ifndef __clang__
 #pragma GCC ivdep
+#endif
       for (int64_t i = first; i < first + low; ++i) {
         const Sample x[] = {state[i], state[i + low], state[i + high], state[i + high + low]};
         for (int row = 0; row < 4; ++row)

@@ -33,7 +33,8 @@ target_compile_definitions(argand PRIVATE Eigen=ArgandEigen EIGEN_DONT_PARALLELI
 target_compile_options(argand PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
 set_source_files_properties(cpu/convert.cpp cpu/integer_kernels.cpp cpu/transfer.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
-set_source_files_properties(${table_sources} io/sigmf.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
+set_source_files_properties(${table_sources} io/files.cpp io/recording.cpp io/sigmf.cpp io/zip.cpp
+                            PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
 foreach(isa IN LISTS isas)
   add_library(argand_${isa} OBJECT ${simd_sources})

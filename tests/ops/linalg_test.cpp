@@ -244,6 +244,23 @@ TEST(Linalg, ThreadsChangeNoBitAndNoError) {
   EXPECT_SAME(results[0], results[1]);
 }
 
+TEST(Linalg, CompiledCallsWriteIntoAnyLayout) {
+  using Call = Tensor (*)(const Tensor&);
+  for (const Call call :
+       {Call{[](const Tensor& a) { return la::solve(a, conj(a)); }},
+        Call{[](const Tensor& a) { return la::cholesky(a); }}, Call{[](const Tensor& a) { return la::svd(a).Vh; }}}) {
+    const auto compiled = compile([call](const Tensor& a) { return call(a); });
+    for (const int64_t n : {4, 18}) {
+      const Tensor a = positive_definite({9, n, n}, DType::complex64);
+      for (const Layout layout : all_layouts) {
+        const Tensor in_place = with_layout(a, layout);
+        compiled.into(in_place, in_place);
+        EXPECT_SAME(in_place, call(a));
+      }
+    }
+  }
+}
+
 TEST(Linalg, EverySideAndTriangle) {
   for (const int64_t n : {5, 21}) {
     const Tensor a = random_tensor({n, n}, DType::complex128);
@@ -276,12 +293,12 @@ TEST(Linalg, BroadcastsAndPromotes) {
   for (const int64_t n : {3, 20}) {
     const Tensor a = random_tensor({2, 1, n, n}, DType::float64);
     const Tensor b = random_tensor({4, n, 2}, DType::complex64);
-    const auto [x, info] = la::solve_ex(a, b);
-    EXPECT_SAME(info, zeros({2, 1}, DType::int32));
+    const la::SolveExResult solved = la::solve_ex(a, b);
+    EXPECT_SAME(solved.info, zeros({2, 1}, DType::int32));
     const auto [lu, pivots] = la::lu_factor(a);
     const Tensor from_factors = la::lu_solve(lu, pivots, b);
     for_each_index({2, 4}, [&](const Dims& i) {
-      for (const Tensor& solution : {x, from_factors})
+      for (const Tensor& solution : {solved.result, from_factors})
         EXPECT_TRUE(solves(a[{i[0], 0}], solution[{i[0], i[1]}], b[i[1]].to(DType::complex128)));
     });
     EXPECT_EQ(la::solve(a, ones({n})).shape(), Dims({2, 1, n}));

@@ -1,4 +1,4 @@
-#include "argand/decomp/linalg.h"
+#include "argand/complex/linalg.h"
 
 #include "tables/tables.h"
 
@@ -8,6 +8,7 @@ void add_linalg_tables(Registry& registry) {
   add_linalg_primitives(registry);
   add_solver_decompositions({registry});
   add_linalg_decompositions({registry});
+  add_linalg_rules(registry);
 }
 
 }  // namespace argand::detail

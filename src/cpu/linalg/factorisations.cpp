@@ -90,7 +90,8 @@ void add_factorisation_kernels(const Writers& writers) {
   writers.factorisation(prims::op::eig, linalg::write_eig);
   writers.factorisation(prims::op::svd, linalg::write_svd);
   writers.factorisation(prims::op::svdvals, linalg::write_svdvals);
-  writers.factorisation(prims::op::matrix_exp, linalg::write_matrix_exp);
+  writers.real(prims::op::matrix_exp, linalg::write_matrix_exp);
+  writers.complex(prims::op::matrix_exp, linalg::write_matrix_exp);
 }
 
 }  // namespace argand::cpu

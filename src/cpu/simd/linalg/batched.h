@@ -12,14 +12,14 @@ namespace argand::cpu::ARGAND_TARGET {
 template <class T, bool Complex>
 class LaneGroup {
  public:
-  LaneGroup(const linalg::Problems<T>& problems, int64_t first, T* work)
+  ARGAND_INLINE LaneGroup(const linalg::Problems<T>& problems, int64_t first, T* work)
       : p_(problems), n_(problems.rows), first_(first), count_(smaller(width<T>, problems.count - first)) {
     T* const b_work = work + n_ * n_ * entry;
     if (count_ < width<T>) {  // Stale subnormals in the idle lanes would be slow.
       for (T* pack = work; pack < b_work + n_ * p_.right_sides * entry; pack += width<T>) store(V{}, pack);
     }
-    a_ = {to_lanes<T>(p_.a[first], n_, n_, p_.a.step, count_, work)};
-    if (p_.right_sides > 0) b_ = {to_lanes<T>(p_.b[first], n_, p_.right_sides, p_.b.step, count_, b_work)};
+    read(p_.a, n_, work, a_);
+    if (p_.right_sides > 0) read(p_.b, p_.right_sides, b_work, b_);
   }
 
   /// Gives whether all succeed.
@@ -58,6 +58,49 @@ class LaneGroup {
   };
 
   ARGAND_INLINE static V number(int64_t value) { return splat<V>(static_cast<T>(value)); }
+
+  // Whether the lanes are full of row-major planar matrices made of whole blocks. The general copy would spend longer
+  // on choosing its method than on moving the smallest of them.
+  ARGAND_INLINE bool moves_by_blocks(const Matrix<T>& matrix, int64_t columns) const {
+    return count_ == width<T> && matrix.row_step == columns && (columns == 1 || matrix.column_step == 1) &&
+           n_ * columns % block_width<T> == 0;
+  }
+
+  ARGAND_INLINE void read(const linalg::Run<T>& from, int64_t columns, T* work, Entries& to) const {
+    if (!moves_by_blocks(from.first, columns)) {
+      to = {to_lanes<T>(from[first_], n_, columns, from.step, count_, work)};
+      return;
+    }
+    to = {{work, columns * entry, entry}};
+    read_plane(from.first.re + first_ * from.step, from.step, n_ * columns, work);
+    if (Complex) read_plane(from.first.im + first_ * from.step, from.step, n_ * columns, work + width<T>);
+  }
+
+  ARGAND_INLINE static void read_plane(const T* from, int64_t step, int64_t count, T* to) {
+    for (int64_t first = 0; first < count; first += block_width<T>) {
+      V packs[block_width<T>];
+      load_transposed<block_bytes>(from + first, step, packs);
+      ARGAND_UNROLL for (int i = 0; i < block_width<T>; ++i) store(packs[i], to + (first + i) * entry);
+    }
+  }
+
+  // The reverse: each round of unzipping undoes one of `load_transposed`.
+  ARGAND_INLINE static void write_plane(const T* from, int64_t count, T* to, int64_t step) {
+    constexpr int n = block_width<T>;
+    for (int64_t first = 0; first < count; first += n) {
+      V packs[n];
+      ARGAND_UNROLL for (int i = 0; i < n; ++i) packs[i] = load<V>(from + (first + i) * entry);
+      ARGAND_UNROLL for (int round = 1; round < n; round *= 2) {
+        V unzipped[n];
+        ARGAND_UNROLL for (int i = 0; i < n / 2; ++i) {
+          unzipped[i] = shuffle<evens>(packs[2 * i], packs[2 * i + 1]);
+          unzipped[i + n / 2] = shuffle<odds>(packs[2 * i], packs[2 * i + 1]);
+        }
+        ARGAND_UNROLL for (int i = 0; i < n; ++i) packs[i] = unzipped[i];
+      }
+      ARGAND_UNROLL for (int i = 0; i < n; ++i) store_blocks<block_bytes>(packs[i], to + first + i * step, n * step);
+    }
+  }
 
   // Fails the lanes where pivot k is not positive and finite, unless they have failed already.
   ARGAND_INLINE void check_pivot(V size, int64_t k) {
@@ -107,7 +150,7 @@ class LaneGroup {
   }
 
   // Solves by the upper triangle of `a`, whose diagonal is in `divisors_`.
-  void substitute_backwards(Entries a, Entries b) {
+  ARGAND_INLINE void substitute_backwards(Entries a, Entries b) {
     for (int64_t k = n_ - 1; k >= 0; --k) {
       for (int64_t column = 0; column < p_.right_sides; ++column) {
         Z x = divisors_[k].divide(b(k, column));
@@ -155,7 +198,7 @@ class LaneGroup {
     for (int64_t lane = 0; lane < count_; ++lane) start[lane * to.step] = integers[lane];
   }
 
-  bool finish(Entries result, int64_t columns) const {
+  bool finish(const Entries& result, int64_t columns) const {
     write_integers(status_, p_.info, 0);
     bool succeeded = true;
     if (sum_of_lanes(status_) != 0) {
@@ -171,7 +214,15 @@ class LaneGroup {
     return succeeded;
   }
 
-  void write(Entries from, int64_t columns) const {
+  ARGAND_INLINE void write(const Entries& from, int64_t columns) const {
+    const Matrix<T>& to = p_.result.first;
+    if (!moves_by_blocks(to, columns) || from.row_step != columns * entry) return write_any_layout(from, columns);
+    const int64_t step = p_.result.step;
+    write_plane(from.data, n_ * columns, to.re + first_ * step, step);
+    if (Complex) write_plane(from.data + width<T>, n_ * columns, to.im + first_ * step, step);
+  }
+
+  void write_any_layout(Entries from, int64_t columns) const {
     if (columns == 0) return;
     Matrix<T> to = p_.result[first_];
     int64_t rows = n_;

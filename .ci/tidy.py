@@ -28,11 +28,12 @@ def compile_flags(build: Path) -> dict[Path, list[str]]:
 def main() -> int:
     flags = compile_flags(Path(sys.argv[1]))
     program = shutil.which("clang-tidy-14") or "clang-tidy"
-    # A consumer's project is not part of the build, and needs only the public headers.
-    consumer = ["-std=c++20", "-Iinclude", "-Iexamples"]
+    # A file that is not part of the build gets the include paths of all that are.
+    paths = [pair for words in flags.values() for pair in zip(words, words[1:]) if pair[0] == "-isystem"]
+    other = ["-std=c++20", "-Iinclude", "-Isrc", "-Itests", *(word for pair in sorted(set(paths)) for word in pair)]
 
     def passes(source: Path) -> bool:
-        command = [program, "--quiet", str(source), "--", *flags.get(source, consumer)]
+        command = [program, "--quiet", str(source), "--", *flags.get(source, other)]
         run = subprocess.run(command, capture_output=True, text=True, check=False)
         if run.returncode != 0:
             print(run.stdout + run.stderr, flush=True)

@@ -19,6 +19,12 @@ struct Workload {
   DType dtype = DType::complex64;
 
   Dims shape() const { return detail::concat(batch, signal); }
+  // By the split-radix count, 4 n log2(n), and half of it for real input.
+  Demand demand() const {
+    const auto length = static_cast<double>(meta_tensor(signal).numel());
+    const double bytes = batch * length * static_cast<double>(element_size(dtype));
+    return {2 * bytes, bytes / 2 * std::log2(length)};
+  }
 };
 
 #ifdef ARGAND_BENCH_FFTW
@@ -59,20 +65,21 @@ std::vector<Contender> contenders_for(const Workload& workload) {
 #ifdef ARGAND_BENCH_FFTW
   contenders.push_back(fftw(workload, x, on(x)()));
 #endif
+  add_libtorch(contenders, workload.signal.size() == 2 ? "aten::fft_fft2" : x.is_complex() ? "aten::fft_fft" : "aten::fft_rfft", {x});
   if (x.is_complex()) contenders.push_back({"interleaved", on(as_interleaved(x)), false});
   return contenders;
 }
 
 void add(const std::string& group, const Workload& workload, const std::string& suffix = "") {
   race(group, std::to_string(workload.batch) + "x" + std::to_string(workload.signal[0]) + suffix,
-       [=] { return contenders_for(workload); });
+       [=] { return contenders_for(workload); }, 1e-4, workload.demand());
 }
 
 const Races races([] {
   for (const auto& [batch, length] :
        {std::pair(1024, 64), {64, 1024}, {1, 1 << 16}, {1, 1 << 20}, {64, 1000}, {64, 1009}})
     add("fft", {batch, {length}});
-  race("fft", "1024x1024/2d", [] { return contenders_for({1, {1024, 1024}}); });
+  add("fft", {1, {1024, 1024}}, "x1024/2d");
   add("fft", {64, {1024}, DType::float32}, "/real");
   add("fft", {64, {1024}, DType::complex128}, "/complex128");
 

@@ -19,12 +19,18 @@ Tensor horner(In z, In /*b*/, In /*c*/, In /*d*/) {
   return total;
 }
 
-const std::pair<std::string, Chain> chains[] = {
-    {"products", [](In a, In b, In c, In d) { return a * b + c * conj(d); }},
-    {"wiener", [](In a, In b, In /*c*/, In /*d*/) { return a * conj(b) / (abs2(b) + 0.01); }},
-    {"kerr", [](In a, In /*b*/, In /*c*/, In /*d*/) { return a * exp(0.3i * abs2(a)); }},
-    {"residual", [](In a, In b, In c, In /*d*/) { return sum(abs2(a * b - c)); }},
-    {"horner", horner}};
+struct Workload {
+  std::string name;
+  int arrays;  // That it reads or writes.
+  Chain chain;
+};
+
+const Workload workloads[] = {
+    {"products", 5, [](In a, In b, In c, In d) { return a * b + c * conj(d); }},
+    {"wiener", 3, [](In a, In b, In /*c*/, In /*d*/) { return a * conj(b) / (abs2(b) + 0.01); }},
+    {"kerr", 2, [](In a, In /*b*/, In /*c*/, In /*d*/) { return a * exp(0.3i * abs2(a)); }},
+    {"residual", 3, [](In a, In b, In c, In /*d*/) { return sum(abs2(a * b - c)); }},
+    {"horner", 2, horner}};
 
 TensorList inputs_of(int64_t count) {
   TensorList inputs;
@@ -79,14 +85,14 @@ std::vector<Contender> first_call(Chain chain) {
 }
 
 const Races races([] {
-  for (const auto& chain : chains) {
+  for (const Workload& workload : workloads) {
     for (const int power : {16, 22}) {
       race(
-          "fused", chain.first + "/2^" + std::to_string(power),
-          [&, power] { return fused(chain.first, chain.second, int64_t{1} << power); }, 2e-3);
+          "fused", workload.name + "/2^" + std::to_string(power),
+          [&, power] { return fused(workload.name, workload.chain, int64_t{1} << power); }, 2e-3, {.bytes = 8.0 * workload.arrays * (1 << power)});
     }
   }
-  race("first_call", "wiener", [] { return first_call(chains[1].second); });
+  race("first_call", "wiener", [] { return first_call(workloads[1].chain); });
 });
 
 }  // namespace

@@ -34,7 +34,13 @@ std::vector<Contender> batched(Task task, int size) {
     eigen_batch(task, x.data<Complex>(), y.data<Complex>(), result.data<Complex>(), count, size);
     return result;
   };
-  return {{"Argand", argand}, {"Eigen", eigen}};
+  std::vector<Contender> contenders{{"Argand", argand}, {"Eigen", eigen}};
+  add_libtorch(contenders,
+               task == Task::solve ? "aten::linalg_solve"
+               : task == Task::inv ? "aten::linalg_inv"
+                                   : "aten::linalg_cholesky",
+               task == Task::solve ? std::vector<Value>{a, b} : std::vector<Value>{a});
+  return contenders;
 }
 
 enum class Large { solve, cholesky, qr, eigh, svd };

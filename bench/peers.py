@@ -1,4 +1,7 @@
-"""Times PyTorch, NumPy and JAX on one core, on the workloads of argand_bench: peers.py REGEX OUTPUT.tsv"""
+"""Runs PyTorch, NumPy and JAX on one core, on the workloads and inputs of argand_bench: peers.py REGEX FOLDER
+
+For each workload and peer it leaves the time and a sample of the result, which argand_bench checks against its own.
+"""
 
 import math
 import os
@@ -8,6 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})  # Before the libraries count the cores.
@@ -15,9 +19,12 @@ os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})  # Before the libraries 
 import jax  # noqa: E402
 import numpy as np  # noqa: E402
 import torch  # noqa: E402
+from torch._subclasses.complex_tensor import ComplexTensor  # noqa: E402
 
 jax.config.update("jax_enable_x64", True)
 torch.set_num_threads(1)
+torch.set_grad_enabled(False)
+np.seterr(all="ignore")
 
 Formula = Callable[..., Any]  # Takes the library's namespace, then the operands.
 
@@ -29,6 +36,7 @@ class Workload:
     shapes: list[tuple[int, ...]]
     dtype: str = "complex64"
     prepare: Callable[[Any], Any] = np.asarray  # Makes an operand from random elements.
+    is_timed: bool = True  # Otherwise it is judged for accuracy, on `ordinary_then_wide` inputs.
 
 
 def function(name: str) -> Formula:
@@ -71,7 +79,9 @@ def workloads() -> Iterator[Workload]:
     for dtype in ("complex64", "complex128"):
         for name in ("div", "abs", "angle", "exp", "log", "sqrt", "sin", "tanh", "asin", "pow"):
             shapes = [(2**16,)] * (2 if name in ("div", "pow") else 1)
-            yield Workload([f"function/{name}/{dtype}"], function(name.replace("div", "divide")), list(shapes), dtype)
+            formula = function(name.replace("div", "divide"))
+            yield Workload([f"function/{name}/{dtype}"], formula, list(shapes), dtype)
+            yield Workload([f"function/{name}/{dtype}/accuracy"], formula, list(shapes), dtype, is_timed=False)
     for power in (16, 22):
         for name, count in (("add", 2), ("mul", 2), ("sum", 1), ("vdot", 2)):
             names = [f"stream/{name}/2^{power}/{layout}" for layout in ("planar", "interleaved")]
@@ -89,15 +99,14 @@ def workloads() -> Iterator[Workload]:
         yield Workload([f"batched/cholesky/{label}"], factorisation("cholesky"), [shape], prepare=positive_definite)
     for batch, length in ((1024, 64), (64, 1024), (1, 2**16), (1, 2**20), (64, 1000), (64, 1009)):
         yield Workload([f"fft/{batch}x{length}"], transform("fft"), [(batch, length)])
-    yield Workload(["fft/1024x1024/2d"], transform("fft2"), [(1024, 1024)])
+    yield Workload(["fft/1x1024x1024/2d"], transform("fft2"), [(1024, 1024)])
     yield Workload(["fft/64x1024/real"], transform("rfft"), [(64, 1024)], "float32")
     yield Workload(["fft/64x1024/complex128"], transform("fft"), [(64, 1024)], "complex128")
-    yield Workload(["call/mul/16"], function("multiply"), [(16,)] * 2)
 
 
 def best_seconds(run: Callable[[], Any]) -> float:
     best, spent, rounds, repeats = math.inf, 0.0, 0, 1
-    while rounds < 4 or spent < 0.25:
+    while rounds < 4 or spent < 0.15:
         start = time.perf_counter()
         for _ in range(repeats):
             run()
@@ -107,34 +116,65 @@ def best_seconds(run: Callable[[], Any]) -> float:
     return best
 
 
+def uniform(shape: tuple[int, ...], dtype: str, seed: int) -> Any:
+    bits = np.random.RandomState(seed).randint(2**32, size=(*shape, 2), dtype=np.uint32)
+    numbers = (bits * 2.0**-30 - 2).view(np.complex128)[..., 0]
+    return (numbers if "complex" in dtype else numbers.real).astype(dtype)
+
+
+def ordinary_then_wide(dtype: str, seed: int) -> Any:
+    ordinary = uniform((2**13,), dtype, seed)
+    exponents = uniform((2**13,), "complex128", seed + 100).view(np.float64) * (63 if dtype == "complex64" else 511)
+    wide = np.ldexp(ordinary.view(ordinary.real.dtype), np.floor(exponents).astype(np.int32))
+    return np.concatenate([ordinary, wide.view(dtype)])
+
+
 def contenders(workload: Workload) -> dict[str, Callable[[], Any]]:
-    generator = np.random.default_rng(1)
-    parts = [generator.uniform(-2, 2, (2, *shape)) for shape in workload.shapes]
-    elements = [re + 1j * im if "complex" in workload.dtype else re for re, im in parts]
-    arrays = [workload.prepare(operand).astype(workload.dtype) for operand in elements]
+    dtype = workload.dtype
+    arrays = [
+        workload.prepare(uniform(shape, dtype, seed)).astype(dtype) if workload.is_timed else ordinary_then_wide(dtype, seed)
+        for seed, shape in enumerate(workload.shapes, start=1)
+    ]
+    tensors = [torch.from_numpy(array) for array in arrays]
     jitted = jax.jit(partial(workload.formula, jax.numpy))
     on_device = [jax.numpy.asarray(array) for array in arrays]
-    return {
+    runs: dict[str, Callable[[], Any]] = {
         "NumPy": partial(workload.formula, np, *arrays),
-        "PyTorch": partial(workload.formula, torch, *map(torch.from_numpy, arrays)),
+        "PyTorch": partial(workload.formula, torch, *tensors),
         "JAX": lambda: jitted(*on_device).block_until_ready(),
     }
+    if "complex" in dtype:
+        split = partial(workload.formula, torch, *map(ComplexTensor.from_interleaved, tensors))
+        try:
+            got, want = elements(split()), elements(runs["NumPy"]())
+            if not workload.is_timed or np.abs(got - want).max() <= 1e-4 * np.abs(want).max():
+                runs["ComplexTensor"] = split
+            else:
+                print("  ComplexTensor is left out: its result differs from NumPy's")
+        except (TypeError, RuntimeError):
+            print("  ComplexTensor is left out: it lacks an op")
+    return runs
 
 
-def main(pattern: str, path: str) -> None:
+def elements(result: Any) -> Any:
+    return np.ravel(np.asarray(result.as_interleaved() if isinstance(result, ComplexTensor) else result))
+
+
+def main(pattern: str, output: str) -> None:
     print(f"NumPy {np.__version__}, PyTorch {torch.__version__}, JAX {jax.__version__}")
-    with open(path, "w", encoding="utf-8") as output:
-        for workload in workloads():
-            if not any(re.search(pattern, name) for name in workload.names):
-                continue
-            print(workload.names[0], flush=True)
-            runs = contenders(workload)
-            want = runs["NumPy"]()
-            for peer, run in runs.items():
-                if not np.abs(np.asarray(run()) - want).max() <= 1e-3 * np.abs(want).max():
-                    sys.exit(f"{workload.names[0]}: {peer} and NumPy compute different results")
-                seconds = best_seconds(run)
-                output.writelines(f"{name}\t{peer}\t{seconds}\n" for name in workload.names)
+    for workload in workloads():
+        if not any(re.search(pattern, name) for name in workload.names):
+            continue
+        print(workload.names[0], flush=True)
+        for peer, run in contenders(workload).items():
+            result = elements(run())
+            seconds = best_seconds(run) if workload.is_timed else None
+            for name in workload.names:
+                folder = Path(output, name)
+                folder.mkdir(parents=True, exist_ok=True)
+                np.save(folder / f"{peer}.npy", result[:: result.size // 1000 + 1] if workload.is_timed else result)
+                if seconds is not None:
+                    (folder / f"{peer}.seconds").write_text(str(seconds))
 
 
 if __name__ == "__main__":

@@ -54,6 +54,7 @@ std::vector<Contender> square_products(int count, int size, bool shows_3m) {
     }
   }));
 #endif
+  add_libtorch(contenders, "aten::matmul", {operands.a, operands.b});
   if (shows_3m) contenders.push_back({"matmul_3m", operands.argand(matmul_3m).run, false});
   return contenders;
 }
@@ -66,21 +67,25 @@ std::vector<Contender> conjugated_dots(int count, bool interleaved) {
   contenders.push_back(
       operands.peer("OpenBLAS", [=](auto* a, auto* b, auto* c) { cblas_cdotc_sub(count, a, 1, b, 1, c); }));
 #endif
+  add_libtorch(contenders, "aten::vdot", {operands.a, operands.b});
   return contenders;
 }
 
 const Races races([] {
   for (const int size : {64, 256, 1024}) {
-    race("matmul", std::to_string(size) + "/complex64", [=] { return square_products<float>(1, size, true); });
-    race("matmul", std::to_string(size) + "/complex128", [=] { return square_products<double>(1, size, true); });
+ const double flops = 8.0 * size * size * size;
+    race("matmul", std::to_string(size) + "/complex64", [=] { return square_products<float>(1, size, true); }, 1e-4, {.flops = flops});
+    race("matmul", std::to_string(size) + "/complex128", [=] { return square_products<double>(1, size, true); }, 1e-4, {.flops = 2 * flops});
   }
-  race("batched", "bmm/4x4", [] { return square_products<float>(4096, 4, false); });
-  race("batched", "bmm/8x8", [] { return square_products<float>(4096, 8, false); });
+  for (const int size : {4, 8}) {
+    race("batched", "bmm/" + std::to_string(size) + "x" + std::to_string(size), [=] { return square_products<float>(4096, size, false); }, 1e-4,
+         {.bytes = 4096 * 24.0 * size * size, .flops = 4096 * 8.0 * size * size * size});
+  }
   for (const int power : {16, 22}) {
     for (const bool interleaved : {false, true}) {
       race(
           "stream", "vdot/2^" + std::to_string(power) + (interleaved ? "/interleaved" : "/planar"),
-          [=] { return conjugated_dots(1 << power, interleaved); }, 1e-3);
+          [=] { return conjugated_dots(1 << power, interleaved); }, 1e-3, {.bytes = 16.0 * (1 << power)});
     }
   }
 });

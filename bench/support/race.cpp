@@ -1,4 +1,6 @@
-// argand_bench: Google Benchmark's flags, and --peer_times=FILE for lines of `group/workload <tab> peer <tab> seconds`.
+// argand_bench takes Google Benchmark's flags, and two more:
+//   --peer_results=DIR  adds what peers.py left there
+//   --report=DIR        writes the tables and charts there
 
 #include "support/race.h"
 
@@ -9,27 +11,22 @@
 #include <chrono>
 #include <cmath>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <iostream>
 #include <map>
-#include <random>
+
+#include "machine_peer.h"
+#include "support/report.h"
 
 namespace argand::bench {
 namespace {
 
-struct Time {
-  std::string name;
-  double seconds;
-  bool is_peer;
-};
-
-struct Outcome {
-  std::string group;
-  std::string workload;
-  std::vector<Time> times;  // Argand's first.
-};
+namespace fs = std::filesystem;
 
 std::vector<Outcome> outcomes;
+std::vector<Accuracy> accuracies;
+fs::path peer_results;
 bool all_agree = true;
 
 std::vector<void (*)()>& race_lists() {
@@ -39,13 +36,13 @@ std::vector<void (*)()>& race_lists() {
 
 double seconds_each(const Contender& contender, int64_t repeats) {
   const auto start = std::chrono::steady_clock::now();
-  for (int64_t i = 0; i < repeats; ++i) contender.run();
+  for (int64_t i = 0; i < repeats; ++i) contender.timed ? contender.timed() : void(contender.run());
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / static_cast<double>(repeats);
 }
 
 std::vector<Time> best_times(const std::vector<Contender>& contenders) {
   constexpr double round_seconds = 2e-3;
-  constexpr double budget_seconds = 0.25;
+  constexpr double budget_seconds = 0.15;
   constexpr int fewest_rounds = 3;
   std::vector<Time> times;
   times.reserve(contenders.size());
@@ -64,85 +61,138 @@ std::vector<Time> best_times(const std::vector<Contender>& contenders) {
   return times;
 }
 
-// The first contender whose result is not Argand's.
-const Contender* dissenter(const std::vector<Contender>& contenders, double tolerance) {
-  const Tensor want = clone(contenders[0].run());
-  const auto bound = amax(abs(want)).item<double>() * tolerance;
-  const auto found = std::find_if(contenders.begin() + 1, contenders.end(), [&](const Contender& other) {
-    return !(amax(abs(reshape(other.run(), want.shape()) - want)).item<double>() <= bound);
-  });
-  return found == contenders.end() ? nullptr : &*found;
+double peak_flops() {
+  static const double peak = run_multiply_adds() / best_times({{"", {}, false, run_multiply_adds}})[0].seconds;
+  return peak;
 }
 
-void merge_peer_times(const std::string& path) {
-  std::ifstream file(path);
-  if (!file) throw IoError("cannot read " + path + "; bench/peers.py writes such a file");
-  for (std::string name, peer, seconds;
-       std::getline(file, name, '\t') && std::getline(file, peer, '\t') && std::getline(file, seconds);) {
-    for (Outcome& outcome : outcomes) {
-      if (outcome.group + "/" + outcome.workload == name) outcome.times.push_back({peer, std::stod(seconds), true});
+// Measured at the workload's own size, since that decides which cache holds it.
+double seconds_to_read(double bytes) {
+  static std::map<double, double> known{{0, 0}};
+  if (!known.contains(bytes)) {
+    const Tensor data = ones({static_cast<int64_t>(bytes) / 4});
+    known[bytes] = best_times({{"", {}, false, [&] { read_through(data.data<float>(), data.numel()); }}})[0].seconds;
+  }
+  return known[bytes];
+}
+
+struct Result {
+  std::string name;
+  Tensor values;
+};
+
+// Each Python peer leaves NAME.npy, with every so-manyth element of its result, and NAME.seconds if it was timed.
+std::vector<Result> python_results(const fs::path& workload) {
+  std::vector<Result> results;
+  if (peer_results.empty() || !fs::is_directory(peer_results / workload)) return results;
+  for (const fs::directory_entry& entry : fs::directory_iterator(peer_results / workload)) {
+    const fs::path& file = entry.path();
+    if (file.extension() == ".npy") results.push_back({file.stem(), load(file)});
+  }
+  return results;
+}
+
+// The name of a contender whose result is not Argand's; empty if there is none.
+std::string dissenter(const std::vector<Contender>& contenders, const std::vector<Result>& samples, double tolerance) {
+  const Tensor first = flatten(contenders[0].run());
+  const Tensor want = to(first, promote_types(first.dtype(), DType::float32), false, true);
+  const auto bound = amax(abs(want)).item<double>() * tolerance;
+  const auto agrees = [&](const Tensor& got, int64_t step) {
+    const Tensor part = want[Slice({}, {}, step)];
+    return got.numel() == part.numel() && amax(abs(flatten(got) - part)).item<double>() <= bound;
+  };
+  for (const Contender& other : std::span(contenders).subspan(1)) {
+    if (!agrees(other.run(), 1)) return other.name;
+  }
+  for (const Result& other : samples) {
+    if (!agrees(other.values, want.numel() / 1000 + 1)) return other.name;
+  }
+  return "";
+}
+
+Accuracy accuracy_of(const std::string& workload, const Result& result, const std::vector<std::complex<long double>>& exact) {
+  const bool is_single = real_dtype(result.values.dtype()) == DType::float32;
+  const long double epsilon = is_single ? 0x1p-23L : 0x1p-52L;
+  const long double least = is_single ? 0x1p-126L : 0x1p-1022L;
+  const auto values = result.values.to_vector<std::complex<double>>();
+  Accuracy accuracy{workload, result.name, 0, 0};
+  double counted = 0;
+  for (std::size_t i = 0; i < exact.size(); ++i) {
+    const long double size = std::abs(exact[i]);
+    if (!(size < 1 / least)) continue;
+    const long double error = std::abs(std::complex<long double>(values.at(i)) - exact[i]) / std::max(size, least);
+    if (2 * i < exact.size()) {
+      accuracy.worst_ulps = std::max(accuracy.worst_ulps, static_cast<double>(error / epsilon));
+    } else {
+      ++counted;
+      accuracy.share_wrong += error * error < epsilon ? 0 : 1;
     }
   }
+  accuracy.share_wrong /= counted;
+  return accuracy;
 }
 
-std::string duration(double seconds) {
-  return seconds < 1e-6   ? fmt::format("{:.0f} ns", seconds * 1e9)
-         : seconds < 1e-3 ? fmt::format("{:.1f} us", seconds * 1e6)
-                          : fmt::format("{:.2f} ms", seconds * 1e3);
+// `body` gives Argand's time, which Google Benchmark shows as progress.
+void add_benchmark(const std::string& name, const std::function<double(benchmark::State&)>& body) {
+  const auto once = [body](benchmark::State& state) {
+    for ([[maybe_unused]] const auto iteration : state) state.SetIterationTime(body(state));
+  };
+  benchmark::RegisterBenchmark(name.c_str(), once)->Iterations(1)->UseManualTime();
 }
 
-void print_table() {
-  std::map<std::string, std::vector<double>> ratios;
-  std::cout << "\n"
-            << build_info()
-            << "\n\n| workload | Argand | fastest peer | ratio | others |\n| --- | --- | --- | --- | --- |\n";
-  for (Outcome& outcome : outcomes) {
-    std::vector<Time>& times = outcome.times;
-    std::sort(times.begin() + 1, times.end(), [](const Time& a, const Time& b) {
-      return std::pair(!a.is_peer, a.seconds) < std::pair(!b.is_peer, b.seconds);
-    });
-    const bool has_peer = times.size() > 1 && times[1].is_peer;
-    std::string others;
-    for (std::size_t i = has_peer ? 2 : 1; i < times.size(); ++i)
-      others += (others.empty() ? "" : ", ") + times[i].name + " " + duration(times[i].seconds);
-    if (has_peer) ratios[outcome.group].push_back(times[1].seconds / times[0].seconds);
-    std::cout << fmt::format("| {}/{} | {} | {} | {} | {} |\n", outcome.group, outcome.workload,
-                             duration(times[0].seconds),
-                             has_peer ? times[1].name + " " + duration(times[1].seconds) : "",
-                             has_peer ? fmt::format("{:.2f}", ratios[outcome.group].back()) : "", others);
+void write_report(const fs::path& folder) {
+  const double large = 0x1p28;
+  const std::string text = fmt::format("One core does {:.0f} float32 GFLOP/s, and reads {:.1f} GB/s from memory.\n\n{}",
+                                       peak_flops() / 1e9, large / seconds_to_read(large) / 1e9, tables(outcomes, accuracies));
+  std::cout << '\n' << build_info() << ". " << text;
+  if (folder.empty()) return;
+  fs::create_directories(folder);
+  for (const auto& [name, content] : {std::pair("results.md", text), {"ratios.svg", ratio_chart(outcomes)}, {"fft.svg", fft_chart(outcomes)}}) {
+    if (!(std::ofstream(folder / name) << content << std::flush)) throw IoError("cannot write " + (folder / name).string());
   }
-  std::cout << "\n| group | geometric mean | worst |\n| --- | --- | --- |\n";
-  for (const auto& [group, list] : ratios) {
-    double logs = 0;
-    for (const double ratio : list) logs += std::log(ratio);
-    std::cout << fmt::format("| {} | {:.2f} | {:.2f} |\n", group, std::exp(logs / static_cast<double>(list.size())),
-                             *std::ranges::min_element(list));
-  }
+  std::cout << "\nThe tables and charts are in " << folder.string() << '\n';
+}
+
+// Removes `--name=value` from the arguments, and gives the value.
+std::string take_flag(int& argc, char** argv, std::string_view prefix) {
+  char** const found = std::find_if(argv + 1, argv + argc, [&](std::string_view word) { return word.starts_with(prefix); });
+  if (found == argv + argc) return "";
+  std::rotate(found, found + 1, argv + argc);
+  return argv[--argc] + prefix.size();
 }
 
 }  // namespace
 
-void race(const std::string& group, const std::string& workload, const std::function<std::vector<Contender>()>& prepare,
-          double tolerance) {
-  const auto body = [=](benchmark::State& state) {
-    for ([[maybe_unused]] const auto iteration : state) {
-      const std::vector<Contender> contenders = prepare();
-      if (const Contender* const other = dissenter(contenders, tolerance)) {
-        all_agree = false;
-        return state.SkipWithError((other->name + " computes another result").c_str());
-      }
-      outcomes.push_back({group, workload, best_times(contenders)});
-      state.SetIterationTime(outcomes.back().times[0].seconds);
+void race(const std::string& group, const std::string& workload, const Prepare& prepare, double tolerance, const Demand& demand) {
+  const std::string name = group + "/" + workload;
+  add_benchmark(name, [=](benchmark::State& state) {
+    const std::vector<Contender> contenders = prepare();
+    const std::vector<Result> samples = python_results(name);
+    if (const std::string other = dissenter(contenders, samples, tolerance); !other.empty()) {
+      all_agree = false;
+      state.SetLabel(other + " COMPUTES ANOTHER RESULT");
+      return 0.0;
     }
-  };
-  benchmark::RegisterBenchmark((group + "/" + workload).c_str(), body)->Iterations(1)->UseManualTime();
+    std::vector<Time> times = best_times(contenders);
+    for (const Result& sample : samples) {
+      Time& time = times.emplace_back(Time{sample.name, 0, true});
+      const fs::path path = peer_results / name / (sample.name + ".seconds");
+      if (!(std::ifstream(path) >> time.seconds)) throw IoError("cannot read " + path.string() + "; run bench/peers.py again");
+    }
+    std::ranges::sort(times.begin() + 1, times.end(), {}, [](const Time& t) { return std::pair(!t.is_peer, t.seconds); });
+    outcomes.push_back({group, workload, times, seconds_to_read(demand.bytes), demand.flops / peak_flops()});
+    return times[0].seconds;
+  });
 }
 
-Tensor uniform(const Dims& shape, DType dtype, unsigned seed) {
-  std::mt19937 bits(seed);
-  std::vector<double> parts(static_cast<std::size_t>(2 * meta_tensor(shape).numel()));
-  for (double& part : parts) part = static_cast<double>(bits()) * 0x1p-30 - 2;
-  return copy_(empty(shape, dtype), from_blob(reinterpret_cast<std::complex<double>*>(parts.data()), shape));
+void judge(const std::string& workload, const Prepare& prepare, const std::function<std::vector<std::complex<long double>>()>& exact) {
+  add_benchmark("function/" + workload + "/accuracy", [=](benchmark::State& /*state*/) {
+    std::vector<Result> results = python_results("function/" + workload + "/accuracy");
+    for (const Contender& contender : prepare()) results.push_back({contender.name, clone(contender.run())});
+    const auto right = exact();
+    for (const Result& result : results) accuracies.push_back(accuracy_of(workload, result, right));
+    return 0.0;
+  });
 }
 
 Races::Races(void (*add)()) noexcept { race_lists().push_back(add); }
@@ -152,14 +202,13 @@ Races::Races(void (*add)()) noexcept { race_lists().push_back(add); }
 int main(int argc, char** argv) try {
   using namespace argand::bench;
   benchmark::Initialize(&argc, argv);
-  constexpr std::string_view flag = "--peer_times=";
-  const bool has_peer_times = argc == 2 && std::string_view(argv[1]).starts_with(flag);
-  if (!has_peer_times && benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+  peer_results = take_flag(argc, argv, "--peer_results=");
+  const std::string report = take_flag(argc, argv, "--report=");
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   if (!std::getenv("ARGAND_NUM_THREADS")) argand::set_num_threads(1);  // Peers run on one core.
   for (const auto add : race_lists()) add();
   benchmark::RunSpecifiedBenchmarks();
-  if (has_peer_times) merge_peer_times(argv[1] + flag.size());
-  print_table();
+  write_report(report);
   return all_agree ? 0 : 1;
 } catch (const std::exception& error) {
   std::cerr << "argand_bench: " << error.what() << '\n';

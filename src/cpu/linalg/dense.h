@@ -152,11 +152,12 @@ std::complex<T> dot(Matrix<T> x, Matrix<T> y, int64_t count) {
     }
     return {re, im};
   }
-  static const auto kernel = ARGAND_ACTIVE(product_kernels<T>)().dot;
+  static const auto kernel = ARGAND_ACTIVE(product_kernels<T>)().dots;
   std::complex<double> total;
   for (int64_t first = 0; first < count; first += row_block<T>) {
-    const Factor<T> sum = kernel(x.shifted(first).with_steps(0, 1), y.shifted(first).with_steps(0, 1),
-                                 std::min(row_block<T>, count - first), true);
+    Factor<T> sum;
+    kernel(x.shifted(first).with_steps(0, 1), y.shifted(first).with_steps(0, 1), 1,
+           std::min(row_block<T>, count - first), true, &sum.re, &sum.im);
     total += std::complex<double>(sum.re, sum.im);
   }
   return std::complex<T>(total);

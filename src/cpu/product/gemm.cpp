@@ -66,7 +66,12 @@ bool is_plain(const Product<T>& p) {
 // Terms `first` to `last` of the dot product of two rows. Blocks are added in long double, so the error stops growing.
 template <class T>
 Total partial_dot(Matrix<const T> a, Matrix<const T> b, int64_t first, int64_t last, bool conjugate_a) {
-  const auto dot = kernels<T>().dot;
+  const auto dot = [dots = kernels<T>().dots](const Matrix<const T>& x, const Matrix<const T>& y, int64_t count,
+                                              bool conjugate) {
+    Factor<T> sum;
+    dots(x, y, 1, count, conjugate, &sum.re, &sum.im);
+    return sum;
+  };
   Total total;
   for (; first < last; first += row_block<T>) {
     const int64_t count = std::min(row_block<T>, last - first);
@@ -112,11 +117,17 @@ void by_dots(const Product<T>& p, const Batch& batch) {
       const int64_t count = std::min({group, part.n, last - first});
       T re[group];
       T im[group];
-      for (int64_t j = 0; j < count; ++j) {
-        const Total sum = long_dot(part.a, part.b.at(0, j).transposed(), p.k, p.conjugate_a != p.conjugate_b);
-        re[j] = static_cast<T>(sum.real());
-        im[j] = static_cast<T>(p.conjugate_b ? 0 - sum.imag() : sum.imag());
+      const bool conjugate = p.conjugate_a != p.conjugate_b;
+      if (p.k <= row_block<T> && !is_mixed(p)) {
+        kernels<T>().dots(part.a, part.b.transposed(), count, p.k, conjugate, re, im);
+      } else {
+        for (int64_t j = 0; j < count; ++j) {
+          const Total sum = long_dot(part.a, part.b.at(0, j).transposed(), p.k, conjugate);
+          re[j] = static_cast<T>(sum.real());
+          im[j] = static_cast<T>(sum.imag());
+        }
       }
+      for (int64_t j = 0; j < count && p.conjugate_b; ++j) im[j] = 0 - im[j];
       kernels<T>().update({re, im, 0, 1}, part.c, 1, count, p.alpha, p.beta);
       first += count;
     }
@@ -134,6 +145,29 @@ void by_rows(const Product<T>& p, const Batch& batch) {
       part.n = std::min(part.n, block);
       kernels<T>().combine_rows(part);
     }
+  });
+}
+
+template <class T>
+bool suits_direct(const Product<T>& p) {
+  const int64_t row_bytes = p.n * int64_t{sizeof(T)};
+  if (is_mixed(p) || !is_plain(p) || p.conjugate_a || p.conjugate_b || p.b.column_step != 1 || p.c.column_step != 1)
+    return false;
+  // The real kernel keeps too few sums to reach the peak.
+  return p.m >= direct_rows && row_bytes >= 16 && p.k <= depth_block<T> && p.k * row_bytes <= (p.c.im ? 16384 : 2048);
+}
+
+// The bands of rows depend on the threads, but no sum does.
+template <class T>
+void directly(const Product<T>& p, const Batch& batch) {
+  const int64_t bands = batch.count == 1 ? p.m / direct_rows : 1;
+  parallel_for(batch.count * bands, cost_of(p, p.m, p.n) / bands, [&](int64_t first, int64_t last) {
+    if (bands == 1)
+      return kernels<T>().direct(part_of(p, batch, first, 0, 0),
+                                 {last - first, batch.a_step, batch.b_step, batch.c_step});
+    Product<T> part = part_of(p, batch, 0, first * direct_rows, 0);
+    if (last < bands) part.m = (last - first) * direct_rows;
+    kernels<T>().direct(part, {});
   });
 }
 
@@ -204,6 +238,7 @@ template <class T>
 void gemm(Product<T> p, Batch batch) {
   if (p.m == 0 || p.n == 0 || batch.count == 0) return;
   if (p.k == 0) return scale_only(p, batch);
+  if (suits_direct(p)) return directly(p, batch);
   if (suits_lanes(p, batch)) return by_lanes(p, batch);
   if (batch.b_step == 0 && batch.a_step == p.m * p.a.row_step && batch.c_step == p.m * p.c.row_step) {
     p.m *= std::exchange(batch.count, 1);  // Stacked matrices times one B are one tall matrix.

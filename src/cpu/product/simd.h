@@ -8,10 +8,12 @@ namespace argand::cpu {
 
 /// The rows of C that the micro-kernel holds in registers.
 inline constexpr int tile_rows = 6;
+/// The same for `direct`.
+inline constexpr int direct_rows = 4;
 /// The most terms that are summed in registers before they are added to C.
 template <class T>
 inline constexpr int64_t depth_block = 1024 / sizeof(T);
-/// The longest row that `dot` and `combine_rows` take.
+/// The longest row that `dots` and `combine_rows` take.
 template <class T>
 inline constexpr int64_t row_block = 8192 / sizeof(T);
 
@@ -28,10 +30,13 @@ template <class T>
 struct ProductKernels {
   int64_t lanes;
   PackedKernel<T> (*packed)(const Product<T>& product);
-  /// The sum of a b, or of conj(a) b, over the first rows of two matrices, both real or both complex.
-  Factor<T> (*dot)(Matrix<const T> a, Matrix<const T> b, int64_t count, bool conjugate_a);
+  /// The sums of a b, or of conj(a) b, for the first row of A and each of `rows` rows of B, both real or both complex.
+  void (*dots)(const Matrix<const T>& a, const Matrix<const T>& b, int64_t rows, int64_t count, bool conjugate_a, T* re,
+               T* im);
   /// A product with m of 1, both real or both complex, where B's rows are arrays.
   void (*combine_rows)(const Product<T>& product);
+  /// C = A B, both real or both complex. B and C have planar rows of 16 bytes or more, and C has `direct_rows` or more.
+  void (*direct)(const Product<T>& product, const Batch& batch);
   /// Row-major C = A B for a matrix in each lane, both real or both complex. `work` has room for all three.
   void (*across_batch)(const Product<T>& product, const Batch& batch, T* work);
   /// Sets the first `rows` by `columns` of C to alpha `sums` + beta C. The rows of `sums` are planar arrays.

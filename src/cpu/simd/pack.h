@@ -60,11 +60,12 @@ ARGAND_INLINE V splat(T value) {
 }
 
 template <class V>
-inline constexpr bool is_fused = target != Isa::portable && sizeof(V) == pack_bytes;
+inline constexpr bool is_fused = target != Isa::portable && sizeof(V) >= block_bytes;
 
 template <class V>
 ARGAND_INLINE auto native(V value) {
-  return hn::Vec<Full<std::remove_reference_t<decltype(value[0])>>>{value};
+  using T = std::remove_reference_t<decltype(value[0])>;
+  return hn::Vec<hn::CappedTag<T, sizeof(V) / sizeof(T)>>{value};
 }
 
 /// a b + c.
@@ -246,6 +247,13 @@ ARGAND_INLINE void store_pairs(Split<Pack<T>> value, T* to) {
 template <int Size, class F>
 ARGAND_INLINE void cover(int64_t count, F f) {
   for (int64_t first = 0; first < count; first += Size) f(smaller(first, count - Size));
+}
+
+/// The same for an `f` so short that the loop's own instructions would count.
+template <int Size, class F>
+ARGAND_INLINE void cover_quickly(int64_t count, F f) {
+  _Pragma("GCC unroll 4") for (int64_t first = 0; first < count - Size; first += Size) f(first);
+  f(count - Size);
 }
 
 }  // namespace argand::cpu::ARGAND_TARGET

@@ -15,6 +15,15 @@ struct LaneMatrix {
   int64_t column_step;
 };
 
+// Transposing reads several matrices side by side, which the hardware does not foresee.
+template <class T>
+void prefetch_span(Matrix<const T> start, int64_t elements) {
+  for (int64_t i = 0; i < smaller(elements, 4096); i += 64 / int{sizeof(T)}) {
+    __builtin_prefetch(start.re + i);
+    if (start.im) __builtin_prefetch(start.im + i);
+  }
+}
+
 // Transposes `count` matrices into lanes, keeping the order that their entries have in memory.
 template <class T>
 LaneMatrix<T> to_lanes(Matrix<const T> from, int64_t rows, int64_t columns, int64_t step, int64_t count, T* to) {
@@ -24,6 +33,7 @@ LaneMatrix<T> to_lanes(Matrix<const T> from, int64_t rows, int64_t columns, int6
   }
   const int64_t entry = (from.im ? 2 : 1) * width<T>;
   const Matrix<T> entries{to, from.im ? to + width<T> : nullptr, entry, 1};
+  prefetch_span(from.shifted(count * step), count * step);
   const int64_t run = rows == 1 || from.row_step == columns * from.column_step ? rows : 1;
   for (int64_t row = 0; row < rows; row += run) {
     copy_matrix(from.at(row, 0).with_steps(from.column_step, step), entries.at(row * columns, 0), run * columns, count);

@@ -1,4 +1,5 @@
 #include "cpu/simd/product/batched.h"
+#include "cpu/simd/product/direct.h"
 #include "cpu/simd/product/packed.h"
 #include "cpu/simd/product/vectors.h"
 
@@ -6,7 +7,7 @@ namespace argand::cpu::ARGAND_TARGET {
 
 template <class T>
 ProductKernels<T> product_kernels() {
-  return {width<T>, PackedProduct<T>::kernel, dot<T>, combine_rows<T>, across_batch<T>, update<T>};
+  return {width<T>, PackedProduct<T>::kernel, dots<T>, combine_rows<T>, direct<T>, across_batch<T>, update<T>};
 }
 
 template ProductKernels<float> product_kernels();

@@ -24,7 +24,7 @@ ARGAND_INLINE void accumulate(int64_t count, Pack<T>* total, Add add) {
 
 // Both rows are planar arrays or both interleaved, and `count` is a multiple of the width.
 template <class T>
-Factor<T> dot_of_packs(Matrix<const T> a, Matrix<const T> b, int64_t count, T sign) {
+ARGAND_INLINE Factor<T> dot_of_packs(Matrix<const T> a, Matrix<const T> b, int64_t count, T sign) {
   using V = Pack<T>;
   V total[4];
   if (!a.im) {
@@ -55,25 +55,30 @@ Factor<T> dot_of_packs(Matrix<const T> a, Matrix<const T> b, int64_t count, T si
 }
 
 template <class T>
-Factor<T> dot(Matrix<const T> a, Matrix<const T> b, int64_t count, bool conjugate_a) {
+void dots(const Matrix<const T>& a, const Matrix<const T>& b, int64_t rows, int64_t count, bool conjugate_a, T* re,
+          T* im) {
   const T sign = conjugate_a ? -1 : 1;
   const int64_t whole = count / width<T> * width<T>;
+  const bool are_paired = a.has_paired_rows() && b.has_paired_rows();
   alignas(64) T tiles[2][2 * row_block<T>];
-  const auto as_array = [&](Matrix<const T> row, T* tile) -> Matrix<const T> {
-    if (row.column_step == 1 || (a.has_paired_rows() && b.has_paired_rows())) return row;
+  const auto as_array = [&](Matrix<const T> row, T* tile) ARGAND_INLINE_LAMBDA -> Matrix<const T> {
+    if (row.column_step == 1 || are_paired) return row;
     const Matrix<T> copy{tile, row.im ? tile + whole : nullptr, 0, 1};
-    copy_matrix(row, copy, 1, whole);
+    copy_matrix(Matrix<const T>(row), copy, 1, whole);
     return copy;
   };
-  Factor<T> total =
-      whole > 0 ? dot_of_packs(as_array(a, tiles[0]), as_array(b, tiles[1]), whole, sign) : Factor<T>{0, 0};
-  for (int64_t i = whole; i < count; ++i) {
-    const Matrix<const T> x = a.at(0, i);
-    const Matrix<const T> y = b.at(0, i);
-    total.re += a.im ? *x.re * *y.re - sign * *x.im * *y.im : *x.re * *y.re;
-    if (a.im) total.im += *x.re * *y.im + sign * *x.im * *y.re;
+  const Matrix<const T> left = as_array(a, tiles[0]);
+  for (int64_t row = 0; row < rows; ++row) {
+    Factor<T> total = whole > 0 ? dot_of_packs(left, as_array(b.at(row, 0), tiles[1]), whole, sign) : Factor<T>{0, 0};
+    for (int64_t i = whole; i < count; ++i) {
+      const Matrix<const T> x = a.at(0, i);
+      const Matrix<const T> y = b.at(row, i);
+      total.re += a.im ? *x.re * *y.re - sign * *x.im * *y.im : *x.re * *y.re;
+      if (a.im) total.im += *x.re * *y.im + sign * *x.im * *y.re;
+    }
+    re[row] = total.re;
+    im[row] = total.im;
   }
-  return total;
 }
 
 // Adds `Rows` rows of B from `first`, each times its entry of A, to `sums`.

@@ -77,6 +77,43 @@ void check_divisor(const Value& divisor, DType dtype) {
                "integer division by zero; convert to floating point to get inf or NaN");
 }
 
+// Below this many elements, the call costs as much as the work.
+constexpr int64_t small = 2048;
+
+// The commonest call needs no plan: small contiguous operands of one shape and one dtype, which is also the one that
+// it computes in and gives. Any other call gets an undefined tensor.
+Tensor run_if_plain(Fn fn, std::size_t count, Args args) {
+  const detail::TensorImpl& model = args[0].to<Tensor>().impl();
+  const DType real = real_dtype(model.dtype);
+  const bool has_im = is_complex(model.dtype);
+  if (model.numel == 0 || model.numel > small || real < DType::float32) return {};
+  if (args.size() > count && (args[count].to<Scalar>().dtype() != DType::int64 || args[count].to<int64_t>() != 1))
+    return {};
+  const Kernel kernel = variants_of(fn, real).by_complex_operands[has_im ? (1U << count) - 1 : 0];
+  std::byte* planes[8];
+  std::size_t used = 0;
+  const auto add = [&](const Tensor& tensor) {
+    planes[used++] = detail::plane_data(tensor);
+    if (has_im) planes[used++] = detail::plane_data(tensor, 1);
+  };
+  for (const Value& arg : args.first(count)) {
+    const detail::TensorImpl& operand = arg.to<Tensor>().impl();
+    if (!kernel || operand.dtype != model.dtype || !operand.is_contiguous || operand.shape != model.shape) return {};
+    add(arg.to<Tensor>());
+  }
+  Tensor result = detail::make_tensor(model.shape, model.dtype);
+  const std::size_t inputs = used;
+  add(result);
+  run_arrays(kernel, {planes, used}, inputs, real, model.numel);
+  return result;
+}
+
+bool may_be_plain(const detail::ElementwiseOp& op) {
+  const detail::Typing typing = detail::row_of(op.fn).typing;
+  return op.form == Form::tensor && typing.gives == detail::Typing::Gives::same && op.fn != Fn::where &&
+         op.fn != Fn::sincos;
+}
+
 }  // namespace
 
 int64_t cost_of(Fn fn, DType dtype) {
@@ -118,11 +155,13 @@ void run_elementwise(const ElementwisePlan& plan, std::span<const Tensor> output
   for (const Tensor& output : outputs) {
     streams.add(output, plan.result == DType::bool_ ? DType::bool_ : real_dtype(plan.compute), is_complex(plan.result));
   }
-  constexpr int64_t small = 2048;
   if (numel <= small && plan.uniform && streams.direct() && outputs[0].is_contiguous()) {
     return run_contiguous({plan.shape, streams.all(), inputs, kernel}, numel);
   }
-  run_loop({plan.shape, streams.all(), inputs, kernel, cost_of(plan.fn, plan.compute)});
+  const bool takes_repeats =
+      kernel_table()
+          .takes_repeats[static_cast<int>(plan.fn)][static_cast<int>(real_dtype(plan.compute))][complex_operands];
+  run_loop({plan.shape, streams.all(), inputs, kernel, cost_of(plan.fn, plan.compute), nullptr, takes_repeats});
 }
 
 void copy_elements(const Tensor& destination, const Tensor& source) {
@@ -149,6 +188,7 @@ void copy_elements(const Tensor& destination, const Tensor& source) {
   const bool both_planes = is_complex(dtype) && !by_plane;
   streams.add(source, real_dtype(dtype), both_planes);
   streams.add(destination, real_dtype(dtype), both_planes);
+  if (!by_plane && !detail::may_overlap(destination, source)) return run(streams, nullptr);
   run(streams, variants_of(Fn::copy, dtype).by_complex_operands[both_planes ? 1 : 0]);
   if (!by_plane) return;
   Streams im;
@@ -165,7 +205,10 @@ void copy_elements(const Tensor& destination, const Tensor& source) {
 
 void add_elementwise_kernels(Registry& registry) {
   for (const detail::ElementwiseOp& op : detail::elementwise_ops()) {
-    const Function kernel = [fn = op.fn, form = op.form, in_place = op.in_place()](const Call& call) {
+    const auto plain_operands = static_cast<std::size_t>(may_be_plain(op) ? detail::row_of(op.fn).operands : 0);
+    const Function kernel = [fn = op.fn, form = op.form, in_place = op.in_place(), plain_operands](const Call& call) {
+      if (Tensor plain = plain_operands > 0 ? run_if_plain(fn, plain_operands, call.args) : Tensor(); plain.defined())
+        return Value(std::move(plain));
       const ElementwisePlan plan(fn, form, call.args);
       Value result = in_place ? call.args[0] : plan.new_result(false);
       // A real result stored in a complex tensor leaves it no imaginary part.

@@ -46,9 +46,16 @@ T power(T base, T exponent) {
 template <class T, class F>
 void add_fold(KernelTable& table, Fold fold, F /*combine*/) {
   FoldKernels& kernels = table.folds[static_cast<int>(fold)][static_cast<int>(dtype_of<T>)];
-  kernels.run = [](const void* elements, int64_t count, bool /*pairs*/, void* result) {
-    const auto* const first = static_cast<const T*>(elements);
-    *static_cast<T*>(result) = std::accumulate(first + 1, first + count, *first, F());
+  kernels.run = [](const std::byte* const* start, int64_t count, bool /*pairs*/, std::byte* result) {
+    const auto* const first = reinterpret_cast<const T*>(*start);
+    constexpr int64_t ways = 64 / sizeof(T);  // Separate totals do not wait on each other.
+    T totals[ways];
+    const int64_t used = std::min(count, ways);
+    std::copy_n(first, used, totals);
+    int64_t at = used;
+    for (; at + ways <= count; at += ways) std::transform(totals, totals + ways, first + at, totals, F());
+    const T rest = std::accumulate(first + at, first + count, totals[0], F());
+    *reinterpret_cast<T*>(result) = std::accumulate(totals + 1, totals + used, rest, F());
   };
   kernels.rows = [](const Tile& tile) {
     const auto row = [&](int index) { return reinterpret_cast<T*>(tile.planes[index]); };

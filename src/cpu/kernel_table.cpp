@@ -6,6 +6,7 @@ const KernelTable& kernel_table() {
   static const KernelTable& table = []() -> const KernelTable& {
     static KernelTable filled;
     add_converters(filled);
+    ARGAND_ACTIVE(add_vector_converters)(filled);
     add_integer_kernels(filled);
     add_special_kernels(filled);
     ARGAND_ACTIVE(add_real_kernels)(filled);

@@ -22,6 +22,7 @@ struct Tile {
   int64_t count;
   std::uint64_t interleaved;  ///< Bit i is set if planes i and i + 1 are one array of pairs.
   const void* context;
+  std::uint64_t repeated = 0;  ///< Bit i is set if input i is `tile_quantum` copies of one number, which stand for all.
 };
 
 using Kernel = void (*)(const Tile&);
@@ -32,9 +33,14 @@ enum class Fold : std::uint8_t { sum, prod, max, min };
 /// How many rows `FoldKernels::rows` takes.
 inline constexpr int fold_width = 8;
 
+/// Several streams draw more from memory than one.
+inline constexpr int runs_at_once = 4;
+
 struct FoldKernels {
   /// Folds `count` elements into one, or with `pairs` the even and the odd ones into two.
-  void (*run)(const void* elements, int64_t count, bool pairs, void* result);
+  void (*run)(const std::byte* const* start, int64_t count, bool pairs, std::byte* result);
+  /// The same for `runs_at_once` runs, whose results lie two elements apart. It may be null.
+  decltype(run) runs;
   /// Folds `fold_width` input planes, elementwise and pairwise.
   Kernel rows;
 };
@@ -44,6 +50,7 @@ inline constexpr int real_dtype_count = static_cast<int>(DType::float64) + 1;
 /// Indexed by the dtype of a plane.
 struct KernelTable {
   detail::Variants<Kernel> elementwise[detail::fn_count][real_dtype_count];
+  bool takes_repeats[detail::fn_count][real_dtype_count][detail::Variants<Kernel>::count];  // As in `Loop`.
   FoldKernels folds[4][real_dtype_count];
   Converter converters[real_dtype_count][real_dtype_count];  // [from][to]
 };
@@ -53,6 +60,7 @@ const KernelTable& kernel_table();
 void add_converters(KernelTable& table);
 void add_integer_kernels(KernelTable& table);
 void add_special_kernels(KernelTable& table);
-ARGAND_PER_ISA(void add_real_kernels(KernelTable& table); void add_formula_kernels(KernelTable& table));
+ARGAND_PER_ISA(void add_real_kernels(KernelTable& table); void add_formula_kernels(KernelTable& table);
+               void add_vector_converters(KernelTable& table));
 
 }  // namespace argand::cpu

@@ -14,13 +14,17 @@ namespace {
 
 using detail::ceil_div;
 
+int64_t step_of(const Tile& tile, std::size_t s) {
+  if ((tile.repeated >> s & 1U) != 0) return 0;
+  return ((tile.interleaved | tile.interleaved << 1) >> s & 1U) != 0 ? 2 : 1;
+}
+
 // Kernels take whole vectors. The last elements run in a padded copy, so they get the very same arithmetic.
 void run_tail(const Loop& loop, const Tile& tile, int64_t first) {
   alignas(64) std::byte padded[max_streams][tile_quantum * sizeof(double)];
   std::byte* planes[max_streams];
   const auto rest_of = [&](std::size_t s) {
-    const bool second = s > 0 && (tile.interleaved >> (s - 1) & 1U) != 0;
-    const int64_t step = second || (tile.interleaved >> s & 1U) != 0 ? 2 : 1;
+    const int64_t step = step_of(tile, s);
     const DType dtype = loop.streams[s].computed;
     return Rectangle{tile.planes[s] + first * step * element_size(dtype), dtype, 1, tile.count - first, 0, step};
   };
@@ -37,10 +41,31 @@ void run_tail(const Loop& loop, const Tile& tile, int64_t first) {
     scatter(padded[s], loop.streams[s].computed, rest_of(s));
 }
 
+bool is_in_place(const Loop& loop, const Tile& tile) {
+  std::byte* const* const outputs = tile.planes + loop.inputs;
+  return std::find_first_of(tile.planes, outputs, outputs, tile.planes + loop.streams.size()) != outputs;
+}
+
 void run_tile(const Loop& loop, const Tile& tile) {
   const int64_t whole = tile.count & -tile_quantum;
-  if (whole > 0) loop.kernel({tile.planes, whole, tile.interleaved, tile.context});
-  if (whole < tile.count) run_tail(loop, tile, whole);
+  if (whole > 0) loop.kernel({tile.planes, whole, tile.interleaved, tile.context, tile.repeated});
+  if (whole == tile.count) return;
+  if (whole == 0 || is_in_place(loop, tile)) return run_tail(loop, tile, whole);
+  // Computing a few elements twice is quicker than padding.
+  std::byte* planes[max_streams];
+  for (std::size_t s = 0; s < loop.streams.size(); ++s)
+    planes[s] =
+        tile.planes[s] + (tile.count - tile_quantum) * step_of(tile, s) * element_size(loop.streams[s].computed);
+  loop.kernel({planes, tile_quantum, tile.interleaved, tile.context, tile.repeated});
+}
+
+// For float32 and float64.
+void repeat(const std::byte* number, std::byte* copies, DType dtype) {
+  const auto fill = [&]<class T>(T value) {
+    std::memcpy(&value, number, sizeof value);
+    std::fill_n(reinterpret_cast<T*>(copies), tile_quantum, value);
+  };
+  dtype == DType::float32 ? fill(0.0F) : fill(0.0);
 }
 
 // The loop's dimensions after sorting and merging, cut into tiles: rectangles across two of them.
@@ -72,9 +97,14 @@ class Walk {
     for (int64_t tile = first; tile < last; ++tile, advance(index, offsets)) {
       const int64_t rows = std::min(rows_, sizes_[row_dim_] - index[row_dim_]);
       const int64_t columns = std::min(columns_, sizes_[rank_ - 1] - index[rank_ - 1]);
+      if (!loop_.kernel) {
+        copy_tile(offsets, rows, columns);
+        continue;
+      }
       std::byte* planes[max_streams];
       std::uint64_t interleaved = 0;
       std::uint64_t buffered = 0;
+      std::uint64_t repeated = 0;
       for (std::size_t s = 0; s < streams_; ++s) {
         const Stream& stream = loop_.streams[s];
         const Rectangle window = window_of(s, offsets[s], rows, columns);
@@ -87,12 +117,18 @@ class Walk {
         }
         planes[s] = buffers.data() + slot * static_cast<int64_t>(s);
         buffered |= std::uint64_t{1} << s;
+        if (can_repeat(s) && (rows == 1 || window.row_step == 0)) {
+          repeated |= std::uint64_t{1} << s;
+          repeat(window.data, planes[s], stream.stored);
+          held[s].data = nullptr;
+          continue;
+        }
         if (s >= loop_.inputs || (held[s].data == window.data && held[s].rows == rows && held[s].columns == columns))
           continue;
         gather(window, planes[s], stream.computed);
         held[s] = window;
       }
-      run_tile(loop_, {planes, rows * columns, interleaved, loop_.context});
+      run_tile(loop_, {planes, rows * columns, interleaved, loop_.context, repeated});
       for (std::size_t s = loop_.inputs; s < streams_; ++s) {
         if ((buffered >> s & 1U) != 0)
           scatter(planes[s], loop_.streams[s].computed, window_of(s, offsets[s], rows, columns));
@@ -151,10 +187,15 @@ class Walk {
     return 0;
   }
 
+  bool can_repeat(std::size_t s) const {
+    const Stream& stream = loop_.streams[s];
+    return loop_.takes_repeats && s < loop_.inputs && step(rank_ - 1, s) == 0 && stream.stored == stream.computed;
+  }
+
   bool needs_buffers() const {
     for (std::size_t s = 0; s < streams_; ++s) {
       const Stream& stream = loop_.streams[s];
-      const int64_t inner = step(rank_ - 1, s);
+      const int64_t inner = can_repeat(s) ? 1 : step(rank_ - 1, s);
       if (stream.stored != stream.computed || (inner != 1 && !(inner == 2 && stream.paired))) return true;
       if (inner == 2) ++s;
     }
@@ -172,6 +213,10 @@ class Walk {
       columns_ = std::min(length, max_tile / rows_ & -tile_quantum);
     } else if (length >= long_row) {
       columns_ = std::min(length, needs_buffers() ? tile : 8 * max_tile);
+      if (!loop_.kernel && !converts() && columns_ == length) {  // A copy needs no buffer, so it takes several rows.
+        row_dim_ = rank_ - 2;
+        rows_ = std::min(sizes_[row_dim_], 8 * max_tile / length);
+      }
     } else {  // Short rows are stacked along the innermost dimension that fills a good part of a tile, or the longest.
       for (int dim = rank_ - 2; dim > 0 && sizes_[row_dim_] * length < long_row; --dim) {
         if (sizes_[dim] > sizes_[row_dim_]) row_dim_ = dim;
@@ -189,6 +234,22 @@ class Walk {
             columns,
             step(row_dim_, s),
             step(rank_ - 1, s)};
+  }
+
+  // Whether a copy changes the dtype, which it also does when im is a constant.
+  bool converts() const {
+    return loop_.streams.front().stored != loop_.streams.back().stored || !loop_.streams[1].shape;
+  }
+
+  void copy_tile(const int64_t* offsets, int64_t rows, int64_t columns) const {
+    const auto window = [&](std::size_t s) { return window_of(s, offsets[s], rows, columns); };
+    if (converts()) {
+      for (std::size_t s = 0; s < loop_.inputs; ++s) convert_rectangle(window(loop_.inputs + s), window(s));
+    } else if (streams_ == 2) {
+      copy_rectangle(window(1), window(0));
+    } else {
+      copy_rectangle(window(2), window(0), window(3).data, window(1).data);
+    }
   }
 
   void move(int dim, int64_t by, int64_t* index, int64_t* offsets) const {
@@ -261,6 +322,13 @@ void run_range(const Loop& loop, int64_t first, int64_t count, std::byte* output
     run_loop({box, {streams, loop.streams.size()}, loop.inputs, loop.kernel, loop.cost, loop.context});
     at += detail::checked_numel(box);
   }
+}
+
+void run_arrays(Kernel kernel, std::span<std::byte* const> planes, std::size_t inputs, DType dtype, int64_t count) {
+  if (count % tile_quantum == 0) return kernel({planes.data(), count, 0, nullptr});
+  Stream streams[8];
+  for (Stream& stream : streams) stream.computed = dtype;
+  run_tile({{}, {streams, planes.size()}, inputs, kernel}, {planes.data(), count, 0, nullptr});
 }
 
 void run_contiguous(const Loop& loop, int64_t count) {

@@ -30,9 +30,10 @@ struct Loop {
   const Dims& shape;
   std::span<const Stream> streams;  ///< The inputs, then the outputs.
   std::size_t inputs;
-  Kernel kernel;
+  Kernel kernel;     ///< Null copies the inputs to the outputs, which must overlap none of them.
   int64_t cost = 1;  ///< Roughly nanoseconds per four elements.
   const void* context = nullptr;
+  bool takes_repeats = false;  ///< Whether the kernel heeds `Tile::repeated`.
 };
 
 /// An output may be exactly an input, but must not overlap one in any other way.
@@ -42,5 +43,7 @@ void run_loop(const Loop& loop);
 void run_range(const Loop& loop, int64_t first, int64_t count, std::byte* outputs, int64_t pitch);
 /// A shortcut for small work, where each stream is an array of `count` elements in its computed dtype.
 void run_contiguous(const Loop& loop, int64_t count);
+/// The same for arrays that all have one dtype.
+void run_arrays(Kernel kernel, std::span<std::byte* const> planes, std::size_t inputs, DType dtype, int64_t count);
 
 }  // namespace argand::cpu

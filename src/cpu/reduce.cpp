@@ -61,6 +61,40 @@ struct Pass {
 // runs.
 bool folds_neighbours(int64_t step) { return std::abs(step) >= max_tile / 4; }
 
+// Walks the runs of up to `max_tile` elements along `dim` of `work`, and their places in `next`.
+class Runs {
+ public:
+  Runs(const Work& work, const Work& next, int64_t dim, int64_t first)
+      : work_(work), next_(next), dim_(dim), index_(Dims::filled(dim + 1, 0)) {
+    for (int64_t axis = dim; axis >= 0 && first > 0; first /= next.shape[axis--]) move(axis, first % next.shape[axis]);
+  }
+
+  std::byte* start() const { return work_.data + from_ * element_size(work_.dtype); }
+  int64_t count() const { return std::min(max_tile, work_.shape[dim_] - index_[dim_] * max_tile); }
+  int64_t to() const { return to_; }
+
+  void advance() {
+    for (int64_t axis = dim_; axis >= 0; --axis) {
+      if (index_[axis] + 1 < next_.shape[axis]) return move(axis, 1);
+      move(axis, -index_[axis]);
+    }
+  }
+
+ private:
+  void move(int64_t axis, int64_t by) {
+    index_[axis] += by;
+    from_ += by * work_.steps[axis] * (axis == dim_ ? max_tile : 1);
+    to_ += by * next_.steps[axis];
+  }
+
+  const Work& work_;
+  const Work& next_;
+  int64_t dim_;
+  Dims index_;
+  int64_t from_ = 0;
+  int64_t to_ = 0;
+};
+
 class Reducer {
  public:
   Reducer(Fold fold, DType dtype, std::byte* out)
@@ -121,31 +155,47 @@ class Reducer {
  private:
   // Folds each run of up to `max_tile` elements along `dim` into one.
   void fold_runs(const Work& work, int64_t dim, bool pairs, const Work& next) const {
-    const Dims grid = next.shape.slice(0, dim + 1);
-    const Dims steps = detail::with_entry(work.steps, dim, work.steps[dim] * max_tile);
     const int64_t width = pairs ? 2 : 1;
     const int64_t cost = std::min(work.shape[dim], max_tile) * width * size_ / 32 + 10;
-    parallel_for(detail::checked_numel(grid), cost, [&](int64_t first, int64_t last) {
-      Dims index = grid;
-      for (int64_t axis = dim, rest = first; axis >= 0; rest /= grid[axis--]) index[axis] = rest % grid[axis];
-      for (int64_t item = first; item < last; ++item) {
-        int64_t from = 0;
-        int64_t to = 0;
-        for (int64_t axis = 0; axis <= dim; ++axis) {
-          from += index[axis] * steps[axis];
-          to += index[axis] * next.steps[axis];
-        }
-        const int64_t count = std::min(max_tile, work.shape[dim] - index[dim] * max_tile);
-        const Rectangle run{work.data + from * element_size(work.dtype), work.dtype, 1, count, 0, work.steps[dim]};
-        alignas(64) std::byte tile[max_tile * sizeof(double)];
-        const bool direct = pairs || (work.dtype == dtype_ && run.is_run());
-        if (!direct) gather(run, tile, dtype_);
-        alignas(double) std::byte both[2 * sizeof(double)];
-        std::byte* const result = next.data + to * size_;
-        kernels_.run(direct ? run.data : tile, count * width, pairs, pairs ? both : result);
-        if (pairs) scatter(both, dtype_, {result, dtype_, 1, 2, 0, next.steps.back()});
-        for (int64_t axis = dim; axis >= 0 && ++index[axis] == grid[axis]; --axis) index[axis] = 0;
+    const bool direct = pairs || (work.dtype == dtype_ && work.steps[dim] == 1);
+    const auto put = [&](const std::byte* result, const Runs& run) {
+      for (int64_t part = 0; part < width; ++part) {
+        std::byte* const place = next.data + (run.to() + part * next.steps.back()) * size_;
+        // A constant size spares the commonest case a call.
+        size_ == 4 ? std::memcpy(place, result + part * 4, 4)
+                   : std::memcpy(place, result + part * size_, static_cast<std::size_t>(size_));
       }
+    };
+    const auto fold_one = [&](const Runs& run) {
+      alignas(64) std::byte tile[max_tile * sizeof(double)];
+      alignas(double) std::byte result[2 * sizeof(double)];
+      if (!direct) gather({run.start(), work.dtype, 1, run.count(), 0, work.steps[dim]}, tile, dtype_);
+      const std::byte* const start = direct ? run.start() : tile;
+      kernels_.run(&start, run.count() * width, pairs, result);
+      put(result, run);
+    };
+    parallel_for(detail::checked_numel(next.shape.slice(0, dim + 1)), cost, [&](int64_t first, int64_t last) {
+      const int64_t each =
+          direct && kernels_.runs && last - first >= 4 * runs_at_once ? (last - first) / runs_at_once : 0;
+      if (each > 0) {
+        const auto from = [&](int64_t part) { return Runs(work, next, dim, first + part * each); };
+        Runs parts[runs_at_once] = {from(0), from(1), from(2), from(3)};
+        for (int64_t step = 0; step < each; ++step) {
+          const int64_t count = parts[0].count();
+          if (std::ranges::all_of(parts, [&](const Runs& run) { return run.count() == count; })) {
+            const std::byte* starts[runs_at_once];
+            alignas(double) std::byte results[2 * runs_at_once * sizeof(double)];
+            std::ranges::transform(parts, starts, &Runs::start);
+            kernels_.runs(starts, count * width, pairs, results);
+            for (int i = 0; i < runs_at_once; ++i) put(results + 2 * i * size_, parts[i]);
+          } else {
+            std::ranges::for_each(parts, fold_one);
+          }
+          std::ranges::for_each(parts, &Runs::advance);
+        }
+      }
+      first += each * runs_at_once;
+      for (Runs run(work, next, dim, first); first < last; ++first, run.advance()) fold_one(run);
     });
   }
 

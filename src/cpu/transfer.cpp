@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "cpu/kernel_table.h"
+#include "cpu/matrix.h"
 
 namespace argand::cpu {
 namespace {
@@ -45,13 +46,14 @@ void copy_sized(Rectangle to, Rectangle from) {
   }
 }
 
-void copy_rectangle(const Rectangle& to, const Rectangle& from) {
-  switch (element_size(to.dtype)) {
-    case 1: return copy_sized<1>(to, from);
-    case 2: return copy_sized<2>(to, from);
-    case 4: return copy_sized<4>(to, from);
-    default: return copy_sized<8>(to, from);
-  }
+template <class T>
+void copy_by_vectors(const Rectangle& to, const Rectangle& from, std::byte* to_im, const std::byte* from_im) {
+  using Copy = void (*)(const Matrix<const T>&, const Matrix<T>&, int64_t, int64_t);
+  static const Copy copy = active_isa() == Isa::avx512 ? Copy{ARGAND_AVX512::copy_matrix}
+                           : active_isa() == Isa::avx2 ? Copy{ARGAND_AVX2::copy_matrix}
+                                                       : Copy{portable::copy_matrix};
+  copy({reinterpret_cast<const T*>(from.data), reinterpret_cast<const T*>(from_im), from.row_step, from.column_step},
+       {reinterpret_cast<T*>(to.data), reinterpret_cast<T*>(to_im), to.row_step, to.column_step}, to.rows, to.columns);
 }
 
 Rectangle packed_like(const Rectangle& model, const std::byte* tile) {
@@ -63,6 +65,15 @@ void convert(const std::byte* from, DType from_dtype, std::byte* to, DType to_dt
 }
 
 }  // namespace
+
+void copy_rectangle(const Rectangle& to, const Rectangle& from, std::byte* to_im, const std::byte* from_im) {
+  switch (element_size(to.dtype)) {
+    case 1: return copy_sized<1>(to, from);
+    case 2: return copy_sized<2>(to, from);
+    case 4: return copy_by_vectors<float>(to, from, to_im, from_im);
+    default: return copy_by_vectors<double>(to, from, to_im, from_im);
+  }
+}
 
 void gather(const Rectangle& from, std::byte* tile, DType dtype) {
   if (from.dtype == dtype) return copy_rectangle(packed_like(from, tile), from);
@@ -76,6 +87,12 @@ void scatter(const std::byte* tile, DType dtype, const Rectangle& to) {
   alignas(64) std::byte raw[max_tile * sizeof(double)];
   convert(tile, dtype, to.is_run() ? to.data : raw, to.dtype, to.rows * to.columns);
   if (!to.is_run()) copy_rectangle(to, packed_like(to, raw));
+}
+
+void convert_rectangle(const Rectangle& to, const Rectangle& from) {
+  alignas(64) std::byte tile[max_tile * sizeof(double)];
+  gather(from, to.is_run() ? to.data : tile, to.dtype);
+  if (!to.is_run()) scatter(tile, to.dtype, to);
 }
 
 }  // namespace argand::cpu

@@ -26,9 +26,17 @@ struct Rectangle {
   }
 };
 
+/// Copies between rectangles of one dtype that share no element. Those of float32 or float64 may each have a second
+/// plane.
+void copy_rectangle(const Rectangle& to, const Rectangle& from, std::byte* to_im = nullptr,
+                    const std::byte* from_im = nullptr);
+
 /// Copies at most `max_tile` elements into `tile`, row by row, converting them to `dtype`.
 void gather(const Rectangle& from, std::byte* tile, DType dtype);
 /// The reverse.
 void scatter(const std::byte* tile, DType dtype, const Rectangle& to);
+
+/// Copies at most `max_tile` elements to a rectangle of another dtype.
+void convert_rectangle(const Rectangle& to, const Rectangle& from);
 
 }  // namespace argand::cpu

@@ -188,6 +188,30 @@ TEST(Loop, WalksAnyViewAndBroadcast) {
   }
 }
 
+TEST(Loop, CopiesKeepIntegersThatLookLikeSignallingNaNs) {
+  const Tensor column = arange(40, DType::int32) - 8'388'607;
+  const auto want = column.to_vector<int>();
+  for (const Tensor& view :
+       {expand(column, {40, 40}), mT(expand(column, {40, 40})), flip(expand(column, {40, 40}), {0})})
+    EXPECT_EQ(diagonal(clone(mT(contiguous(view)))).to_vector<int>(), want);
+}
+
+TEST(Loop, ConvertsVectorsAsItDoesSingleNumbers) {
+  const Tensor hard = hard_samples(3000, DType::float64, 1, true);
+  const Tensor ties = arange(-1500, 1500, DType::float64) * 0x1p-11 + 1;
+  for (const DType from : all_dtypes) {
+    for (const DType to : float_dtypes) {
+      if (is_complex(from)) continue;
+      const Tensor source = cat({hard, ties, ties * 100, ties * 0x1p-24}).to(from);
+      const Tensor want = empty(source.shape(), to);
+      for (int64_t i = 0; i < source.numel(); ++i)
+        detail::write_element(detail::plane_data(want) + i * element_size(to), to, detail::read_element(source, i));
+      EXPECT_SAME(source.to(to), want) << from << " to " << to;
+      EXPECT_SAME(source[Slice(0, 3)].to(to), want[Slice(0, 3)]);
+    }
+  }
+}
+
 TEST(Threads, AForkedChildKeepsWorking) {
   const ThreadCount two(2);
   const Tensor x = zeros({1 << 20});

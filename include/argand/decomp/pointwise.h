@@ -22,7 +22,9 @@ template <class Bound>
 Tensor clamped(const Tensor& self, const std::optional<Bound>& low, const std::optional<Bound>& high) {
   ARGAND_CHECK(low || high, ValueError, "got no bound, but needs min, max or both");
   const Tensor raised = low ? maximum(self, *low) : self;
-  return high ? minimum(raised, *high) : raised;
+  if (!high) return raised;
+  const bool fits = low && std::same_as<Bound, Scalar> && result_type(raised, *high) == raised.dtype();
+  return fits ? minimum_(raised, *high) : minimum(raised, *high);
 }
 
 inline Tensor truncated_quotient(const Tensor& a, const Tensor& b) {

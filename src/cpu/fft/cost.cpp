@@ -103,7 +103,7 @@ SplitChoice FftCosts::chirp(int64_t length) {
   for (int64_t padded : {1, 3, 5, 7, 9, 15, 21, 25, 27, 35, 45}) {
     while (padded < std::max<int64_t>(2 * length - 2, 16)) padded *= 2;
     SplitChoice choice = split(padded);
-    choice.cost = 2 * choice.cost + 8 * call_cycles + static_cast<double>(8 * padded / lanes_.front());
+    choice.cost = 2 * choice.cost + 8 * call_cycles + 8 * static_cast<double>(padded) / static_cast<double>(lanes_.front());
     if (choice.cost < best.cost) best = choice;
   }
   return best;

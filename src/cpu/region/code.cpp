@@ -62,9 +62,7 @@ class Code final : public detail::RegionCode {
     std::byte* uniforms;
   };
 
-  int64_t uniform_pitch() const {
-    return is_chunked_ ? chunk_ * int64_t{sizeof(double)} + 64 : int64_t{sizeof(double)};
-  }
+  int64_t uniform_pitch() const { return (is_chunked_ ? chunk_ : tile_quantum) * int64_t{sizeof(double)} + 64; }
 
   void fill_uniforms(const Node& node, int64_t numel, std::byte* memory) const {
     for (std::size_t i = 0; i < uniforms_; ++i) {
@@ -73,7 +71,7 @@ class Code final : public detail::RegionCode {
       alignas(double) std::byte one[sizeof(double)];
       detail::write_element(one, dtype,
                             source.is_tensor() ? detail::read_element(source.to<Tensor>(), 0) : source.to<Scalar>());
-      const int64_t count = stages_.fills_uniform[i] ? std::min(chunk_, numel + tile_quantum) : 1;
+      const int64_t count = stages_.fills_uniform[i] ? std::min(chunk_, numel + tile_quantum) : tile_quantum;
       gather({one, dtype, 1, count, 0, 0}, memory + static_cast<int64_t>(i) * uniform_pitch(), dtype);
     }
   }
@@ -109,7 +107,7 @@ class Code final : public detail::RegionCode {
       planes[i] = all.planes[slot];
       if (slot < streams_) interleaved |= (all.interleaved >> slot & 1U) << i;
     }
-    stage.kernel({planes, all.count, interleaved, nullptr});
+    stage.kernel({planes, all.count, interleaved, nullptr, stage.repeated});
   }
 
   Stages stages_;

@@ -147,12 +147,17 @@ class Scheduler {
 
   Stage built_in(const Instruction& instruction) {
     Stage stage;
+    const auto dtype = static_cast<int>(instruction.dtype);
+    const bool takes_repeats =
+        kernel_table().takes_repeats[static_cast<int>(instruction.fn)][dtype][instruction.complex_operands];
     for (const int value : instruction.inputs) {
-      if (uniform_of(value) < region_.uniforms.size()) stages_.fills_uniform[uniform_of(value)] = true;
+      if (uniform_of(value) < region_.uniforms.size()) {
+        stage.repeated |= std::uint64_t{takes_repeats} << stage.slots.size();
+        if (!takes_repeats) stages_.fills_uniform[uniform_of(value)] = true;
+      }
       stage.slots.push_back(at(value).slot);
     }
     for (const int value : instruction.outputs) stage.slots.push_back(at(value).slot);
-    const auto dtype = static_cast<int>(instruction.dtype);
     if (region_.converts(instruction)) {
       stage.converter = kernel_table().converters[static_cast<int>(region_.type_of(instruction.inputs[0]))][dtype];
     } else {

@@ -13,6 +13,7 @@ struct Stage {
   Converter converter = nullptr;
   std::vector<int> slots = {};  ///< Its planes, in order. A generated kernel has none: it takes the whole table.
   std::string symbol = {};      ///< The name of a generated kernel.
+  std::uint64_t repeated = 0;   ///< As in `Tile`.
 };
 
 /// The slots are the planes of the loads, those of the stores, the uniforms, and then the temporaries.
@@ -23,7 +24,7 @@ struct Stages {
   std::vector<Stage> list;
   std::vector<DType> stream_types;
   std::size_t input_streams = 0;
-  std::vector<bool> fills_uniform;  ///< Whether a built-in kernel reads it, and so needs a whole array.
+  std::vector<bool> fills_uniform;  ///< Whether some kernel needs a whole array of it.
   int temporaries = 0;
   int64_t widest = 1;  ///< The size of the largest element.
   int64_t cost = 0;    ///< As in `Loop`.

@@ -1,4 +1,4 @@
-// The formulas as kernels.
+// The long formulas as kernels.
 
 #include "cpu/simd/kernel.h"
 
@@ -7,7 +7,7 @@ namespace {
 
 template <class T>
 void add_formulas(const KernelAdder<T>& add) {
-  formula::for_each_formula<Vec<T>>(add);
+  formula::for_each_long_formula<Vec<T>>(add);
   add(Fn::copy, [](formula::Parts<Vec<T>> z) { return z; });
 }
 

@@ -20,6 +20,7 @@ struct Cursor {
 
   std::byte* const* planes;
   std::uint64_t interleaved;
+  const int64_t* masks;  // If not null, 0 for an input that is repeated, and otherwise all ones.
   int64_t at;
   int next = 0;
 
@@ -28,13 +29,16 @@ struct Cursor {
     return reinterpret_cast<U*>(planes[next++]);
   }
 
-  V read(std::type_identity<V> /*operand*/) { return V::load(plane() + at); }
+  V read(std::type_identity<V> /*operand*/) {
+    const int64_t index = masks ? at & masks[next] : at;
+    return V::load(plane() + index);
+  }
 
   formula::Parts<V> read(std::type_identity<formula::Parts<V>> /*operand*/) {
-    const bool pairs = (interleaved >> next & 1U) != 0;
-    const T* const re = plane();
-    const T* const im = plane();
-    return pairs ? load_pairs(re + 2 * at) : formula::Parts<V>{V::load(re + at), V::load(im + at)};
+    if ((interleaved >> next & 1U) == 0) return {read(std::type_identity<V>()), read(std::type_identity<V>())};
+    const T* const pairs = plane();
+    ++next;
+    return load_pairs(pairs + 2 * at);
   }
 
   Mask read(std::type_identity<Mask> /*operand*/) {
@@ -65,29 +69,44 @@ struct Cursor {
   }
 };
 
-template <class T, class F>
+/// A short `F` also gets a loop with no test in it, and heeds `Tile::repeated`.
+template <class T, class F, bool IsShort = false>
 [[gnu::flatten]] void run_kernel(const Tile& tile) {
   using Signature = formula::Signature<F>;
+  constexpr int inputs = Signature::input_planes;
   constexpr int outputs =
       sizeof(Signature::call([]<class U>(std::type_identity<U>) { return U(); })) > sizeof(Vec<T>) ? 2 : 1;
-  std::byte* planes[Signature::input_planes + outputs];  // A copy that the stores cannot alias.
-  for (int i = 0; i < Signature::input_planes + outputs; ++i) planes[i] = tile.planes[i];
-  const std::uint64_t interleaved = tile.interleaved;
-  for (int64_t at = 0, count = tile.count; at < count; at += lanes<T>) {
-    Cursor<T> cursor{planes, interleaved, at};
-    cursor.write(Signature::call([&](auto operand) { return cursor.read(operand); }));
+  std::byte* planes[inputs + outputs];  // A copy that the stores cannot alias.
+#pragma GCC unroll 9
+  for (int i = 0; i < inputs + outputs; ++i) planes[i] = tile.planes[i];
+  const auto loop = [&, count = tile.count](std::uint64_t interleaved, const int64_t* masks) {
+    for (int64_t at = 0; at < count; at += lanes<T>) {
+      Cursor<T> cursor{planes, interleaved, masks, at};
+      cursor.write(Signature::call([&](auto operand) { return cursor.read(operand); }));
+    }
+  };
+  if constexpr (IsShort) {
+    if (tile.repeated != 0) {
+      int64_t masks[inputs];
+#pragma GCC unroll 9
+      for (int i = 0; i < inputs; ++i) masks[i] = static_cast<int64_t>(tile.repeated >> i & 1U) - 1;
+      return loop(tile.interleaved, masks);
+    }
+    if (tile.interleaved == 0) return loop(0, nullptr);
   }
+  loop(tile.interleaved, nullptr);
 }
 
 /// `add(fn, lambda)` makes a lambda of vectors, without captures, the kernel of `fn` for `T`.
-template <class T>
+template <class T, bool IsShort = false>
 struct KernelAdder {
   static constexpr int dtype = static_cast<int>(Vec<T>::is_single ? DType::float32 : DType::float64);
 
   template <class F>
   void operator()(Fn fn, F /*function*/) const {
-    table.elementwise[static_cast<int>(fn)][dtype].by_complex_operands[formula::Signature<F>::complex_operands] =
-        run_kernel<T, F>;
+    constexpr unsigned variant = formula::Signature<F>::complex_operands;
+    table.elementwise[static_cast<int>(fn)][dtype].by_complex_operands[variant] = run_kernel<T, F, IsShort>;
+    table.takes_repeats[static_cast<int>(fn)][dtype][variant] = IsShort && fn != Fn::where;  // Masks do not repeat.
   }
 
   KernelTable& table;

@@ -21,7 +21,7 @@ void copy_rows(const T* from, int64_t from_step, T* to, int64_t to_step, int64_t
   for (int64_t row = 0; row < rows; ++row, from += from_step, to += to_step) {
     prefetch_row(from, from_step, from_ahead);
     prefetch_row(to, to_step, to_ahead);
-    cover<width<T>>(columns, [&](int64_t i) { store(load<Pack<T>>(from + i), to + i); });
+    cover_quickly<width<T>>(columns, [&](int64_t i) { store(load<Pack<T>>(from + i), to + i); });
   }
 }
 
@@ -42,6 +42,17 @@ void copy_transposing(const T* from, int64_t from_step, T* to, int64_t to_step, 
   }
 }
 
+// As bytes, since the elements may be integers.
+template <class T>
+void copy_singly(Matrix<const T> from, Matrix<T> to, int64_t rows, int64_t columns) {
+  for (int64_t row = 0; row < rows; ++row) {
+    const T* const source = from.re + row * from.row_step;
+    T* const line = to.re + row * to.row_step;
+    _Pragma("GCC unroll 4") for (int64_t i = 0; i < columns; ++i)
+        __builtin_memcpy(line + i * to.column_step, source + i * from.column_step, sizeof(T));
+  }
+}
+
 template <class T>
 void copy_plane(const Matrix<const T>& from, const Matrix<T>& to, int64_t rows, int64_t columns) {
   if (to.column_step == 1 && columns >= width<T>) {
@@ -50,23 +61,24 @@ void copy_plane(const Matrix<const T>& from, const Matrix<T>& to, int64_t rows, 
       return copy_transposing<wide_block>(from.re, from.column_step, to.re, to.row_step, rows, columns);
     if (from.row_step == 1 && rows >= block_width<T>)
       return copy_transposing<block_bytes>(from.re, from.column_step, to.re, to.row_step, rows, columns);
+    if (from.column_step == -1) {
+      for (int64_t row = 0; row < rows; ++row) {
+        const T* const last = from.at(row, width<T> - 1).re;
+        cover_quickly<width<T>>(columns,
+                                [&, line = to.at(row, 0).re](int64_t i) { store(load_reversed(last - i), line + i); });
+      }
+      return;
+    }
     if (from.column_step == 0) {
       for (int64_t row = 0; row < rows; ++row) {
         const auto value = splat<Pack<T>>(*from.at(row, 0).re);
-        cover<width<T>>(columns, [&](int64_t i) { store(value, to.at(row, i).re); });
+        cover_quickly<width<T>>(columns, [&, line = to.at(row, 0).re](int64_t i) { store(value, line + i); });
       }
       return;
     }
   }
-  if (columns < width<T> && rows > columns) {
-    for (int64_t column = 0; column < columns; ++column) {
-      for (int64_t row = 0; row < rows; ++row) *to.at(row, column).re = *from.at(row, column).re;
-    }
-    return;
-  }
-  for (int64_t row = 0; row < rows; ++row) {
-    for (int64_t column = 0; column < columns; ++column) *to.at(row, column).re = *from.at(row, column).re;
-  }
+  if (columns < width<T> && rows > columns) return copy_singly(from.transposed(), to.transposed(), columns, rows);
+  copy_singly(from, to, rows, columns);
 }
 
 // Whether im lies half a step after re, which makes the planes one real matrix, twice as long that way.

@@ -43,7 +43,7 @@ Vec<T> rsqrt(Vec<T> x) {
 template <class T>
 void add_exact(const KernelAdder<T>& add) {
   using V = Vec<T>;
-  formula::for_each_short_primitive<V>(add);
+  formula::for_each_short_primitive<V>(KernelAdder<T, true>{add.table});
   add(Fn::ceil, [](V x) { return ceil(x); });
   add(Fn::floor, [](V x) { return floor(x); });
   add(Fn::round, [](V x) { return round(x); });
@@ -105,22 +105,19 @@ void add_elementary(const KernelAdder<T>& add) {
 }
 
 // At least 32 running results on every target, so that no lane folds more than 64 elements in a row.
+template <class T>
+constexpr int fold_lanes = lanes<T> == 16 ? 64 : 32;
+
+// Adds the last `count` elements, fewer than `fold_lanes`, and folds the running results.
 template <class T, class Combine>
-[[gnu::flatten]] void fold_run(const T* elements, int64_t count, bool pairs, T* result, T identity) {
+void finish_run(Vec<T>* totals, const T* elements, int64_t count, bool pairs, T* result, T identity) {
   using V = Vec<T>;
-  constexpr int width = lanes<T> == 16 ? 64 : 32;
+  constexpr int width = fold_lanes<T>;
   constexpr int vectors = width / lanes<T>;
-  V totals[vectors];
-  for (V& total : totals) total = identity;
-  int64_t at = 0;
-  for (; at + width <= count; at += width) {
-#pragma GCC unroll 8
-    for (int v = 0; v < vectors; ++v) totals[v] = Combine()(totals[v], V::load(elements + at + v * lanes<T>));
-  }
   T spill[width];
-  if (at < count) {
+  if (count > 0) {
     for (int v = 0; v < vectors; ++v) V(identity).store(spill + v * lanes<T>);
-    __builtin_memcpy(spill, elements + at, static_cast<std::size_t>(count - at) * sizeof(T));
+    __builtin_memcpy(spill, elements, static_cast<std::size_t>(count) * sizeof(T));
 #pragma GCC unroll 8
     for (int v = 0; v < vectors; ++v) totals[v] = Combine()(totals[v], V::load(spill + v * lanes<T>));
   }
@@ -146,6 +143,29 @@ template <class T, class Combine>
   if (pairs) result[1] = hn::GetLane(partner(1).raw);
 }
 
+template <class T, Fold fold, class Combine, int Runs>
+[[gnu::flatten]] void fold_runs(const std::byte* const* starts, int64_t count, bool pairs, std::byte* results) {
+  using V = Vec<T>;
+  constexpr double identities[] = {-0.0, 1, -formula::infinity, formula::infinity};
+  constexpr auto identity = static_cast<T>(identities[static_cast<int>(fold)]);
+  constexpr int vectors = fold_lanes<T> / lanes<T>;
+  const auto elements = [&](int run) { return reinterpret_cast<const T*>(starts[run]); };
+  V totals[Runs * vectors];
+#pragma GCC unroll 16
+  for (V& total : totals) total = identity;
+  int64_t at = 0;
+  for (; at + fold_lanes<T> <= count; at += fold_lanes<T>) {
+#pragma GCC unroll 16
+    for (int v = 0; v < Runs * vectors; ++v)
+      totals[v] = Combine()(totals[v], V::load(elements(v / vectors) + at + v % vectors * lanes<T>));
+  }
+#pragma GCC unroll 4
+  for (int run = 0; run < Runs; ++run) {
+    finish_run<T, Combine>(totals + run * vectors, elements(run) + at, count - at, pairs,
+                           reinterpret_cast<T*>(results) + 2 * run, identity);
+  }
+}
+
 template <class T, Fold fold, class Combine>
 void add_fold(KernelTable& table, Combine /*combine*/) {
   using V = Vec<T>;
@@ -154,19 +174,18 @@ void add_fold(KernelTable& table, Combine /*combine*/) {
     const Combine with;
     return with(with(with(a, b), with(c, d)), with(with(e, f), with(g, h)));
   };
-  const auto run = [](const void* elements, int64_t count, bool pairs, void* result) {
-    constexpr double identities[] = {-0.0, 1, -formula::infinity, formula::infinity};
-    fold_run<T, Combine>(static_cast<const T*>(elements), count, pairs, static_cast<T*>(result),
-                         static_cast<T>(identities[static_cast<int>(fold)]));
-  };
-  table.folds[static_cast<int>(fold)][KernelAdder<T>::dtype] = {run,
-                                                                run_kernel<T, std::remove_const_t<decltype(rows)>>};
+  FoldKernels& kernels = table.folds[static_cast<int>(fold)][KernelAdder<T>::dtype];
+  kernels.run = fold_runs<T, fold, Combine, 1>;
+  kernels.rows = run_kernel<T, std::remove_const_t<decltype(rows)>>;
+  if constexpr (fold == Fold::sum && runs_at_once * fold_lanes<T> / lanes<T> <= 16)
+    kernels.runs = fold_runs<T, fold, Combine, runs_at_once>;
 }
 
 template <class T>
 void add_all(KernelTable& table) {
   add_exact<T>({table});
   add_elementary<T>({table});
+  formula::for_each_short_formula<Vec<T>>(KernelAdder<T, true>{table});
   add_fold<T, Fold::sum>(table, [](Vec<T> a, Vec<T> b) { return a + b; });
   add_fold<T, Fold::prod>(table, [](Vec<T> a, Vec<T> b) { return a * b; });
   add_fold<T, Fold::max>(table, formula::maximum);

@@ -13,9 +13,8 @@ namespace argand::detail::formula {
 
 /// Calls `add(fn, formula)` for each row.
 template <Real R, class Add>
-void for_each_formula(Add add) {
+void for_each_long_formula(Add add) {
   using Z = Parts<R>;
-  for_each_short_formula<R>(add);
   add(Fn::sigmoid, [](R x) {
     const R e = exp(-abs(x));
     return where(x < 0, e, 1) / (1 + e);
@@ -49,6 +48,12 @@ void for_each_formula(Add add) {
   add(Fn::asinh, [](Z z) { return over_i(asin(times_i(z))); });
   add(Fn::acosh, [](Z z) { return acosh(z); });
   add(Fn::atanh, [](Z z) { return atanh(z); });
+}
+
+template <Real R, class Add>
+void for_each_formula(Add add) {
+  for_each_short_formula<R>(add);
+  for_each_long_formula<R>(add);
 }
 
 }  // namespace argand::detail::formula

@@ -112,7 +112,11 @@ check_aarch64() {
   emulated_tests qemu-aarch64 -L /usr/aarch64-linux-gnu -E "LD_LIBRARY_PATH=$sysroot/lib/aarch64-linux-gnu" "$build/tests/argand_tests"
 }
 
-check_fuzz() { tests/fuzz/run.sh 600; }
+check_fuzz() {
+  apt_install clang libclang-rt-14-dev
+  build_usual_tests
+  tests/fuzz/run.sh 600
+}
 
 run_checks() {
   local name

@@ -140,13 +140,13 @@ void register_functional(Registry& registry, const OpNames& ops, const Function&
                    "{} works in place; give the rule to its functional form, and use register_in_place", op->name());
     }
   }
-  registry.fill(ops, Registry::SlotKind::rule, "", {rule, kind}, options);
+  registry.fill(ops, detail::SlotKind::rule, "", {rule, kind}, options);
 }
 
 }  // namespace
 
 void register_complex(Registry& registry, const OpNames& ops, const Function& rule, const RegisterOptions& options) {
-  registry.fill(ops, Registry::SlotKind::rule, "", {rule, RuleKind::custom}, options);
+  registry.fill(ops, detail::SlotKind::rule, "", {rule, RuleKind::custom}, options);
 }
 
 void register_simple(Registry& registry, const OpNames& ops, const RegisterOptions& options) {
@@ -167,7 +167,7 @@ void detail::register_thrower(Registry& registry, const OpNames& ops, void (*rai
     raise(message);
     return Value();
   };
-  registry.fill(ops, Registry::SlotKind::rule, "", {rule, RuleKind::error}, options);
+  registry.fill(ops, detail::SlotKind::rule, "", {rule, RuleKind::error}, options);
 }
 
 Function lookup_complex(const Registry& registry, std::string_view name) {

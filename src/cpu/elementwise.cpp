@@ -223,11 +223,11 @@ void add_elementwise_kernels(Registry& registry) {
       return result;
     };
     const detail::Implementation implementation{.function = kernel, .checks_arguments = true};
-    registry.fill(op.name, Registry::SlotKind::real_kernel, "cpu", implementation);
+    registry.fill(op.name, detail::SlotKind::real_kernel, "cpu", implementation);
     if (op.form == Form::primitive) {
-      registry.fill(op.name, Registry::SlotKind::real_kernel, "reference", implementation);
+      registry.fill(op.name, detail::SlotKind::real_kernel, "reference", implementation);
     } else if (variants_of(op.fn, DType::float32).takes_complex()) {
-      registry.fill(op.name, Registry::SlotKind::complex_kernel, "cpu", implementation);
+      registry.fill(op.name, detail::SlotKind::complex_kernel, "cpu", implementation);
     }
   }
 }

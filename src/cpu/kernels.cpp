@@ -2,7 +2,7 @@
 
 namespace argand::cpu {
 
-using SlotKind = Registry::SlotKind;
+using detail::SlotKind;
 
 void Writers::real(const OpNames& ops, const Function& writer) const {
   registry.fill(ops, SlotKind::real_kernel, "cpu", {.function = writer, .writes_result = true});

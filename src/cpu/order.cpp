@@ -239,7 +239,7 @@ void add_order_kernels(const Writers& writers) {
   writers.real(prims::op::sort, sort_kernel);
   // These two have decompositions, which the reference backend takes.
   const auto add_shortcut = [&](const Op& op, const Function& writer) {
-    writers.registry.fill(op, Registry::SlotKind::real_kernel, "cpu", {.function = writer, .writes_result = true});
+    writers.registry.fill(op, detail::SlotKind::real_kernel, "cpu", {.function = writer, .writes_result = true});
   };
   add_shortcut(prims::op::argmax, extreme_kernel<true>);
   add_shortcut(prims::op::argmin, extreme_kernel<false>);

@@ -12,6 +12,9 @@
 #include "argand/core/check.h"
 
 namespace argand {
+
+using detail::SlotKind;
+
 namespace {
 
 // One lock serves all registries: it guards only definitions and lookups by name, and a fork must hold it.

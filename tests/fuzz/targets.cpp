@@ -1,8 +1,6 @@
 // The libFuzzer targets; the program's name picks one. Bad input may only throw an argand::Error, and from a file only
 // an IoError. Each starts from seeds that it writes into the folder ARGAND_FUZZ_CORPUS.
 
-#include <fmt/format.h>  // With core.h alone, Clang names a function of fmt 9 otherwise than the library that GCC built.
-
 #include <algorithm>
 #include <cstdlib>
 

@@ -153,7 +153,7 @@ inline void add_elementwise_bodies(Registry& registry) {
     }
     if (op.form != Form::primitive) registry.register_decomposition(op.name, body, exact);
     if (bodies->takes_complex(op.fn)) {
-      registry.fill(op.name, Registry::SlotKind::rule, "", {body, rule_kind_of(op.fn)}, exact);
+      registry.fill(op.name, SlotKind::rule, "", {body, rule_kind_of(op.fn)}, exact);
     } else {
       register_error(registry, op.name, why_not_complex(op.fn), exact);
     }

@@ -38,7 +38,9 @@ template <argand::detail::ShownInMessages T>
 struct fmt::formatter<T> {
   constexpr auto parse(format_parse_context& context) { return context.begin(); }
   auto format(const T& value, format_context& context) const {
-    return fmt::format_to(context.out(), "{}", argand::to_string(value));
+    auto out = context.out();  // Clang cannot link `format_to` to an fmt 9 that GCC built.
+    for (const char letter : argand::to_string(value)) *out++ = letter;
+    return out;
   }
 };
 

@@ -26,6 +26,8 @@ struct Implementation {
   bool takes_conjugates = false;  // A writer that heeds `Call::conjugated`.
 };
 
+enum class SlotKind : std::uint8_t { real_kernel, complex_kernel, meta, rule, decomposition };
+
 using Slot = std::atomic<const Implementation*>;
 
 struct Tables {

@@ -100,10 +100,9 @@ class Registry {
   Iterator begin() const;
   Iterator end() const { return {}; }
 
-  enum class SlotKind : std::uint8_t { real_kernel, complex_kernel, meta, rule, decomposition };
-  /// What the `register_` functions have in common. `backend` is for kernels.
-  void fill(const OpNames& ops, SlotKind kind, std::string_view backend, const detail::Implementation& implementation,
-            const RegisterOptions& options = {});
+  /// Not public: what the `register_` functions have in common. `backend` is for kernels.
+  void fill(const OpNames& ops, detail::SlotKind kind, std::string_view backend,
+            const detail::Implementation& implementation, const RegisterOptions& options = {});
 
  private:
   struct State;

@@ -2,8 +2,6 @@
 
 // What the adapters share: other libraries know only interleaved complex numbers.
 
-#include <fmt/format.h>  // With core.h alone, Clang cannot link the adapters' messages to an fmt 9 that GCC built.
-
 #include "argand/core/layout.h"
 
 namespace argand::detail {

@@ -97,7 +97,9 @@ void cpu::run_in_parallel(int64_t count, int64_t grain, void (*body)(const void*
   if (threads <= 1) return body(context, 0, count);
   Eigen::ThreadPool& pool = pool_with(available - 1);
   // Several pieces per thread let the caller take up the share of a worker that wakes late.
-  Job job{body, context, count, std::max<int64_t>(count / (8 * int64_t{threads}), 1)};
+  Job job{
+      body, context, count,
+      std::max<int64_t>(std::min(count / (8 * int64_t{threads}), std::max(grain, count / (64 * int64_t{threads}))), 1)};
   job.helpers = threads - 1;
   for (int i = 1; i < threads; ++i) {
     pool.Schedule([&job] {

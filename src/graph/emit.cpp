@@ -143,7 +143,12 @@ std::string Module::add(const Region& region, const KernelPlan& plan) {
   for (const Operand& input : plan.inputs)
     (input.is_uniform ? kernel.set_up : kernel.body) +=
         dialect_.load(input, names_of(input.values), is_mask(input.values[0]));
+  std::map<int, int> depths;
   for (const Instruction& instruction : plan.code) {
+    int depth = 1;
+    for (const int input : instruction.inputs) depth = std::max(depth, depths[input] + 1);
+    for (const int output : instruction.outputs) depths[output] = depth;
+    kernel.depth = std::max(kernel.depth, depth);
     const Texts expressions = writer_of(region, instruction)(names_of(instruction.inputs));
     const Texts names = names_of(instruction.outputs);
     for (std::size_t i = 0; i < names.size(); ++i) {
@@ -167,7 +172,8 @@ std::string Module::source() const {
   for (const DType real : {DType::float32, DType::float64}) {
     std::string kernels;
     for (std::size_t i = 0; i < kernels_.size(); ++i) {
-      if (kernels_[i].real == real) kernels += dialect_.kernel(kernel_name(i), kernels_[i].set_up, kernels_[i].body);
+      if (kernels_[i].real == real)
+        kernels += dialect_.kernel(kernel_name(i), kernels_[i].set_up, kernels_[i].body, kernels_[i].depth);
     }
     if (!kernels.empty())
       text += fmt::format("namespace {} {{\n{}{}}}\n", to_string(real), dialect_.prelude(real), kernels);

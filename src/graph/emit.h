@@ -30,7 +30,8 @@ class Dialect {
   /// and `fma`, none of which may round differently from the built-in kernels.
   virtual std::string prelude(DType real) const = 0;
   /// A kernel that runs `body` for every element.
-  virtual std::string kernel(const std::string& name, const std::string& set_up, const std::string& body) const = 0;
+  virtual std::string kernel(const std::string& name, const std::string& set_up, const std::string& body,
+                             int depth) const = 0;
   /// Statements that define, and that store, the variables `names`.
   virtual std::string load(const Operand& operand, const std::vector<std::string>& names, bool is_mask) const = 0;
   virtual std::string store(const Operand& operand, const std::vector<std::string>& names, bool is_mask) const = 0;
@@ -58,6 +59,7 @@ class Module {
     DType real;
     std::string set_up;
     std::string body;
+    int depth = 0;  // The instructions in its longest chain.
 
     bool operator==(const Kernel&) const = default;
   };

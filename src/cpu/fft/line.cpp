@@ -49,6 +49,7 @@ class Turned {
                               .tile_step = tile_step_});
   }
 
+  int64_t tile_step() const { return tile_step_; }
   Matrix<const T> tile(int64_t index) const { return packed_strip(scratch_.data<T>() + index * tile_step_, lanes_); }
 
  private:
@@ -158,6 +159,13 @@ void transform_split(const SplitPlan<T>& plan, const Matrix<const T>& from, cons
   });
 
   const Matrix<T> target = in_rows(to, rows);
+  const Pass<T>& pass = plan.second.passes.front();
+  if (pass.radix == columns && pass.across && passes_write(target) && plan.tiles * lanes == rows) {
+    const Matrix<const T> next = options.prefetches
+                                     ? footprint(from.at(0, 1).with_steps(lanes * from.row_step, from.row_step), lanes)
+                                     : Matrix<const T>();
+    return pass.across(pass, turned.tile(0).re, turned.tile_step(), target.swapped(inverse), plan.tiles, next);
+  }
   for_each_strip(plan.second, plan.tiles, rows, [&](int64_t index, int64_t column, T* work) {
     const bool is_direct = passes_write(target);
     const Matrix<T> strip = is_direct ? target.at(0, column) : packed_strip(work, lanes);

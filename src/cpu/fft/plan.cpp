@@ -152,7 +152,7 @@ SplitPlan<T>::SplitPlan(int64_t rows, int64_t columns, const FftKernels<T>& kern
   const int64_t lanes = kernels.lanes;
   const Roots<T> root(length());
   const auto first_column = [&](int64_t strip) { return std::min(strip * lanes, columns - lanes); };
-  const bool has_shifts = 2 * length() * int64_t{sizeof(T)} >= cached_strip_bytes;
+  const bool has_shifts = 2 * length() * int64_t{sizeof(T)} > cached_strip_bytes;
   twiddles = packed_strips<T>((has_shifts ? 1 : strips) * lanes, rows, lanes, [&](int64_t i, int64_t row) {
     return root(row * (first_column(i / lanes) + i % lanes));
   });

@@ -26,6 +26,9 @@ struct Pass {
   /// Either kind of pass prefetches a row of `ahead`, unless that is null, for each row that it transforms.
   void (*start)(const Pass& pass, const Matrix<const T>& from, const Matrix<T>& to, int64_t first, int64_t last,
                 const Matrix<const T>& ahead) = nullptr;
+  /// If not null, the same for a strip of just this pass, from `count` packed strips `step` apart to adjacent strips.
+  void (*across)(const Pass& pass, const T* from, int64_t step, const Matrix<T>& to, int64_t count,
+                 const Matrix<const T>& ahead) = nullptr;
   /// A later pass over `rows` rows, from a packed strip to the same rows of a planar one.
   void (*merge)(const Pass& pass, const T* from, const Matrix<T>& to, int64_t rows,
                 const Matrix<const T>& ahead) = nullptr;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "cpu/kernel_table.h"
+
 namespace argand::cpu {
 namespace {
 
@@ -47,6 +49,35 @@ constexpr const char* by_lane =
 static inline Real fma(Real a, Real b, Real c) {{ for (int i = 0; i < lanes; ++i) c[i] = __builtin_fma{0}(a[i], b[i], c[i]); return c; }}
 )";
 
+// A long chain of dependent operations leaves the pipelines idle, so there each value is two vectors.
+constexpr const char* two_at_once = R"(using one::Byte, one::Number, one::Tile, one::get;
+template <class V> struct Two { V a, b; };
+using Real = Two<one::Real>;
+using Mask = Two<one::Mask>;
+constexpr long long lanes = 2 * one::lanes;
+#define BINARY(Out, op) template <class V> static inline Out operator op(Two<V> x, Two<V> y) { return {x.a op y.a, x.b op y.b}; }
+BINARY(Real, +) BINARY(Real, -) BINARY(Real, *) BINARY(Real, /) BINARY(Mask, &) BINARY(Mask, |) BINARY(Mask, ^)
+BINARY(Mask, ==) BINARY(Mask, !=) BINARY(Mask, <) BINARY(Mask, <=)
+#undef BINARY
+#define BOTH(Out, f) template <class... V> static inline Out f(Two<V>... x) { return {one::f(x.a...), one::f(x.b...)}; }
+BOTH(Real, where) BOTH(Mask, signbit) BOTH(Real, abs) BOTH(Real, copysign) BOTH(Real, sqrt) BOTH(Real, fma)
+#undef BOTH
+static inline Real operator-(Real x) { return {-x.a, -x.b}; }
+static inline Mask operator~(Mask x) { return {~x.a, ~x.b}; }
+static inline Real splat(Number x) { return {one::splat(x), one::splat(x)}; }
+static inline Real constant(unsigned long long bits) { return {one::constant(bits), one::constant(bits)}; }
+static inline Mask load_mask(const Byte* from, long long at) { return {one::load_mask(from, at), one::load_mask(from, at + one::lanes)}; }
+static inline void store_mask(Byte* to, long long at, Mask x) { one::store_mask(to, at, x.a), one::store_mask(to, at + one::lanes, x.b); }
+static inline Real load(const Byte* from, long long at) { return {one::load(from, at), one::load(from, at + one::lanes)}; }
+static inline void store(Byte* to, long long at, Real x) { one::store(to, at, x.a), one::store(to, at + one::lanes, x.b); }
+static inline void load(const Byte* x, const Byte* y, bool pairs, long long at, Real& re, Real& im) {
+  one::load(x, y, pairs, at, re.a, im.a), one::load(x, y, pairs, at + one::lanes, re.b, im.b);
+}
+static inline void store(Byte* x, Byte* y, bool pairs, long long at, Real re, Real im) {
+  one::store(x, y, pairs, at, re.a, im.a), one::store(x, y, pairs, at + one::lanes, re.b, im.b);
+}
+)";
+
 std::string pair_arguments(const detail::Operand& operand, const std::vector<std::string>& names) {
   return fmt::format("slots[{0}], slots[{1}], interleaved >> {0} & 1, at, {2}, {3}", operand.slot, operand.slot + 1,
                      names[0], names[1]);
@@ -71,31 +102,37 @@ std::string VectorDialect::prelude(DType real) const {
     for (int64_t i = 0; i < lanes; ++i) text += fmt::format("{}{}", i > 0 ? ", " : "", entry(i));
     return text;
   };
-  return fmt::format(fmt::runtime(common), fmt::arg("number", single ? "float" : "double"), fmt::arg("lanes", lanes),
-                     fmt::arg("zeros", list([](int64_t /*i*/) { return 0; })),
-                     fmt::arg("even", list([](int64_t i) { return 2 * i; })),
-                     fmt::arg("odd", list([](int64_t i) { return 2 * i + 1; })),
-                     fmt::arg("low", list([&](int64_t i) { return i / 2 + i % 2 * lanes; })),
-                     fmt::arg("high", list([&](int64_t i) { return (i + lanes) / 2 + i % 2 * lanes; }))) +
-         (isa_ == Isa::portable ? fmt::format(fmt::runtime(by_lane), single ? "f" : "")
-                                : fmt::format(fmt::runtime(by_instruction), single ? "s" : "d"));
+  const std::string one =
+      fmt::format(fmt::runtime(common), fmt::arg("number", single ? "float" : "double"), fmt::arg("lanes", lanes),
+                  fmt::arg("zeros", list([](int64_t /*i*/) { return 0; })),
+                  fmt::arg("even", list([](int64_t i) { return 2 * i; })),
+                  fmt::arg("odd", list([](int64_t i) { return 2 * i + 1; })),
+                  fmt::arg("low", list([&](int64_t i) { return i / 2 + i % 2 * lanes; })),
+                  fmt::arg("high", list([&](int64_t i) { return (i + lanes) / 2 + i % 2 * lanes; }))) +
+      (isa_ == Isa::portable ? fmt::format(fmt::runtime(by_lane), single ? "f" : "")
+                             : fmt::format(fmt::runtime(by_instruction), single ? "s" : "d"));
+  return fmt::format("namespace one {{\n{}}}\nnamespace two {{\n{}}}\n", one,
+                     2 * lanes <= tile_quantum ? two_at_once : "using namespace one;\n");
 }
 
-std::string VectorDialect::kernel(const std::string& name, const std::string& set_up, const std::string& body) const {
+std::string VectorDialect::kernel(const std::string& name, const std::string& set_up, const std::string& body,
+                                  int depth) const {
   return fmt::format(R"(
+namespace {3} {{
 static inline void loop_{0}(Byte* const* __restrict slots, long long count, unsigned long long interleaved) {{
 {1}  for (long long at = 0; at < count; at += lanes) {{
 {2}  }}
 }}
 extern "C" __attribute__((flatten)) void {0}(const Tile& tile) {{ loop_{0}(tile.slots, tile.count, tile.interleaved); }}
+}}
 )",
-                     name, set_up, body);
+                     name, set_up, body, depth >= 6 ? "two" : "one");
 }
 
 std::string VectorDialect::load(const detail::Operand& operand, const std::vector<std::string>& names,
                                 bool is_mask) const {
   if (operand.is_uniform) {
-    return is_mask ? fmt::format("  const Mask {} = splat(*slots[{}]) != 0;\n", names[0], operand.slot)
+    return is_mask ? fmt::format("  const Mask {} = splat(*slots[{}]) != splat(0);\n", names[0], operand.slot)
                    : fmt::format("  const Real {} = splat(get<Number>(slots[{}]));\n", names[0], operand.slot);
   }
   if (names.size() == 2)

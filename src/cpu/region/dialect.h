@@ -15,7 +15,8 @@ class VectorDialect final : public detail::Dialect {
   std::vector<std::string> flags() const;
 
   std::string prelude(DType real) const override;
-  std::string kernel(const std::string& name, const std::string& set_up, const std::string& body) const override;
+  std::string kernel(const std::string& name, const std::string& set_up, const std::string& body,
+                     int depth) const override;
   std::string load(const detail::Operand& operand, const std::vector<std::string>& names, bool is_mask) const override;
   std::string store(const detail::Operand& operand, const std::vector<std::string>& names, bool is_mask) const override;
 

@@ -102,6 +102,23 @@ ARGAND_INLINE void butterfly(const Input& input, Put put) {
     const SumAndDifference<V> both = sum_and_difference<T>(input, First, First + Step);
     put(0, both.sum);
     put(1, both.difference);
+  } else if constexpr (N % 4 == 0 && 2 * N > pack_registers) {
+    // The same two steps as below, in an order that spills each value only once.
+    Split<V> quarters[4][N / 4];
+    unrolled<4>([&](auto q) ARGAND_INLINE_LAMBDA {
+      butterfly<T, N / 4, First + decltype(q)::value * Step, 4 * Step>(
+          input, [&](int64_t k, Split<V> x) ARGAND_INLINE_LAMBDA { quarters[q.value][k] = x; });
+    });
+    unrolled<N / 4>([&](auto k) ARGAND_INLINE_LAMBDA {
+      Split<V> halves[2][2];
+      unrolled<2>([&](auto h) ARGAND_INLINE_LAMBDA {
+        combine<T, decltype(k)::value, N / 2>(quarters[h.value][k.value], quarters[h.value + 2][k.value],
+                                              [&](int64_t j, Split<V> x)
+                                                  ARGAND_INLINE_LAMBDA { halves[h.value][j / (N / 4)] = x; });
+      });
+      combine<T, k.value, N>(halves[0][0], halves[1][0], put);
+      combine<T, k.value + N / 4, N>(halves[0][1], halves[1][1], put);
+    });
   } else if constexpr (N % 2 == 0) {
     Split<V> even[N / 2];
     Split<V> odd[N / 2];

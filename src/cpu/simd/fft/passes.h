@@ -111,6 +111,21 @@ void start(const Pass<T>& pass, const Matrix<const T>& from, const Matrix<T>& to
 }
 
 template <int Radix, class T>
+void across(const Pass<T>& pass, const T* from, int64_t step, const Matrix<T>& to, int64_t count,
+            const Matrix<const T>& wanted) {
+  Matrix<const T> ahead = wanted;
+  const int64_t gap = to.row_step * int64_t{sizeof(T)};
+  for (int64_t i = 0; i < count; ++i, from += step) {
+    prefetch(ahead, Radix);
+    T* const re = opaque(to.re + i * width<T>);
+    T* const im = opaque(to.im + i * width<T>);
+    run_butterfly<Radix>(pass, PlainInput<T, false>{from, from + width<T>, 2 * pack_bytes},
+                         [=, bytes = opaque(gap)](int64_t k, Split<Pack<T>> value)
+                             ARGAND_INLINE_LAMBDA { store(value, row_at(re, k, bytes), row_at(im, k, bytes)); });
+  }
+}
+
+template <int Radix, class T>
 void merge(const Pass<T>& pass, const T* from, const Matrix<T>& to, int64_t rows, const Matrix<const T>& wanted) {
   Matrix<const T> ahead = wanted;
   const int64_t radix = Radix == 0 ? pass.radix : Radix;
@@ -147,6 +162,7 @@ void bind(Pass<T>& pass) {
     constexpr int radix = unrolled_radices[i.value];
     if (pass.radix != radix) return;
     pass.start = start<radix, T>;
+    if constexpr (radix >= 8) pass.across = across<radix, T>;
     if constexpr (radix > 1 && radix <= largest_twiddled_power) pass.merge = merge<radix, T>;
   });
 }

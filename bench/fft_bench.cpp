@@ -1,4 +1,4 @@
-// The fft group, and fft_length, which shows the speed at lengths of every kind.
+// The fft group, fft_length for lengths of every kind, and fft_single, where the call's own cost shows.
 
 #ifdef ARGAND_BENCH_FFTW
 #include <fftw3.h>
@@ -65,14 +65,19 @@ std::vector<Contender> contenders_for(const Workload& workload) {
 #ifdef ARGAND_BENCH_FFTW
   contenders.push_back(fftw(workload, x, on(x)()));
 #endif
-  add_libtorch(contenders, workload.signal.size() == 2 ? "aten::fft_fft2" : x.is_complex() ? "aten::fft_fft" : "aten::fft_rfft", {x});
+  add_libtorch(contenders,
+               workload.signal.size() == 2 ? "aten::fft_fft2"
+               : x.is_complex()            ? "aten::fft_fft"
+                                           : "aten::fft_rfft",
+               {x});
   if (x.is_complex()) contenders.push_back({"interleaved", on(as_interleaved(x)), false});
   return contenders;
 }
 
 void add(const std::string& group, const Workload& workload, const std::string& suffix = "") {
-  race(group, std::to_string(workload.batch) + "x" + std::to_string(workload.signal[0]) + suffix,
-       [=] { return contenders_for(workload); }, 1e-4, workload.demand());
+  race(
+      group, std::to_string(workload.batch) + "x" + std::to_string(workload.signal[0]) + suffix,
+      [=] { return contenders_for(workload); }, 1e-4, workload.demand());
 }
 
 const Races races([] {
@@ -87,10 +92,8 @@ const Races races([] {
                               13, 31, 61,  127, 257,  509,  1009, 4099, 16381, 65537, 262147, 1048573};  // Prime.
   for (int length = 8; length <= 1 << 22; length *= 2) lengths.push_back(length);
   std::ranges::sort(lengths);
-  for (const int length : lengths) {
-    add("fft_length", {1, {length}});
-    if (length < 1 << 14) add("fft_length", {(1 << 16) / length, {length}});
-  }
+  for (const int length : lengths) add("fft_length", {std::max((1 << 16) / length, 1), {length}});
+  for (const int length : {8, 64, 1024}) add("fft_single", {1, {length}});
 });
 
 }  // namespace

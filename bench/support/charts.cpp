@@ -26,14 +26,16 @@ class Svg {
   }
 
   void label(double x, double y, std::string_view words, const char* anchor = "middle", const char* colour = "#222") {
-    text_ += fmt::format(R"(<text x="{:.0f}" y="{:.0f}" text-anchor="{}" fill="{}">{}</text>{})", x, y, anchor, colour, words, '\n');
+    text_ += fmt::format(R"(<text x="{:.0f}" y="{:.0f}" text-anchor="{}" fill="{}">{}</text>{})", x, y, anchor, colour,
+                         words, '\n');
   }
   void line(double x1, double y1, double x2, double y2, const char* colour = "#ddd", int width = 1) {
-    text_ += fmt::format(R"(<path d="M{:.1f} {:.1f}L{:.1f} {:.1f}" stroke="{}" stroke-width="{}"/>{})", x1, y1, x2, y2, colour, width, '\n');
+    text_ += fmt::format(R"(<path d="M{:.1f} {:.1f}L{:.1f} {:.1f}" stroke="{}" stroke-width="{}"/>{})", x1, y1, x2, y2,
+                         colour, width, '\n');
   }
   void dot(double x, double y, const char* colour, bool is_filled = true) {
-    text_ += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="4" stroke="{}" fill="{}" opacity="0.7"/>{})", x, y, colour,
-                         is_filled ? colour : "white", '\n');
+    text_ += fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="4" stroke="{}" fill="{}" opacity="0.7"/>{})", x, y,
+                         colour, is_filled ? colour : "white", '\n');
   }
   std::string finish() const { return text_ + "</svg>\n"; }
 
@@ -86,7 +88,6 @@ std::string fft_chart(const std::vector<Outcome>& outcomes) {
     int batch = 0;
     int length = 0;
     if (outcome.group != "fft_length" || std::sscanf(outcome.workload.c_str(), "%dx%d", &batch, &length) != 2) continue;
-    if (batch == 1 && length < 1 << 14) continue;
     for (const Time& time : outcome.times) {
       if (time.name != "Argand" && time.name != "FFTW") continue;
       points.push_back({length, 5e-9 * batch * length * std::log2(length) / time.seconds, time.name == "Argand"});
@@ -101,8 +102,9 @@ std::string fft_chart(const std::vector<Outcome>& outcomes) {
     svg.line(left, y_of(speed), left + plot_width, y_of(speed));
     svg.label(left - 10, y_of(speed) + 4, std::to_string(speed), "end");
   }
-  for (int power = 4; power <= 22; power += 2) svg.label(x_of(std::exp2(power)), bottom + 18, fmt::format("2^{}", power));
-  svg.label(left + plot_width / 2, bottom + 40, "length, in batches of at least 2^16 points below 2^14");
+  for (int power = 4; power <= 22; power += 2)
+    svg.label(x_of(std::exp2(power)), bottom + 18, fmt::format("2^{}", power));
+  svg.label(left + plot_width / 2, bottom + 40, "length, with short ones in batches of 2^16 points");
   svg.label(left + plot_width, top + 18, "Argand", "end", ours);
   svg.label(left + plot_width, top + 34, "FFTW", "end", theirs);
   const Point* previous[2] = {};

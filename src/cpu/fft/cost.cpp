@@ -87,10 +87,12 @@ SplitChoice FftCosts::split(int64_t length) {
       if (std::min(rows, columns) < lanes) continue;
       const int64_t tiles = ceil_div(rows, lanes);
       const double turn = call_cycles + 6 * static_cast<double>(tiles * lanes);
+      const bool is_one_call =
+          rows % lanes == 0 && columns >= least_across && last_pass(columns).radix == columns && is_unrolled(columns);
+      const double second = strip(columns, lanes) - (is_one_call ? 2 * call_cycles : 0);
       // Of two equal splits, the squarer has the shorter strips.
       const double cost = static_cast<double>(ceil_div(columns, lanes)) * (strip(rows, lanes) + turn) +
-                          static_cast<double>(tiles) * strip(columns, lanes) + static_cast<double>(rows + columns) +
-                          2 * call_cycles;
+                          static_cast<double>(tiles) * second + static_cast<double>(rows + columns) + 2 * call_cycles;
       if (cost < best.cost) best = {cost, rows, columns, lanes};
     }
   }
@@ -103,7 +105,8 @@ SplitChoice FftCosts::chirp(int64_t length) {
   for (int64_t padded : {1, 3, 5, 7, 9, 15, 21, 25, 27, 35, 45}) {
     while (padded < std::max<int64_t>(2 * length - 2, 16)) padded *= 2;
     SplitChoice choice = split(padded);
-    choice.cost = 2 * choice.cost + 8 * call_cycles + 8 * static_cast<double>(padded) / static_cast<double>(lanes_.front());
+    choice.cost =
+        2 * choice.cost + 8 * call_cycles + 8 * static_cast<double>(padded) / static_cast<double>(lanes_.front());
     if (choice.cost < best.cost) best = choice;
   }
   return best;

@@ -14,6 +14,9 @@ inline constexpr int largest_radix = 127;
 /// A larger power of two, with twiddles too, would spill more than another pass costs.
 inline constexpr int largest_twiddled_power = 16;
 
+/// The least radix that has `Pass::across`.
+inline constexpr int least_across = 8;
+
 /// One round of butterflies of a decimation in time.
 template <class T>
 struct Pass {

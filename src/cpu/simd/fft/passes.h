@@ -162,7 +162,7 @@ void bind(Pass<T>& pass) {
     constexpr int radix = unrolled_radices[i.value];
     if (pass.radix != radix) return;
     pass.start = start<radix, T>;
-    if constexpr (radix >= 8) pass.across = across<radix, T>;
+    if constexpr (radix >= least_across) pass.across = across<radix, T>;
     if constexpr (radix > 1 && radix <= largest_twiddled_power) pass.merge = merge<radix, T>;
   });
 }

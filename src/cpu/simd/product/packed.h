@@ -1,6 +1,6 @@
 #pragma once
 
-// The general product. A block of B is packed into panels that stay in L2; then A is packed `tile_rows` rows at a
+// The general product. A block of B is packed into panels that stay in cache; then A is packed `tile_rows` rows at a
 // time, which stay in L1 while the micro-kernel runs them against each panel. Packing hides every layout from it.
 
 #include "cpu/simd/product/update.h"
@@ -33,7 +33,8 @@ class PackedProduct {
   static constexpr int64_t row_size = row_packs * width<T>;
   static constexpr int64_t tile_size = tile_rows * row_size;
   static constexpr int64_t panel_size = depth_block<T> * row_size;
-  static constexpr int64_t block_size = pack_registers * 16384 / sizeof(T);  // Half of a usual L2.
+  // The widest kernel needs B in L2. L3 keeps up with the others, and a larger block packs A less often.
+  static constexpr int64_t block_size = (pack_bytes == 64 ? 1 << 19 : 1 << 21) / sizeof(T);
   // In packed A, each row of re is followed by its im. The padding spreads rows over the cache's sets.
   static constexpr int64_t a_plane = depth_block<T> + 64 / sizeof(T);
   static constexpr int64_t a_row = 2 * a_plane;
@@ -54,8 +55,18 @@ class PackedProduct {
   int64_t b_parts() const { return method_ == Method::three ? 3 : method_ == Method::complex_b ? 2 : 1; }
   int64_t block_panels() const { return block_size / panel_size / (b_parts() > 1 ? 2 : 1); }
 
+  // Where the sums of a tile go: the first half of each row to `low`, and the second to `high`.
+  struct Target {
+    T* low;
+    T* high;
+    int64_t row_step;
+    bool adds = false;
+  };
+
+  static Target in_tile(T* tile) { return {tile, tile + row_size / 2, row_size}; }
+
   template <int Rows, bool Complex>
-  [[gnu::noinline]] static void multiply_tile(const T* a, const T* b, int64_t depth, T* tile) {
+  [[gnu::noinline]] static void multiply_tile(const T* a, const T* b, int64_t depth, const Target& result) {
     constexpr int half_row = row_packs / 2;
     V sums[Rows][row_packs];
     ARGAND_UNROLL for (int row = 0; row < Rows; ++row) {
@@ -76,13 +87,20 @@ class PackedProduct {
         }
       }
     }
-    ARGAND_UNROLL for (int row = 0; row < Rows; ++row) {
-      ARGAND_UNROLL for (int i = 0; i < row_packs; ++i) store(sums[row][i], tile + row * row_size + i * width<T>);
-    }
+    const auto finish = [&, to = result](auto combine) ARGAND_INLINE_LAMBDA {
+      ARGAND_UNROLL for (int row = 0; row < Rows; ++row) {
+        ARGAND_UNROLL for (int i = 0; i < row_packs; ++i) {
+          T* const place = (i < half_row ? to.low : to.high) + row * to.row_step + i % half_row * width<T>;
+          store(combine(sums[row][i], place), place);
+        }
+      }
+    };
+    if (result.adds) return finish([](V sum, const T* place) ARGAND_INLINE_LAMBDA { return sum + load<V>(place); });
+    finish([](V sum, const T* /*place*/) ARGAND_INLINE_LAMBDA { return sum; });
   }
 
   template <bool Complex, int Rows = tile_rows>
-  static auto tile_kernel(int64_t rows) -> void (*)(const T*, const T*, int64_t, T*) {
+  static auto tile_kernel(int64_t rows) -> void (*)(const T*, const T*, int64_t, const Target&) {
     if constexpr (Rows > 1) {
       if (rows < Rows) return tile_kernel<Complex, Rows - 1>(rows);
     }
@@ -132,15 +150,15 @@ class PackedProduct {
   // The sums of one tile, in `tiles`. The parts of B's panel lie `part` elements apart.
   Matrix<const T> multiply(const T* a, const T* b, int64_t part, int64_t rows, int64_t depth, T* tiles) const {
     if (method_ == Method::complex) {
-      tile_kernel<true>(rows)(a, b, depth, tiles);
+      tile_kernel<true>(rows)(a, b, depth, in_tile(tiles));
       return {tiles, tiles + row_size / 2, row_size, 1};
     }
     const auto real_kernel = tile_kernel<false>(rows);
-    real_kernel(a, b, depth, tiles);
+    real_kernel(a, b, depth, in_tile(tiles));
     if (method_ == Method::real) return {tiles, nullptr, row_size, 1};
-    real_kernel(product_.a.im ? a + a_plane : a, product_.b.im ? b + part : b, depth, tiles + tile_size);
+    real_kernel(product_.a.im ? a + a_plane : a, product_.b.im ? b + part : b, depth, in_tile(tiles + tile_size));
     if (method_ == Method::three) {
-      real_kernel(a + a_size, b + 2 * part, depth, tiles + 2 * tile_size);
+      real_kernel(a + a_size, b + 2 * part, depth, in_tile(tiles + 2 * tile_size));
       for (T* sums = tiles; sums < tiles + rows * row_size; sums += width<T>) {
         const V ac = load<V>(sums);
         const V bd = load<V>(sums + tile_size);
@@ -161,6 +179,9 @@ class PackedProduct {
       const int64_t depth = smaller(depth_block<T>, p.k - start);
       const int64_t part = depth * row_size;
       const int64_t panel_step = b_parts() * part;
+      const Factor<T> beta = start == 0 ? p.beta : Factor<T>{1, 0};
+      const bool is_direct = method_ <= Method::complex && p.c.column_step == 1 && equals(p.alpha, T{1}) &&
+                             (equals(beta, T{0}) || equals(beta, T{1}));
       for (int64_t panel = 0; panel < panels; ++panel) {
         T* const re = b + panel * panel_step;
         const int64_t column = panel * tile_columns_;
@@ -172,6 +193,7 @@ class PackedProduct {
         const int64_t next_rows = depth == depth_block<T> ? smaller(tile_rows, p.m - row - rows) : 0;
         pack(p.a.at(row, start), {a, a + a_plane, a_row, 1}, rows, depth, (depth + width<T> - 1) / width<T> * width<T>,
              p.conjugate_a, three ? a + a_size : nullptr);
+        const auto kernel = p.c.im ? tile_kernel<true>(rows) : tile_kernel<false>(rows);
         for (int64_t panel = 0; panel < panels; ++panel) {
           const int64_t columns = smaller(tile_columns_, p.n - panel * tile_columns_);
           const Matrix<T> c = p.c.at(row, panel * tile_columns_);
@@ -179,8 +201,12 @@ class PackedProduct {
             prefetch_a(p.a.at(row + rows, start), next_rows, depth, panel, panels);
             prefetch_c(c, rows, columns);
           }
-          update(multiply(a, b + panel * panel_step, part, rows, depth, tiles), c, rows, columns, p.alpha,
-                 start == 0 ? p.beta : Factor<T>{1, 0});
+          if (is_direct && columns == tile_columns_) {
+            kernel(a, b + panel * panel_step, depth,
+                   {c.re, c.im ? c.im : c.re + row_size / 2, c.row_step, equals(beta, T{1})});
+          } else {
+            update(multiply(a, b + panel * panel_step, part, rows, depth, tiles), c, rows, columns, p.alpha, beta);
+          }
         }
       }
     }

@@ -8,7 +8,7 @@ usual_build=$build
 build_tests() {
   build=$usual_build/$1
   configure -DARGAND_BUILD_BENCHMARKS=OFF -DARGAND_BUILD_EXAMPLES=OFF "${@:2}"
-  cmake --build "$build" -j "$jobs" --target argand_tests argand_replay
+  cmake --build "$build" -j "$jobs" --target argand_tests argand_replay -- -k 0
 }
 
 build_usual_tests() {

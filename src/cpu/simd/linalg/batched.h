@@ -191,7 +191,7 @@ class LaneGroup {
     }
   }
 
-  ARGAND_INLINE void write_integers(V values, linalg::Run<std::int32_t> to, int64_t row) const {
+  ARGAND_INLINE void write_integers(V values, const linalg::Run<std::int32_t>& to, int64_t row) const {
     const auto integers = __builtin_convertvector(values, Pack<std::int32_t, 4 * width<T>>);
     std::int32_t* const start = to[first_].at(row, 0).re;
     if (to.step == 1 && count_ == width<T>) return store(integers, start);

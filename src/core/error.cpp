@@ -2,6 +2,8 @@
 
 namespace argand {
 
-void Error::blame(std::string_view op) { text_ = std::runtime_error(std::string(op) + ": " + reason()); }
+void detail::blame(Error& error, std::string_view op) {
+  error.text_ = std::runtime_error(std::string(op) + ": " + error.reason());
+}
 
 }  // namespace argand

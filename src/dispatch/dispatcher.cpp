@@ -140,7 +140,7 @@ Value OpEntry::call(Args args) const {
     const Call call{*this, args, false, state.modes};
     return state.modes ? state.modes->offer(call) : execute(call);
   } catch (Error& error) {
-    error.blame(name());
+    detail::blame(error, name());
     throw;
   }
 }

@@ -52,7 +52,7 @@ void run_kernel_node(const Node& node, const Fuser* fuser) try {
     if (!same_window(planned[i], made.tensors()[i])) copy_(planned[i], made.tensors()[i]);
   }
 } catch (Error& error) {
-  error.blame(node.op->name());
+  blame(error, node.op->name());
   throw;
 }
 

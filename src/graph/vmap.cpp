@@ -10,7 +10,7 @@ namespace {
 
 using AxisList = std::vector<std::optional<int64_t>>;
 
-AxisList axis_for_each(const Axes& axes, std::size_t count, const char* name, const char* what) {
+AxisList axis_for_each(const VmapAxes& axes, std::size_t count, const char* name, const char* what) {
   ARGAND_CHECK(axes.is_shared || axes.list.size() == count, ValueError,
                "vmap: {} has {} entries, but there are {} {}; give one for each, or a single axis without braces", name,
                axes.list.size(), count, what);
@@ -40,7 +40,7 @@ int64_t mapped_length(const TensorList& args, AxisList& axes, bool is_shared) {
 
 }  // namespace
 
-TensorList run_mapped(const TensorList& args, const Axes& in_axes, const Axes& out_axes,
+TensorList run_mapped(const TensorList& args, const VmapAxes& in_axes, const VmapAxes& out_axes,
                       TensorList (*call)(const void*, const TensorList&), const void* context) {
   AxisList from = axis_for_each(in_axes, args.size(), "in_axes", "arguments");
   const int64_t length = mapped_length(args, from, in_axes.is_shared);

@@ -6,6 +6,13 @@
 
 namespace argand {
 
+class Error;
+
+namespace detail {
+/// Names the failing op. Each enclosing op does so in turn, so the outermost name stays.
+void blame(Error& error, std::string_view op);
+}  // namespace detail
+
 /// The base of everything that Argand throws, apart from `std::bad_alloc`.
 class Error : public std::runtime_error {
  public:
@@ -15,10 +22,10 @@ class Error : public std::runtime_error {
   const char* what() const noexcept override { return text_.what(); }
   /// The reason alone.
   const char* reason() const noexcept { return std::runtime_error::what(); }
-  /// Names the failing op. Each enclosing op does so in turn, so the outermost name stays.
-  void blame(std::string_view op);
 
  private:
+  friend void detail::blame(Error& error, std::string_view op);
+
   std::runtime_error text_;  // Unlike a string, it copies without throwing.
 };
 

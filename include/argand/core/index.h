@@ -25,9 +25,13 @@ inline constexpr struct Ellipsis {
 inline constexpr struct NewAxis {
 } new_axis;
 
-/// One entry of an index that gives a view.
+namespace detail {
+enum class IndexKind : std::uint8_t { integer, slice, rest, added };
+}  // namespace detail
+
+/// One entry of an index that gives a view. Only its constructors are public API.
 struct Index {
-  enum class Kind : std::uint8_t { integer, slice, rest, added };
+  using Kind = detail::IndexKind;
 
   template <std::integral T>
   requires(!std::same_as<T, bool>) Index(T at) : kind(Kind::integer), position(static_cast<int64_t>(at)) {}

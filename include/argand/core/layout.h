@@ -54,7 +54,8 @@ bool may_overlap(const Tensor& a, const Tensor& b);
 bool write_clobbers(const Tensor& out, const Tensor& input);
 /// Refuses a tensor that is read-only or has two elements at one address.
 void check_writable(const Tensor& tensor);
-/// Throws NoDataError for a meta tensor. `purpose` completes "... needs the elements".
+/// Throws NoDataError for a meta tensor, and for any while `compile` traces. `purpose` completes "... depends on the
+/// elements".
 void check_has_data(const Tensor& tensor, const char* purpose);
 
 /// Reads the element `offset` real elements from the first.

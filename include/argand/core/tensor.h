@@ -141,7 +141,7 @@ class Tensor {
 
 using TensorList = std::vector<Tensor>;
 
-/// One entry of an index that may hold masks and integer tensors.
+/// One entry of an index that may hold masks and integer tensors. Only its constructors are public API.
 struct TensorIndex {
   TensorIndex(Tensor positions) : tensor(std::move(positions)) {}
   template <std::convertible_to<Index> T>

@@ -10,13 +10,18 @@ namespace argand {
 class Mode;
 class OpEntry;
 
+namespace detail {
+/// For built-in kernels under `compile`: bit i asks for the conjugate of argument i.
+using ConjugatedArguments = unsigned;
+}  // namespace detail
+
 /// One call of an op. The arguments are borrowed: copy a `Value` to keep it.
 struct Call {
   const OpEntry& op;
   Args args;
   bool prefer_rule = false;  ///< Take the complex rule even where there is a complex kernel.
   Mode* modes = nullptr;     ///< The innermost mode when the call was made.
-  unsigned conjugated = 0;   ///< For built-in kernels under `compile`: bit i asks for the conjugate of argument i.
+  detail::ConjugatedArguments conjugated = 0;
 };
 
 namespace detail {

@@ -52,7 +52,8 @@ struct Route {
   const detail::Implementation* implementation = nullptr;
 
   bool is_kernel() const { return kind == Kind::real_kernel || kind == Kind::complex_kernel; }
-  RuleKind rule_kind() const { return implementation->rule_kind; }
+  /// `custom` for any route but a complex rule.
+  RuleKind rule_kind() const { return implementation ? implementation->rule_kind : RuleKind::custom; }
 };
 
 /// As in "complex rule (simple)".

@@ -43,7 +43,7 @@ struct RegisterOptions {
 };
 
 /// Maps op names to kernels, rules and decompositions. Threads may register while others call.
-/// A registration that throws has changed nothing.
+/// A registration that throws has filled no slot.
 class Registry {
  public:
   Registry();

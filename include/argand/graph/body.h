@@ -2,6 +2,7 @@
 
 // From a C++ callable to a function of boxed arguments, and back.
 
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -45,6 +46,8 @@ Value box_result(const R& result) {
   constexpr std::size_t count = sizeof(R) / sizeof(Tensor);
   if constexpr (!SeveralTensors<R>) {
     return result;
+  } else if constexpr (requires { std::tuple_size<R>::value; }) {
+    return std::apply([](const auto&... members) { return TensorList{members...}; }, result);
   } else if constexpr (count == 2) {
     const auto& [a, b] = result;
     return TensorList{a, b};
@@ -52,11 +55,15 @@ Value box_result(const R& result) {
     const auto& [a, b, c] = result;
     return TensorList{a, b, c};
   } else {
-    static_assert(count == 4, "return a Tensor, a struct or tuple of two to four, or a TensorList");
+    static_assert(count == 4, "return a Tensor, a TensorList, a tuple, or a struct of two to four");
     const auto& [a, b, c, d] = result;
     return TensorList{a, b, c, d};
   }
 }
+
+/// The type in which a result comes back: `x[mask]` only reads as a tensor.
+template <class R>
+using PlainResult = std::conditional_t<std::same_as<std::remove_cvref_t<R>, Selection>, Tensor, std::remove_cvref_t<R>>;
 
 template <class R>
 R unbox_result(Value result) {
@@ -85,7 +92,7 @@ Ref<Body> typed_body(F function) {
 }
 
 template <class R, class... Ps>
-using PlainSignature = std::type_identity<std::remove_cvref_t<R>(std::remove_cvref_t<Ps>...)>;
+using PlainSignature = std::type_identity<PlainResult<R>(std::remove_cvref_t<Ps>...)>;
 
 template <class R, class... Ps>
 PlainSignature<R, Ps...> signature_of(R (*function)(Ps...));

@@ -9,6 +9,7 @@
 #include "argand/core/layout.h"
 #include "argand/core/memory.h"
 #include "argand/core/print.h"
+#include "argand/core/scalar_origin.h"
 
 namespace argand {
 namespace detail {
@@ -119,6 +120,10 @@ void materialize(const Tensor& tensor) { add_planes(tensor.impl(), false); }
 
 void check_has_data(const Tensor& tensor, const char* purpose) {
   ARGAND_CHECK(!tensor.is_meta(), NoDataError, "{} depends on the elements, but {} is a meta tensor and has none",
+               purpose, describe(tensor));
+  // Only a trace listens. It would record the copy that such a read makes, or freeze what it read.
+  ARGAND_CHECK(!ScalarOrigin::listener().hear, NoDataError,
+               "{} depends on the elements of {}, which a traced function cannot read; do it before or after the call",
                purpose, describe(tensor));
 }
 

@@ -75,7 +75,7 @@ void add_external_buffers(GraphData& graph, std::vector<Span>& spans) {
 TensorList stand_ins(GraphData& graph, const TensorList& tensors, const std::vector<Span>& extra) {
   std::vector<Span> spans;
   for (const Tensor& tensor : tensors) {
-    check_has_data(tensor, "tracing an argument's place in memory");
+    if (tensor.is_meta()) check_has_data(tensor, "tracing an argument's place in memory");
     for (int plane = 0; plane < plane_count(tensor.dtype()); ++plane) spans.push_back(span_of(tensor, plane));
   }
   spans.insert(spans.end(), extra.begin(), extra.end());

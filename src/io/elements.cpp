@@ -64,6 +64,7 @@ void write_elements(Sink& sink, const Tensor& tensor, DType dtype, bool big_endi
   }
   const Tensor packed =
       is_complex(dtype) ? as_interleaved(reshape(tensor.to(dtype), {tensor.numel()})) : contiguous(tensor.to(dtype));
+  detail::check_has_data(packed, "saving");  // Under a MetaScope, converting gave no elements.
   const std::byte* const data = detail::plane_data(packed);
   const int64_t bytes = packed.numel() * element_size(dtype);
   if (!big_endian) return sink.write(data, bytes);

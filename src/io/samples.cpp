@@ -63,7 +63,7 @@ Tensor SampleType::allocate(const Dims& shape) const {
 
 void SampleType::read(Source& source, const Tensor& samples, int64_t first, int64_t count) const {
   const int64_t planes = is_complex_ ? 2 : 1;
-  if (!is_integer(part_.dtype) && !part_.big_endian)
+  if (!is_integer(part_.dtype) && !part_.big_endian && !samples.is_meta())
     return source.read(detail::plane_data(samples) + first * bytes(), count * bytes());
   const Tensor flat = view(is_complex_ ? view_as_real(samples) : samples, {samples.numel() * planes});
   for (int64_t at = first * planes, end = (first + count) * planes; at < end; at += piece) {

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "support/allocations.h"
+#include "support/folder.h"
 #include "support/harness.h"
 #include "support/setting.h"
 
@@ -134,6 +135,32 @@ TEST(Compile, ATraceThatThrowsLeavesNothingBehind) {
   EXPECT_SAME(x, full({3}, 2.0));
   EXPECT_ERROR(ValueError, "is empty", Compiled<Tensor(Tensor)>()(x));
   EXPECT_ERROR(NoDataError, "from outside", compile([](In y) { return y + meta_tensor({3}); })(x));
+}
+
+TEST(Compile, RefusesEveryReadOfACapturedTensor) {
+  const Folder folder;
+  const Tensor held = ones({3});
+  const auto trace = [&](const std::function<void()>& read) { compile([&](In x) { return read(), x; })(held); };
+  EXPECT_ERROR(NoDataError, "cannot read", trace([&] { held.to_vector<float>(); }));
+  EXPECT_ERROR(NoDataError, "cannot read", trace([&] { held.data<float>(); }));
+  EXPECT_ERROR(NoDataError, "cannot read", trace([&] { signal::Fir(held, 1)(held); }));
+  EXPECT_ERROR(IoError, "cannot read", trace([&] { save(folder / "held.npz", held); }));
+  const Tensor planar = sample({3});
+  signal::Fir fir(held);
+  const MetaScope shapes_only;
+  EXPECT_ERROR(NoDataError, "MetaScope", fir(held));
+  EXPECT_ERROR(NoDataError, "meta tensor", signal::Fir(held, 1));
+  EXPECT_ERROR(IoError, "meta tensor", save(folder / "planar.npz", planar));
+  EXPECT_EQ(folder.count(), 0);
+}
+
+TEST(Compile, MayLoadAFileAndGiveASelectionOrALongTuple) {
+  const Folder folder;
+  const Tensor z = sample({5});
+  save(folder / "z.cf32", z);
+  EXPECT_SAME(compile([&](In x) { return x + load(folder / "z.cf32"); })(z), z + z);
+  EXPECT_SAME(compile([](In x, In at) { return x[at]; })(z, tensor({4, 3, 2, 1, 0})), flip(z, {0}));
+  EXPECT_SAME(std::get<4>(compile([](In x) { return std::tuple(x, x, x, x, -x); })(z)), -z);
 }
 
 TEST(Compile, KeepsStateInCapturedTensorsButNotInLiterals) {

@@ -5,6 +5,7 @@
 
 #include "argand/core/check.h"
 #include "argand/core/print.h"
+#include "argand/dispatch/mode.h"
 #include "argand/ops/copy.h"
 #include "argand/ops/creation.h"
 #include "cpu/parallel.h"
@@ -57,6 +58,7 @@ Fir::Fir(const Tensor& taps, int64_t decimation) : decimation_(decimation) {
                "Fir got taps of shape {}, but needs a vector of 1 or more", taps.shape());
   ARGAND_CHECK(decimation >= 1, ValueError, "Fir got the decimation {}, but needs 1 or more", decimation);
   taps_ = clone(taps.to(detail::inexact_dtype(taps.dtype())));
+  detail::check_has_data(taps_, "Fir");  // Under a MetaScope the copy has none.
 }
 
 int64_t Fir::output_size(int64_t samples) const {
@@ -101,6 +103,7 @@ int64_t Fir::into(const Tensor& out, const Tensor& block) {
   check_out(out, same_channels(out, block) && out.size(-1) >= count, block, count, dtype);
   ARGAND_CHECK(!detail::may_overlap(out, block), ValueError,
                "into got a destination that overlaps the block; Fir needs them apart");
+  ARGAND_CHECK(!MetaScope::active(), NoDataError, "Fir keeps samples, so it cannot run under a MetaScope");
   if (!model_.defined()) start(block);
   if (history_.impl().references > 1) history_ = clone(history_);
   cpu::filter({out, block, taps_, wait_, count, decimation_, &history_});

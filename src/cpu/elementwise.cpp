@@ -29,6 +29,8 @@ class Streams {
     streams_[count_++] = {detail::plane_data(tensor, 1), &impl.shape, &impl.strides, stored, computed};
   }
 
+  void add_im(const Tensor& tensor, DType computed) { streams_[count_++] = stream_of(tensor, 1, computed); }
+
   void add(const Scalar& number, DType computed) {
     direct_ = false;
     detail::write_element(constants_[count_], computed, number);
@@ -172,9 +174,10 @@ void copy_elements(const Tensor& destination, const Tensor& source) {
   if (by_plane ? detail::may_overlap(destination, source) : detail::write_clobbers(destination, source)) {
     return copy_elements(destination, private_copy(source));
   }
+  const bool both_planes = is_complex(dtype) && !by_plane;
   const auto run = [&](const Streams& streams, Kernel kernel) {
-    const std::size_t outputs = is_complex(dtype) && !by_plane ? 2 : 1;
-    run_loop({destination.shape(), streams.all(), streams.all().size() - outputs, kernel, cost_of(Fn::copy, dtype)});
+    const std::size_t inputs = streams.all().size() - (both_planes ? 2 : 1);
+    run_loop({destination.shape(), streams.all(), inputs, kernel, cost_of(Fn::copy, dtype)});
   };
   Streams streams;
   if (dtype == DType::bool_ && source.is_complex()) {
@@ -185,22 +188,15 @@ void copy_elements(const Tensor& destination, const Tensor& source) {
     streams.add(destination, dtype, false);
     return run(streams, variants_of(Fn::ne, wide).by_complex_operands[3]);
   }
-  const bool both_planes = is_complex(dtype) && !by_plane;
   streams.add(source, real_dtype(dtype), both_planes);
   streams.add(destination, real_dtype(dtype), both_planes);
-  if (!by_plane && !detail::may_overlap(destination, source)) return run(streams, nullptr);
-  run(streams, variants_of(Fn::copy, dtype).by_complex_operands[both_planes ? 1 : 0]);
-  if (!by_plane) return;
+  const Kernel copy = variants_of(Fn::copy, dtype).by_complex_operands[both_planes ? 1 : 0];
+  if (!by_plane) return run(streams, detail::may_overlap(destination, source) ? copy : nullptr);
   Streams im;
-  const Tensor source_im = source.is_complex() ? detail::plane_of(source, 1) : Tensor();
-  const Tensor destination_im = detail::plane_of(destination, 1);
-  if (source_im.defined()) {
-    im.add(source_im, DType::float16, false);
-  } else {
-    im.add(0, DType::float16);
-  }
-  im.add(destination_im, DType::float16, false);
-  run(im, variants_of(Fn::copy, dtype).by_complex_operands[0]);
+  source.is_complex() ? im.add_im(source, DType::float16) : im.add(0, DType::float16);
+  im.add_im(destination, DType::float16);
+  run(streams, copy);
+  run(im, copy);
 }
 
 void add_elementwise_kernels(Registry& registry) {

@@ -86,9 +86,11 @@ class Walk {
   }
   int64_t tile_size() const { return rows_ * columns_; }
 
+  int64_t scratch_bytes() const { return slot_bytes() * static_cast<int64_t>(streams_); }
+
   void run(int64_t first, int64_t last) const {
-    const int64_t slot = (std::min(tile_size(), max_tile) / tile_quantum + 1) * tile_quantum * int64_t{sizeof(double)};
-    const Scratch buffers(slot * static_cast<int64_t>(streams_));
+    const int64_t slot = slot_bytes();
+    const Scratch buffers(scratch_bytes());
     int64_t index[max_rank + 2];
     int64_t offsets[max_streams];
     Rectangle held[max_streams];  // What each input's buffer has in it, so that a broadcast tile is gathered once.
@@ -137,6 +139,10 @@ class Walk {
   }
 
  private:
+  int64_t slot_bytes() const {
+    return (std::min(tile_size(), max_tile) / tile_quantum + 1) * tile_quantum * int64_t{sizeof(double)};
+  }
+
   int64_t& step(int dim, std::size_t s) const {
     return table_.data<int64_t>()[static_cast<std::size_t>(dim) * streams_ + s];
   }
@@ -293,8 +299,9 @@ Stream stream_of(const Tensor& tensor, int plane, DType computed) {
 void run_loop(const Loop& loop) {
   if (loop.shape.contains(0)) return;
   const Walk walk(loop);
-  parallel_for(walk.tile_count(), walk.tile_size() * loop.cost / 4 + 20,
-               [&](int64_t first, int64_t last) { walk.run(first, last); });
+  const auto run = [&](int64_t first, int64_t last) { walk.run(first, last); };
+  parallel_for(walk.tile_count(), walk.tile_size() * loop.cost / 4 + 20, run,
+               {walk.scratch_bytes(), loop.kernel_scratch});
 }
 
 void run_range(const Loop& loop, int64_t first, int64_t count, std::byte* outputs, int64_t pitch) {

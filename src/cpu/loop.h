@@ -15,8 +15,8 @@ inline constexpr std::size_t max_streams = 64;
 /// One real plane that a loop reads or writes.
 struct Stream {
   std::byte* data = nullptr;
-  const Dims* shape =
-      nullptr;  ///< With `strides`, its own layout, which broadcasts to the loop's shape. Null for a constant.
+  /// With `strides`, its own layout, which broadcasts to the loop's shape. Null for a constant.
+  const Dims* shape = nullptr;
   const Dims* strides = nullptr;
   DType stored = DType::float32;
   DType computed = DType::float32;  ///< What the kernel takes or gives.
@@ -34,6 +34,7 @@ struct Loop {
   int64_t cost = 1;  ///< Roughly nanoseconds per four elements.
   const void* context = nullptr;
   bool takes_repeats = false;  ///< Whether the kernel heeds `Tile::repeated`.
+  int64_t kernel_scratch = 0;  ///< The bytes of the `Scratch` that the kernel takes, if any.
 };
 
 /// An output may be exactly an input, but must not overlap one in any other way.

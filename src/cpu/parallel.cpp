@@ -8,11 +8,14 @@
 #include <charconv>
 #include <cstring>
 #include <exception>
+#include <functional>
+#include <span>
 #include <thread>
 #include <unsupported/Eigen/CXX11/ThreadPool>
 
 #include "argand/core/check.h"
 #include "argand/ops/settings.h"
+#include "cpu/scratch.h"
 
 namespace argand {
 namespace {
@@ -35,22 +38,45 @@ int default_thread_count() {
   return std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1, max_threads);
 }
 
+// The system may refuse a thread, as at a container's limit. The other workers then steal from its queue.
+struct CountedThreads : Eigen::StlThreadEnvironment {
+  EnvThread* CreateThread(std::function<void()> work) try {  // NOLINT(readability-identifier-naming)
+    EnvThread* const thread = StlThreadEnvironment::CreateThread(std::move(work));
+    ++*started;
+    return thread;
+  } catch (const std::exception&) {
+    return nullptr;
+  }
+
+  int* started;
+};
+
 // Pools are never destroyed: another thread may be using one, and a forked child has lost its workers.
 struct Pool {
-  Eigen::ThreadPool workers;
+  Pool(int size, const Pool* previous) : workers(size, CountedThreads{{}, &started}), smaller(previous) {}
+
+  int started = 0;
+  Eigen::ThreadPoolTempl<CountedThreads> workers;
   const Pool* smaller;
 };
 
 constinit std::atomic<Pool*> current_pool{};
 
-Eigen::ThreadPool& pool_with(int workers) {
+Pool& pool_with(int workers) {
   [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { current_pool = nullptr; });
   for (Pool* pool = current_pool.load();;) {
-    if (pool && pool->workers.NumThreads() >= workers) return pool->workers;
-    auto* const larger = new Pool{Eigen::ThreadPool(workers), pool};
-    if (current_pool.compare_exchange_strong(pool, larger)) return larger->workers;
-    delete larger;
+    if (pool && pool->workers.NumThreads() >= workers) return *pool;
+    auto* const larger = new Pool(workers, pool);
+    if (current_pool.compare_exchange_strong(pool, larger)) return *larger;
+    if (larger->started == workers) delete larger;  // Its destructor waits for every worker.
   }
+}
+
+// Leaves this thread holding nested buffers of these sizes.
+void reserve_scratch(std::span<const int64_t> sizes) {
+  if (sizes.empty()) return;
+  const cpu::Scratch outer(sizes[0]);
+  reserve_scratch(sizes.subspan(1));
 }
 
 constinit thread_local bool inside_parallel = false;
@@ -60,6 +86,7 @@ struct Job {
   const void* context;
   int64_t count;
   int64_t step;
+  std::span<const int64_t> scratch;
   std::atomic<int> helpers{0};
   std::atomic<int64_t> next{0};
   std::atomic<bool> failed{false};
@@ -74,6 +101,13 @@ struct Job {
       if (!failed.exchange(true)) failure = std::current_exception();
     }
     inside_parallel = false;
+  }
+
+  void help() noexcept try {
+    reserve_scratch(scratch);
+    work();
+  } catch (const std::bad_alloc&) {
+    return;  // The other threads take its share.
   }
 };
 
@@ -91,19 +125,19 @@ void set_num_threads(int count) {
 }
 
 void cpu::run_in_parallel(int64_t count, int64_t grain, void (*body)(const void*, int64_t, int64_t),
-                          const void* context) {
+                          const void* context, std::initializer_list<int64_t> scratch) {
   const int available = inside_parallel ? 1 : num_threads();
   const auto threads = static_cast<int>(std::min<int64_t>(available, count / grain));
   if (threads <= 1) return body(context, 0, count);
-  Eigen::ThreadPool& pool = pool_with(available - 1);
+  Pool& pool = pool_with(available - 1);
+  reserve_scratch(scratch);
   // Several pieces per thread let the caller take up the share of a worker that wakes late.
-  Job job{
-      body, context, count,
-      std::max<int64_t>(std::min(count / (8 * int64_t{threads}), std::max(grain, count / (64 * int64_t{threads}))), 1)};
-  job.helpers = threads - 1;
-  for (int i = 1; i < threads; ++i) {
-    pool.Schedule([&job] {
-      job.work();
+  const int64_t step = std::min(count / (8 * int64_t{threads}), std::max(grain, count / (64 * int64_t{threads})));
+  const int helpers = std::min(threads - 1, pool.started);
+  Job job{body, context, count, std::max<int64_t>(step, 1), scratch, helpers};
+  for (int i = 0; i < helpers; ++i) {
+    pool.workers.Schedule([&job] {
+      job.help();
       job.helpers.fetch_sub(1, std::memory_order_release);
     });
   }

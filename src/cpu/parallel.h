@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 
 namespace argand::cpu {
 
@@ -9,19 +10,23 @@ using std::int64_t;
 /// The least work, in roughly nanoseconds, that pays for waking another thread.
 inline constexpr int64_t thread_work = 60'000;
 
-void run_in_parallel(int64_t count, int64_t grain, void (*body)(const void*, int64_t, int64_t), const void* context);
+void run_in_parallel(int64_t count, int64_t grain, void (*body)(const void*, int64_t, int64_t), const void* context,
+                     std::initializer_list<int64_t> scratch);
 
 /// Calls `body(first, last)` on ranges that cover [0, count), on several threads if `count` items of `cost`
 /// nanoseconds each are worth it. A result must not depend on how the range is cut. It allocates nothing once
 /// the pool runs, a nested call stays on its thread, and an exception from `body` is rethrown.
+///
+/// A body that writes in place lists the bytes of its nested `Scratch` buffers in `scratch`. Each thread then gets them
+/// before it takes any range, so that a lack of memory cannot leave the work half done.
 template <class Body>
-void parallel_for(int64_t count, int64_t cost, const Body& body) {
+void parallel_for(int64_t count, int64_t cost, const Body& body, std::initializer_list<int64_t> scratch = {}) {
   const int64_t grain = thread_work / (cost > 0 ? cost : 1) + 1;
   if (count < 2 * grain) return count > 0 ? body(int64_t{0}, count) : void();
   run_in_parallel(
       count, grain,
       [](const void* context, int64_t first, int64_t last) { (*static_cast<const Body*>(context))(first, last); },
-      &body);
+      &body, scratch);
 }
 
 }  // namespace argand::cpu

@@ -1,5 +1,7 @@
 // Failed allocations, many threads, the end of a thread or of the program, and very large tensors.
 
+#include <pthread.h>
+
 #include <cstdlib>
 #include <thread>
 
@@ -13,9 +15,10 @@ namespace {
 using In = const Tensor&;
 
 // Fails the first allocation of `action`, then the second, and so on until it gets through.
-void fail_each_allocation(const std::string& name, const std::function<void(In, In)>& action) {
+void fail_each_allocation(const std::string& name, const std::function<void(In, In)>& action,
+                          DType dtype = DType::complex64) {
   SCOPED_TRACE(name);
-  const Tensor model = random_tensor({96, 96}, DType::complex64);
+  const Tensor model = random_tensor({96, 96}, dtype);
   const Tensor other = as_interleaved(random_tensor({96, 96}, DType::complex64, 2));
   action(clone(model), other);  // Plans and scratch buffers stay.
   for (int64_t nth = 1;; ++nth) {
@@ -68,6 +71,75 @@ TEST(FailedAllocation, LeaksNothingAndLeavesOperandsAsTheyWere) {
        }},
       {"compile", [](In a, In b) { compile([](In x, In y) { return x * y + sum(x); }).into(a, a, b); }}};
   for (const auto& [name, action] : actions) fail_each_allocation(name, action);
+  fail_each_allocation(
+      "copy_ by planes", [](In a, In b) { copy_(a, -b); }, DType::complex32);
+}
+
+// Runs `check` in a new process, which has no workers yet.
+void expect_in_new_process(bool (*check)()) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(std::_Exit(check() ? 0 : 1), testing::ExitedWithCode(0), "");
+}
+
+// Adds 2 to each element 20 times, on three threads, after `hinder` has run.
+bool counts_up_despite(void (*hinder)()) {
+  const Setting no_compiler("ARGAND_CXX", "off");
+  set_num_threads(1);
+  const Tensor x = zeros({1 << 21});
+  const auto step = compile([](In y) { return y * 2 - y + 1; });
+  step.into(x, x);
+  set_num_threads(3);
+  hinder();
+  for (int i = 0; i < 20; ++i) step.into(x, add_(x, 1));
+  set_num_threads(1);
+  return equal(x, full_like(x, 41));
+}
+
+TEST(FailedAllocation, AWorkerWithoutMemoryLeavesItsShareToTheOthers) {
+  expect_in_new_process([] { return counts_up_despite([] { empty_cache(), fail_other_threads(true); }); });
+}
+
+#ifdef __GLIBC__
+TEST(Threads, OpsRunWhenTheSystemRefusesWorkers) {
+  expect_in_new_process([] {
+    return counts_up_despite([] {
+      pthread_attr_t attributes;
+      pthread_attr_init(&attributes);
+      pthread_attr_setstacksize(&attributes, std::size_t{1} << 60);
+      pthread_setattr_default_np(&attributes);
+    });
+  });
+}
+#endif
+
+TEST(Memory, ElementwiseOpsAndFusedRegionsAllocateOnlyTheirResultAndTiles) {
+  const ThreadCount one(1);
+  const Tensor z = as_interleaved(random_tensor({512, 1024}, DType::complex64));
+  const Tensor turned = mT(random_tensor({1024, 512}, DType::complex64, 2));
+  const Tensor narrow = random_tensor({512, 1024}, DType::float16, 3);
+  // The smallest temporary of the operands' shape would be 512 KiB. The cache rounds a block up by an eighth at most.
+  const auto expect_lean = [](const char* name, const auto& action) {
+    SCOPED_TRACE(name);
+    action();  // It traces.
+    empty_cache();
+    const int64_t before = allocated_bytes();
+    Tensor result;
+    std::thread([&] { result = action(); }).join();  // A new thread has no tiles yet.
+    const int64_t own = result.numel() * element_size(result.dtype());
+    EXPECT_GE(allocated_bytes() - before, own);
+    EXPECT_LE(allocated_bytes() - before, own + own / 8 + (448 << 10));
+  };
+  expect_lean("exp", [&] { return exp(z); });
+  expect_lean("transposed div", [&] { return z / turned; });
+  expect_lean("promoting mul", [&] { return narrow * z; });
+  expect_lean("broadcast add", [&] { return turned + z[0]; });
+  for (const char* const compiler : {"", "off"}) {
+    const Setting setting("ARGAND_CXX", compiler);
+    const auto chain = compile([](In a, In b, In c) { return exp(a * conj(b)) / (abs2(b) + c); });
+    const auto energy = compile([](In a, In b) { return sum(abs2(a - b)); });
+    expect_lean("region", [&] { return chain(z, turned, narrow); });
+    expect_lean("region and reduction", [&] { return energy(z, turned); });
+  }
 }
 
 TEST(Threads, ShareInputsPlansTheRegistryAndACompiledFunction) {

@@ -10,13 +10,17 @@ namespace {
 
 constinit std::atomic<std::int64_t> made{0};
 constinit std::atomic<std::int64_t> freed{0};
+constinit std::atomic<std::int64_t> bytes{0};
+constinit std::atomic<const void*> spared_thread{};  // Known by the address of its `countdown`.
 constinit thread_local std::int64_t countdown = 0;
 
 void* allocate(std::size_t size, std::size_t alignment) {
+  if (const void* const spared = spared_thread; spared && spared != &countdown) throw std::bad_alloc();
   void* memory = nullptr;
   if ((countdown > 0 && --countdown == 0) || posix_memalign(&memory, std::max(alignment, sizeof(void*)), size) != 0)
     throw std::bad_alloc();
   ++made;
+  bytes += static_cast<std::int64_t>(size);
   return memory;
 }
 
@@ -28,6 +32,8 @@ void release(void* memory) {
 }  // namespace
 
 std::int64_t argand::test::allocation_count() { return made; }
+std::int64_t argand::test::allocated_bytes() { return bytes; }
+void argand::test::fail_other_threads(bool failing) { spared_thread = failing ? &countdown : nullptr; }
 std::int64_t argand::test::live_allocations() { return made - freed; }
 std::int64_t argand::test::fail_allocation(std::int64_t nth) { return std::exchange(countdown, nth); }
 

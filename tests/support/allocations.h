@@ -8,6 +8,10 @@ namespace argand::test {
 
 /// The calls so far, on all threads.
 std::int64_t allocation_count();
+/// The bytes that they asked for.
+std::int64_t allocated_bytes();
+/// While `failing`, every call on any thread but this one throws std::bad_alloc.
+void fail_other_threads(bool failing);
 /// Makes the `nth` call from now on this thread throw std::bad_alloc; 0 calls that off. It gives how far off
 /// the last such failure still was.
 std::int64_t fail_allocation(std::int64_t nth);

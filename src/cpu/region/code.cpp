@@ -44,7 +44,8 @@ class Code final : public detail::RegionCode {
       }
     };
     std::ranges::for_each(node.args[0].tensors(), add);
-    const Loop loop{model.shape(), {streams, streams_}, stages_.input_streams, run_tile, stages_.cost, &context};
+    const Loop loop{model.shape(), {streams, streams_}, stages_.input_streams, run_tile, stages_.cost, &context,
+                    false,         scratch_bytes()};
     if (!node.reduction) {
       std::ranges::for_each(node.result.tensors(), add);
       return run_loop(loop);
@@ -62,6 +63,7 @@ class Code final : public detail::RegionCode {
     std::byte* uniforms;
   };
 
+  int64_t scratch_bytes() const { return stages_.temporaries * pitch_ + slot_count_ * int64_t{sizeof(std::byte*)}; }
   int64_t uniform_pitch() const { return (is_chunked_ ? chunk_ : tile_quantum) * int64_t{sizeof(double)} + 64; }
 
   void fill_uniforms(const Node& node, int64_t numel, std::byte* memory) const {
@@ -82,7 +84,7 @@ class Code final : public detail::RegionCode {
   }
 
   void run_chunks(const Tile& tile, std::byte* uniforms) const {
-    const Scratch memory(stages_.temporaries * pitch_ + slot_count_ * int64_t{sizeof(std::byte*)});
+    const Scratch memory(scratch_bytes());
     auto** const slots = reinterpret_cast<std::byte**>(memory.data() + stages_.temporaries * pitch_);
     std::byte** next = std::copy_n(tile.planes, streams_, slots);
     for (std::size_t i = 0; i < uniforms_; ++i) *next++ = uniforms + static_cast<int64_t>(i) * uniform_pitch();

@@ -38,7 +38,8 @@ class Filter {
     const int64_t tiles = ceil_div(job_.count, tile_);
     const int64_t cost =
         std::min(tile_, job_.count) * (taps_ * detail::plane_count(job_.out.dtype()) / 32 + stride_ / 2 + 1);
-    parallel_for(rows * tiles, cost, [&](int64_t first, int64_t last) { run_tiles(first, last, tiles); });
+    parallel_for(rows * tiles, cost, [&](int64_t first, int64_t last) { run_tiles(first, last, tiles); },
+                 {work_bytes()});
     if (!job_.history) return;
     const Scratch scratch(work_bytes());
     T* memory = scratch.data<T>();

@@ -56,8 +56,8 @@ Messages decode(const ag::Tensor& samples) {
 Messages decode(const ag::Recording& recording) {
   if (recording.channels() != 1) throw ag::ShapeError("the recording has several channels, but must have one");
   constexpr int64_t block = 1 << 18;
-  const std::complex<double> offset =
-      recording.metadata().datatype == "cu8" ? (0.5 + 0.5i) / 128.0 : 0;  // An RTL-SDR's zero is 127.5.
+  // An RTL-SDR's zero is 127.5.
+  const std::complex<double> offset = recording.metadata().datatype == "cu8" ? (0.5 + 0.5i) / 128.0 : 0;
   Messages found;
   for (int64_t first = 0; first < recording.size(); first += block) {
     for (const auto& [start, hex] : decode(recording.read(first, block + message_samples - 1) + offset))

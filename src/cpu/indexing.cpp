@@ -170,8 +170,8 @@ Tensor nonzero_kernel(const Tensor& a) {
   if (step == 0) count *= a.numel();
   Tensor result = detail::make_tensor({count}, DType::int64);
   auto* const out = plane_data<int64_t>(result);
-  for (int64_t i = 0, found = 0; found < count; found += int64_t{mask[i++ * step]})
-    out[found] = i;  // No branch to mispredict.
+  // No branch to mispredict.
+  for (int64_t i = 0, found = 0; found < count; found += int64_t{mask[i++ * step]}) out[found] = i;
   return result;
 }
 

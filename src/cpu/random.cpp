@@ -17,8 +17,7 @@ using Source = const std::optional<Generator>&;
 
 constexpr int tile = 8 * random_block;
 
-// Calls `body(seed, counter, start, count)` for each tile of `numel` elements, each of which takes `bytes` of the
-// stream.
+// Calls `body(seed, counter, start, count)` for each tile of `numel` elements, which take `bytes` of the stream each.
 template <class Body>
 void for_each_tile(Source given, int64_t numel, int64_t bytes, const Body& body) {
   const Generator& generator = given ? *given : default_generator();

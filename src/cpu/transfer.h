@@ -26,8 +26,7 @@ struct Rectangle {
   }
 };
 
-/// Copies between rectangles of one dtype that share no element. Those of float32 or float64 may each have a second
-/// plane.
+/// Copies between rectangles of one dtype that share no element. Those of float32 or float64 may have an im plane.
 void copy_rectangle(const Rectangle& to, const Rectangle& from, std::byte* to_im = nullptr,
                     const std::byte* from_im = nullptr);
 

@@ -33,8 +33,7 @@ GraphData run_passes(const Body& body, const Arguments& call, Observer observe) 
   return graph;
 }
 
-// A call takes a frame out of its slot while it looks at it or runs it, so it needs no lock, and none is freed under
-// it.
+// A call takes a frame out of its slot to inspect or run it, so it needs no lock, and no frame is freed while in use.
 class Cache final : public Shared {
  public:
   explicit Cache(Ref<Body> function) : body(std::move(function)) {}

@@ -152,8 +152,8 @@ std::string to_dot(const Graph& graph) {
     data.for_each_read(node, [&](std::size_t id) { sources.insert(writers[id].begin(), writers[id].end()); });
     for (const std::size_t source : sources) text += fmt::format("  n{} -> n{};\n", source, count);
     data.for_each_write(node, [&](std::size_t id) {
-      if (std::ranges::includes(sources, writers[id]))
-        writers[id].clear();  // Those reach later readers through this node.
+      // Those that this node reads reach later readers through it.
+      if (std::ranges::includes(sources, writers[id])) writers[id].clear();
       writers[id].insert(count);
     });
     ++count;

@@ -124,8 +124,7 @@ class Simplifier {
     return true;
   }
 
-  // The node that made the buffer of `tensor` by applying `fn` to a tensor of that dtype, if that has not changed
-  // since.
+  // The node that made the buffer of `tensor` by applying `fn` to a tensor of that dtype that is still unchanged.
   const Node* made_by(Fn fn, const Tensor& tensor) const {
     const std::size_t id = graph_.id_of(tensor);
     if (writes_[id] != 1 || facts_[id].version != 1) return nullptr;

@@ -38,8 +38,8 @@ void check_rounding(std::uint16_t infinity_bits) {
     ASSERT_LT(low, high);
     ASSERT_EQ(detail::convert<Half>(low).bits, bits);
     ASSERT_EQ(detail::convert<Half>(middle).bits, bits + bits % 2);
-    ASSERT_EQ(detail::convert<Half>(std::nextafter(middle, inf)).bits,
-              bits + 1);  // Through float, this would be a tie.
+    // Through float, this would be a tie.
+    ASSERT_EQ(detail::convert<Half>(std::nextafter(middle, inf)).bits, bits + 1);
     ASSERT_EQ(detail::convert<Half>(-std::nextafter(middle, 0.0)).bits, bits | 0x8000);
   }
   EXPECT_EQ(detail::convert<Half>(1e300).bits, infinity_bits);

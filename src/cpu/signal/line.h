@@ -27,8 +27,7 @@ struct Line {
     return {tensor, offset, tensor.strides().back()};
   }
 
-  /// Converts `count` elements from `first` into `row`, which is complex if the tensor is. A real one gives zeros for
-  /// im.
+  /// Converts `count` elements from `first` into `row`, which is complex if the tensor is. A real one gives im = 0.
   template <class T>
   void read(int64_t first, int64_t count, Matrix<T> row) const {
     if (count <= 0) return;

@@ -89,14 +89,6 @@ ARGAND_INLINE void for_each_group(const Mixing<T>& mixing, T* data, int64_t coun
 // The subset of `mask` that follows `flip`, or 0 after the last.
 ARGAND_INLINE int next_flip(int flip, int mask) { return (flip - mask) & mask; }
 
-// GCC would load the pack again for each use, and then loads are the limit.
-template <class T>
-ARGAND_INLINE Pack<T> load_once(const T* from) {
-  auto value = load<Pack<T>>(from);
-  if constexpr (target != Isa::portable) asm("" : "+v"(value));
-  return value;
-}
-
 constexpr int any_mask = -1;
 
 // Few enough rows for all the sums to stay in registers. The masks 0 and 1, of planar and interleaved states with no
@@ -113,7 +105,7 @@ template <class T, int Rows, int Mask>
         V x[group];
         ARGAND_UNROLL for (int i = 0; i < group; ++i) x[i] = read(at[i] + mixing.row_offsets[in]);
         ARGAND_UNROLL for (int out = 0; out < Rows; ++out, weight += width<T>) {
-          const V factor = load_once(weight);
+          const V factor = in_register(load<V>(weight));
           ARGAND_UNROLL for (int i = 0; i < group; ++i) sums[out][i] = mul_add(factor, x[i], sums[out][i]);
         }
       }
@@ -149,7 +141,7 @@ template <class T>
       const T* weight = mixing.weights + out * width<T>;
       V sums[2][group] = {};
       for (int in = 0; in < inputs; ++in, weight += mixing.rows * width<T>) {
-        const V factors[] = {load_once(weight), load_once(weight + width<T>)};
+        const V factors[] = {in_register(load<V>(weight)), in_register(load<V>(weight + width<T>))};
         ARGAND_UNROLL for (int i = 0; i < 2 * group; ++i) sums[i % 2][i / 2] =
             mul_add(factors[i % 2], x[in][i / 2], sums[i % 2][i / 2]);
       }

@@ -42,6 +42,7 @@
 #include "argand/ops/settings.h"
 #include "argand/ops/shape.h"
 #include "argand/ops/signal.h"
+#include "argand/ops/statistics.h"
 #include "argand/ops/view.h"
 #include "argand/prims/elementwise.h"
 #include "argand/prims/indexing.h"

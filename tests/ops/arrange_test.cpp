@@ -125,5 +125,10 @@ TEST(Random, MultinomialFollowsItsWeights) {
   EXPECT_ERROR(ValueError, "needs low < high", randint(0, {2}));
 }
 
+TEST(Arrange, AScatteredPartTakesTheDTypeOfSelf) {
+  expect_call("aten::slice_scatter", {tensor({1, 2, 3}), tensor({7.5}), 0, 2}, tensor({1, 2, 7}));
+  EXPECT_ERROR(TypeError, "cannot hold values of complex64", select_scatter(zeros({2}), tensor(1i), 0, 0));
+}
+
 }  // namespace
 }  // namespace argand::test

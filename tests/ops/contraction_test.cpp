@@ -168,5 +168,12 @@ TEST(Vmap, RefusesWhatDoesNotMatch) {
   EXPECT_ERROR(ShapeError, "must be alike", vmap(nonzero)(tril(a)));
 }
 
+TEST(Einsum, SumsOfOneIntegerOperandWiden) {
+  const Tensor bytes = full({2, 2}, 200, DType::uint8);
+  EXPECT_SAME(einsum("ij->i", {bytes}), tensor({400, 400}));
+  EXPECT_SAME(einsum("ii", {bytes > 0}), tensor(2));
+  EXPECT_SAME(einsum("ij->ji", {bytes}), bytes);
+}
+
 }  // namespace
 }  // namespace argand::test

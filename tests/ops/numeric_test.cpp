@@ -20,6 +20,11 @@ TEST(Statistics, ProductsTakeZerosAndNegatives) {
   expect_call("aten::trace", {tensor({{1i, 2.0}, {3.0, 4.0}})}, tensor(4.0 + 1i));
 }
 
+TEST(Pointwise, ZeroIsASpecialCaseOfXlogyAndHeaviside) {
+  expect_call("aten::xlogy", {tensor({0.0, 0.0, 2.0}), tensor({0.0, nan, 2.0})}, tensor({0.0, nan, std::log(4.0)}));
+  expect_call("aten::heaviside", {tensor({-2.0, 0.0, 3.0}), tensor(0.5)}, tensor({0.0, 0.5, 1.0}));
+}
+
 TEST(Statistics, LongMeansDoNotStickAndVarianceDoesNotCancel) {
   EXPECT_SAME(mean(ones({17825792, 2}), {0}), ones({2}));
   expect_call("aten::var", {tensor({1e6, 1e6 + 1, 1e6 + 2})}, tensor(1.0), exactly);
@@ -78,8 +83,9 @@ TEST(Series, IsExactOnLowPolynomials) {
   expect_call("aten::diff", {tensor({1, 4, 9, 16}), 2}, tensor({2, 2}));
   expect_call("aten::diff", {tensor({true, true, false})}, tensor({false, true}));
   EXPECT_EQ(diff(x, int64_t{1} << 60).numel(), 0);
-  EXPECT_CLOSE(gradient(x * x * 1i, {x}, {0}, 2)[0], x * 2i, {4, 1});
+  EXPECT_CLOSE(gradient(x * x * 1i, {.spacing = {x}, .dim = {0}, .edge_order = 2})[0], x * 2i, {4, 1});
   EXPECT_CLOSE(gradient(x, {.spacing = 0.5})[0], tensor({2.0, 3.0, 3.0, 2.0}));
+  EXPECT_SAME(gradient(tensor({1.0, nan, 5.0}))[0], tensor({nan, 2.0, nan}));
   expect_call("aten::trapezoid", {x * 1i, x}, tensor(8i));
   expect_call("aten::cumulative_trapezoid", {x}, tensor({1.0, 5.0, 12.0}), {}, {{"dx", 2}});
 }

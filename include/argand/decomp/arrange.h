@@ -148,7 +148,9 @@ Tensor with_part(const Tensor& self, const Tensor& src, View part_of) {
   const Tensor part = part_of(result);
   ARGAND_CHECK(src.shape() == part.shape(), ShapeError, "src has shape {}, but the part that it replaces has {}",
                src.shape(), part.shape());
-  store_in_place(part, src);
+  ARGAND_CHECK(self.is_complex() || !src.is_complex(), TypeError,
+               "self of dtype {} cannot hold values of {}; convert one of them with to()", self.dtype(), src.dtype());
+  copy_(part, src);
   return result;
 }
 
@@ -159,6 +161,10 @@ inline void add_arrangement_decompositions(const Decomposer& decompose) {
     return cat(with_least_rank(tensors, 1), !tensors.empty() && tensors[0].dim() > 1 ? 1 : 0);
   });
   decompose(op::vstack, [](const TensorList& tensors) { return cat(with_least_rank(tensors, 2)); });
+  decompose(op::column_stack, [](TensorList tensors) {
+    for (Tensor& tensor : tensors) tensor = tensor.dim() < 2 ? reshape(tensor, {tensor.numel(), 1}) : tensor;
+    return cat(tensors, 1);
+  });
   decompose(op::block_diag, block_diagonal);
   decompose(op::flip, [](Tensor self, const Dims& dims) {
     for (const int64_t dim : wrap_dims(dims, self.dim())) {

@@ -48,8 +48,15 @@ inline void add_creation_decompositions(const Decomposer& decompose) {
   decompose(op::ones_like, [](const Tensor& self, Given dtype) { return fill_(empty_like(self, dtype), 1); });
   decompose(op::full_like,
             [](const Tensor& self, const Scalar& value, Given dtype) { return fill_(empty_like(self, dtype), value); });
-  decompose(op::new_zeros, [](const Tensor& self, const Dims& size, Given dtype) {
-    return zeros(size, dtype.value_or(self.dtype()));
+  decompose(op::new_empty, [](const Tensor& self, const Dims& size, Given dtype) {
+    return empty(size, dtype.value_or(self.dtype()));
+  });
+  decompose(op::new_zeros,
+            [](const Tensor& self, const Dims& size, Given dtype) { return zero_(new_empty(self, size, dtype)); });
+  decompose(op::new_ones,
+            [](const Tensor& self, const Dims& size, Given dtype) { return new_full(self, size, 1, dtype); });
+  decompose(op::new_full, [](const Tensor& self, const Dims& size, const Scalar& value, Given dtype) {
+    return fill_(new_empty(self, size, dtype), value);
   });
   decompose(op::scalar_tensor, [](const Scalar& s, Given dtype) {
     return prims::scalar_tensor(s, dtype.value_or(inexact_dtype(result_type(s))));

@@ -237,10 +237,15 @@ class Contraction {
 };
 
 inline Tensor contracted(const std::string& text, const TensorList& tensors, const OptionalDims& path) {
-  const DType dtype = joint_dtype(tensors);
+  DType dtype = joint_dtype(tensors);
   ARGAND_CHECK(!path || path->size() == 2 * (std::ssize(tensors) - 1), ValueError,
                "path is {}, but {} operands need {} pairs", Dims(*path), tensors.size(), tensors.size() - 1);
-  Contraction work(Equation(text, tensors), tensors, compute_dtype(dtype));
+  const Equation equation(text, tensors);
+  const bool only_sums = tensors.size() == 1 && std::ranges::any_of(equation.inputs[0], [&](int64_t label) {
+                           return !equation.output.contains(label);
+                         });
+  if (only_sums && !is_inexact(dtype)) dtype = DType::int64;  // As `sum` does, so that bytes do not wrap.
+  Contraction work(equation, tensors, compute_dtype(dtype));
   for (int64_t at = 0; work.size() > 1; at += 2) {
     const auto [i, j] = path ? std::pair((*path)[at], (*path)[at + 1]) : work.cheapest_pair();
     work.multiply(i, j);

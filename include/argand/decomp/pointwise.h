@@ -119,10 +119,12 @@ inline void add_pointwise_decompositions(const Decomposer& decompose) {
   decompose(op::round_decimals, rounded_to_places);
   decompose(op::div_mode, rounded_quotient);
   decompose(op::floor_divide, [](Operand self, Operand other) { return rounded_quotient(self, other, "floor"); });
-  decompose(op::floor_divide_scalar, [](Operand self, const Scalar& other) {
+  decompose(op::div_scalar_mode, [](Operand self, const Scalar& other, const std::optional<std::string>& mode) {
+    if (!mode) return self / other;
     const DType dtype = result_type(self, other);
-    return computed_as(dtype, floored_quotient, self, scalar_tensor(other, compute_dtype(dtype)));
+    return rounded_quotient(self.to(compute_dtype(dtype)), scalar_tensor(other, compute_dtype(dtype)), mode).to(dtype);
   });
+  decompose(op::floor_divide_scalar, [](Operand self, const Scalar& other) { return div(self, other, {"floor"}); });
   decompose(op::true_divide, [](Operand self, Operand other) { return self / other; });
   decompose(op::true_divide_scalar, [](Operand self, const Scalar& other) { return self / other; });
   decompose(op::rsub, [](Operand self, Operand other, const Scalar& alpha) { return sub(other, self, {alpha}); });
@@ -147,6 +149,13 @@ inline void add_pointwise_decompositions(const Decomposer& decompose) {
   decompose(op::logaddexp, [](Operand self, Operand other) {
     return computed_as(inexact_dtype(result_type(self, other)), log_of_two_exps, self, other);
   });
+  decompose(op::xlogy, [](Operand self, Operand other) {
+    return computed_as(
+        inexact_dtype(result_type(self, other)),
+        [](Operand x, Operand y) { return where((x == 0) & (y == y), 0, x * log(y)); }, self, other);
+  });
+  decompose(op::heaviside,
+            [](Operand self, Operand values) { return where(self == 0, values, (self > 0).to(self.dtype())); });
   decompose(op::sinc, [](Operand self) { return computed_as(inexact_dtype(self.dtype()), cardinal_sine, self); });
   decompose(op::deg2rad, [](Operand self) { return self * (pi / 180); });
   decompose(op::rad2deg, [](Operand self) { return self * (180 / pi); });
@@ -162,7 +171,8 @@ inline void add_pointwise_decompositions(const Decomposer& decompose) {
   decompose(op::equal, [](Operand self, Operand other) {
     return self.shape() == other.shape() && all(self == other).item<bool>();
   });
-  register_in_place(decompose.registry, {op::clamp_, op::clamp_tensor_, op::div_mode_, op::addcmul_, op::addcdiv_});
+  register_in_place(decompose.registry,
+                    {op::clamp_, op::clamp_tensor_, op::div_mode_, op::div_scalar_mode_, op::addcmul_, op::addcdiv_});
 }
 
 }  // namespace argand::detail

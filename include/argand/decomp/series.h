@@ -33,19 +33,23 @@ inline Tensor differences(const Tensor& self, int64_t n, int64_t dim, const std:
   return result.to(joined.dtype());
 }
 
-/// The slope of the parabola through each sample and its neighbours, from divided differences. `gaps` is a vector.
+/// The slope of the parabola through each sample and its neighbours, from divided differences. `gaps` is a vector,
+/// or 0-d if they are even: a sample then has no weight in its own slope, so a NaN there must not reach it.
 inline Tensor derivative(const Tensor& self, const Tensor& gaps, int64_t dim, int64_t edge_order) {
   ARGAND_CHECK(edge_order == 1 || edge_order == 2, ValueError, "edge_order is {}, but must be 1 or 2", edge_order);
   ARGAND_CHECK(self.size(dim) > edge_order, ShapeError, "dimension {} has {} samples, but edge_order {} needs more",
                dim, self.size(dim), edge_order);
-  const Tensor h = along_dim(gaps, dim, self.dim());
-  const Tensor slopes = diff(as_computed_inexact(self), 1, dim) / h;
+  const Tensor h = along_dim(expand(gaps, {self.size(dim) - 1}), dim, self.dim());
+  const Tensor y = as_computed_inexact(self);
+  const Tensor slopes = diff(y, 1, dim) / h;
   const Tensor bends = diff(slopes, 1, dim) / (all_but_last(h, dim) + all_but_first(h, dim));
   const auto edge = [&](int64_t at, int sign) {
     const Tensor slope = narrow(slopes, dim, at, 1);
     return edge_order == 1 ? slope : add(slope, narrow(bends, dim, at, 1) * narrow(h, dim, at, 1), {sign});
   };
-  return cat({edge(0, -1), all_but_last(slopes, dim) + bends * all_but_last(h, dim), edge(-1, 1)}, dim);
+  const Tensor inside = gaps.dim() == 0 ? (slice(y, dim, 2) - slice(y, dim, 0, -2)) / (2 * gaps)
+                                        : all_but_last(slopes, dim) + bends * all_but_last(h, dim);
+  return cat({edge(0, -1), inside, edge(-1, 1)}, dim);
 }
 
 inline TensorList even_gradient(const Tensor& self, const std::optional<Scalar>& given, std::optional<int64_t> one_dim,
@@ -55,8 +59,7 @@ inline TensorList even_gradient(const Tensor& self, const std::optional<Scalar>&
   const Tensor gap = scalar_tensor(spacing, compute_dtype(spacing.is_complex() ? dtype : real_dtype(dtype)));
   TensorList results;
   for (const int64_t dim : one_dim ? Dims(*one_dim) : Dims::range(0, self.dim())) {
-    results.push_back(
-        derivative(self, expand(gap, {std::max<int64_t>(self.size(dim) - 1, 0)}), dim, edge_order).to(dtype));
+    results.push_back(derivative(self, gap, dim, edge_order).to(dtype));
   }
   return results;
 }

@@ -107,6 +107,10 @@ inline void add_stable_decompositions(const Decomposer& decompose) {
     const VarAndMean wide = moments(self, dim, correction, keepdim);
     return TensorList{wide.var.to(real_dtype(self.dtype())), wide.mean.to(self.dtype())};
   });
+  decompose(op::std_mean, [](const Tensor& self, const OptionalDims& dim, Correction correction, bool keepdim) {
+    const VarAndMean wide = moments(self, dim, correction, keepdim);
+    return TensorList{sqrt(wide.var).to(real_dtype(self.dtype())), wide.mean.to(self.dtype())};
+  });
   decompose(op::logsumexp, log_of_summed_exp);
   decompose(op::softmax, normalised_exp<false>);
   decompose(op::log_softmax, normalised_exp<true>);

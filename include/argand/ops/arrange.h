@@ -15,6 +15,8 @@ inline constinit Op hstack{"aten::hstack(Tensor[] tensors) -> Tensor",
                            "Joins vectors end to end, and anything else along dimension 1."};
 inline constinit Op vstack{"aten::vstack(Tensor[] tensors) -> Tensor",
                            "Joins along dimension 0, with vectors as rows."};
+inline constinit Op column_stack{"aten::column_stack(Tensor[] tensors) -> Tensor",
+                                 "Joins along dimension 1, with vectors as columns."};
 inline constinit Op block_diag{"aten::block_diag(Tensor[] tensors) -> Tensor",
                                "A matrix with these blocks along its diagonal."};
 inline constinit Op flip{"aten::flip(Tensor self, int[] dims) -> Tensor", "A copy that is reversed along dims."};
@@ -53,6 +55,7 @@ inline Tensor cat(const TensorList& tensors, int64_t dim = 0) { return dispatch(
 inline Tensor stack(const TensorList& tensors, int64_t dim = 0) { return dispatch(op::stack, tensors, dim); }
 inline Tensor hstack(const TensorList& tensors) { return dispatch(op::hstack, tensors); }
 inline Tensor vstack(const TensorList& tensors) { return dispatch(op::vstack, tensors); }
+inline Tensor column_stack(const TensorList& tensors) { return dispatch(op::column_stack, tensors); }
 inline Tensor block_diag(const TensorList& tensors) { return dispatch(op::block_diag, tensors); }
 inline Tensor flip(const Tensor& self, const Dims& dims) { return dispatch(op::flip, self, dims); }
 inline Tensor roll(const Tensor& self, const Dims& shifts, const Dims& dims = {}) {
@@ -70,6 +73,8 @@ inline Tensor pad(const Tensor& self, const Dims& pad, const std::string& mode =
                   std::optional<double> value = {}) {
   return dispatch(op::pad, self, pad, mode, value);
 }
+/// A number in the place of `mode` would be taken for a null string.
+Tensor pad(const Tensor& self, const Dims& pad, std::convertible_to<Scalar> auto mode) = delete;
 inline Tensor diag(const Tensor& self, int64_t diagonal = 0) { return dispatch(op::diag, self, diagonal); }
 inline Tensor diag_embed(const Tensor& self, int64_t offset = 0, int64_t dim1 = -2, int64_t dim2 = -1) {
   return dispatch(op::diag_embed, self, offset, dim1, dim2);

@@ -24,6 +24,13 @@ inline constinit Op full_like{"aten::full_like(Tensor self, Scalar fill_value, *
                               "fill_value, laid out like self."};
 inline constinit Op new_zeros{"aten::new_zeros(Tensor self, int[] size, *, ScalarType? dtype=None) -> Tensor",
                               "Zeros in self's dtype."};
+inline constinit Op new_ones{"aten::new_ones(Tensor self, int[] size, *, ScalarType? dtype=None) -> Tensor",
+                             "Ones, by default of self's dtype."};
+inline constinit Op new_full{
+    "aten::new_full(Tensor self, int[] size, Scalar fill_value, *, ScalarType? dtype=None) -> Tensor",
+    "fill_value everywhere, by default in self's dtype."};
+inline constinit Op new_empty{"aten::new_empty(Tensor self, int[] size, *, ScalarType? dtype=None) -> Tensor",
+                              "Uninitialised elements, by default of self's dtype."};
 inline constinit Op scalar_tensor{"aten::scalar_tensor(Scalar s, *, ScalarType? dtype=None) -> Tensor",
                                   "A 0-d tensor of the number."};
 inline constinit Op arange{"aten::arange(Scalar end, *, ScalarType? dtype=None) -> Tensor", "0, 1, ... below end."};
@@ -74,6 +81,18 @@ Tensor new_zeros(const Tensor& self, const Dims& size, const O& dtype = {}) {
   return dispatch(op::new_zeros, self, size, detail::dtype_in(dtype));
 }
 template <DTypeOrOptions O = DTypeOptions>
+Tensor new_ones(const Tensor& self, const Dims& size, const O& dtype = {}) {
+  return dispatch(op::new_ones, self, size, detail::dtype_in(dtype));
+}
+template <DTypeOrOptions O = DTypeOptions>
+Tensor new_full(const Tensor& self, const Dims& size, const Scalar& fill_value, const O& dtype = {}) {
+  return dispatch(op::new_full, self, size, fill_value, detail::dtype_in(dtype));
+}
+template <DTypeOrOptions O = DTypeOptions>
+Tensor new_empty(const Tensor& self, const Dims& size, const O& dtype = {}) {
+  return dispatch(op::new_empty, self, size, detail::dtype_in(dtype));
+}
+template <DTypeOrOptions O = DTypeOptions>
 Tensor scalar_tensor(const Scalar& s, const O& dtype = {}) {
   return dispatch(op::scalar_tensor, s, detail::dtype_in(dtype));
 }
@@ -94,8 +113,8 @@ Tensor eye(int64_t n, const O& dtype = {}) {
   return dispatch(op::eye, n, detail::dtype_in(dtype));
 }
 template <DTypeOrOptions O = DTypeOptions>
-Tensor eye(int64_t n, int64_t m, const O& dtype = {}) {
-  return dispatch(op::eye_m, n, m, detail::dtype_in(dtype));
+Tensor eye(int64_t n, detail::StrictInteger m, const O& dtype = {}) {
+  return dispatch(op::eye_m, n, m.value, detail::dtype_in(dtype));
 }
 
 }  // namespace argand

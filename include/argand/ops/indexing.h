@@ -81,6 +81,8 @@ inline constinit Op masked_select{"aten::masked_select(Tensor self, Tensor mask)
                                   "A vector of the elements where mask is true. Its length depends on the data."};
 inline constinit Op nonzero{"aten::nonzero(Tensor self) -> Tensor",
                             "The index of each nonzero element, a row each. The count depends on the data."};
+inline constinit Op where_true{"aten::where(Tensor condition) -> Tensor[]",
+                               "nonzero, as a vector of positions for each dimension."};
 inline constinit Op bincount{
     "aten::bincount(Tensor self, Tensor? weights=None, int minlength=0) -> Tensor",
     "How often each of 0, 1, ... occurs, or the sum of its weights. The length depends on the data."};
@@ -175,6 +177,7 @@ inline Tensor masked_scatter_(const Tensor& self, const Tensor& mask, const Tens
 }
 inline Tensor masked_select(const Tensor& self, const Tensor& mask) { return dispatch(op::masked_select, self, mask); }
 inline Tensor nonzero(const Tensor& self) { return dispatch(op::nonzero, self); }
+inline TensorList where(const Tensor& condition) { return dispatch<TensorList>(op::where_true, condition); }
 inline Tensor bincount(const Tensor& self, const std::optional<Tensor>& weights = {}, int64_t minlength = 0) {
   return dispatch(op::bincount, self, weights, minlength);
 }

@@ -89,6 +89,12 @@ struct VanderOptions {
   std::optional<int64_t> N = {};
 };
 
+struct DiagonalOptions {
+  int64_t offset = 0;
+  int64_t dim1 = -2;
+  int64_t dim2 = -1;
+};
+
 struct LstsqResult {
   Tensor solution;
   Tensor residuals;
@@ -155,7 +161,9 @@ Tensor norm(const Tensor& self, const Name& ord, const OptionalDims& dim = {}, b
 }
 
 inline Tensor matrix_exp(const Tensor& self) { return dispatch(op::linalg_matrix_exp, self); }
-inline Tensor matrix_power(const Tensor& self, int64_t n) { return dispatch(op::linalg_matrix_power, self, n); }
+inline Tensor matrix_power(const Tensor& self, argand::detail::StrictInteger n) {
+  return dispatch(op::linalg_matrix_power, self, n.value);
+}
 inline Tensor multi_dot(const TensorList& tensors) { return dispatch(op::linalg_multi_dot, tensors); }
 inline Tensor vecdot(const Tensor& x, const Tensor& y, const DimOptions& options = {}) {
   return dispatch(op::linalg_vecdot, x, y, options.dim);
@@ -167,7 +175,9 @@ inline Tensor vander(const Tensor& x, const VanderOptions& options = {}) {
   return dispatch(op::linalg_vander, x, options.N);
 }
 /// The diagonal of each matrix, as a view.
-inline Tensor diagonal(const Tensor& A, int64_t offset = 0) { return argand::diagonal(A, offset, -2, -1); }
+inline Tensor diagonal(const Tensor& A, const DiagonalOptions& options = {}) {
+  return argand::diagonal(A, options.offset, options.dim1, options.dim2);
+}
 using argand::matmul;
 
 }  // namespace linalg

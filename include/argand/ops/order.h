@@ -49,6 +49,12 @@ inline constinit Op cummin{"aten::cummin(Tensor self, int dim) -> (Tensor values
                            "The smallest element so far along dim, and its last position."};
 }  // namespace op
 
+struct SortOptions {
+  bool stable = true;  ///< Every sort is.
+  int64_t dim = -1;
+  bool descending = false;
+};
+
 struct SearchOptions {
   bool out_int32 = false;
   bool right = false;
@@ -56,18 +62,24 @@ struct SearchOptions {
   std::optional<Tensor> sorter = {};     ///< The positions that sort the sequence, if it is not sorted.
 };
 
-inline ValuesAndIndices sort(const Tensor& self, int64_t dim = -1, bool descending = false) {
-  return dispatch<ValuesAndIndices>(op::sort, self, dim, descending);
+inline ValuesAndIndices sort(const Tensor& self, detail::StrictInteger dim = -1, bool descending = false) {
+  return dispatch<ValuesAndIndices>(op::sort, self, dim.value, descending);
 }
-inline Tensor argsort(const Tensor& self, int64_t dim = -1, bool descending = false) {
-  return dispatch(op::argsort, self, dim, descending);
+inline Tensor argsort(const Tensor& self, detail::StrictInteger dim = -1, bool descending = false) {
+  return dispatch(op::argsort, self, dim.value, descending);
+}
+inline ValuesAndIndices sort(const Tensor& self, const SortOptions& options) {
+  return sort(self, options.dim, options.descending);
+}
+inline Tensor argsort(const Tensor& self, const SortOptions& options) {
+  return argsort(self, options.dim, options.descending);
 }
 inline ValuesAndIndices topk(const Tensor& self, int64_t k, int64_t dim = -1, bool largest = true, bool sorted = true) {
   return dispatch<ValuesAndIndices>(op::topk, self, k, dim, largest, sorted);
 }
 inline Tensor median(const Tensor& self) { return dispatch(op::median, self); }
-inline ValuesAndIndices median(const Tensor& self, int64_t dim, bool keepdim = false) {
-  return dispatch<ValuesAndIndices>(op::median_dim, self, dim, keepdim);
+inline ValuesAndIndices median(const Tensor& self, detail::StrictInteger dim, bool keepdim = false) {
+  return dispatch<ValuesAndIndices>(op::median_dim, self, dim.value, keepdim);
 }
 inline Tensor searchsorted(const Tensor& sorted_sequence, const Tensor& self, const SearchOptions& options = {}) {
   return dispatch(op::searchsorted, sorted_sequence, self, options.out_int32, options.right, options.side,

@@ -30,6 +30,11 @@ inline constinit Op div_mode{"aten::div.Tensor_mode(Tensor self, Tensor other, *
                              "The quotient, rounded by \"trunc\" or \"floor\"; integers then stay integers."};
 inline constinit Op div_mode_{"aten::div_.Tensor_mode(Tensor self, Tensor other, *, str? rounding_mode) -> Tensor",
                               "The rounded quotient, in place."};
+inline constinit Op div_scalar_mode{"aten::div.Scalar_mode(Tensor self, Scalar other, *, str? rounding_mode) -> Tensor",
+                                    "The rounded quotient by a number."};
+inline constinit Op div_scalar_mode_{
+    "aten::div_.Scalar_mode(Tensor self, Scalar other, *, str? rounding_mode) -> Tensor",
+    "The rounded quotient by a number, in place."};
 inline constinit Op floor_divide{"aten::floor_divide(Tensor self, Tensor other) -> Tensor", "Python's self // other."};
 inline constinit Op floor_divide_scalar{"aten::floor_divide.Scalar(Tensor self, Scalar other) -> Tensor",
                                         "Python's self // other."};
@@ -55,6 +60,10 @@ inline constinit Op lerp_scalar{"aten::lerp.Scalar(Tensor self, Tensor end, Scal
                                 "self + weight * (end - self), exact at both ends."};
 inline constinit Op logaddexp{"aten::logaddexp(Tensor self, Tensor other) -> Tensor",
                               "log(exp(self) + exp(other)), without overflow."};
+inline constinit Op xlogy{"aten::xlogy.Tensor(Tensor self, Tensor other) -> Tensor",
+                          "self * log(other), but 0 where self is 0 and other is not NaN."};
+inline constinit Op heaviside{"aten::heaviside(Tensor self, Tensor values) -> Tensor",
+                              "The step function: 0 below zero, 1 above it, and values at it."};
 inline constinit Op sinc{"aten::sinc(Tensor self) -> Tensor",
                          "sin(pi self) / (pi self): 1 at zero, and exactly 0 at the other whole numbers."};
 inline constinit Op deg2rad{"aten::deg2rad(Tensor self) -> Tensor", "Degrees as radians."};
@@ -136,6 +145,8 @@ inline Tensor lerp(const Tensor& self, const Tensor& end, const Scalar& weight) 
   return dispatch(op::lerp_scalar, self, end, weight);
 }
 inline Tensor logaddexp(const Tensor& self, const Tensor& other) { return dispatch(op::logaddexp, self, other); }
+inline Tensor xlogy(const Tensor& self, const Tensor& other) { return dispatch(op::xlogy, self, other); }
+inline Tensor heaviside(const Tensor& self, const Tensor& values) { return dispatch(op::heaviside, self, values); }
 inline Tensor sinc(const Tensor& self) { return dispatch(op::sinc, self); }
 inline Tensor deg2rad(const Tensor& self) { return dispatch(op::deg2rad, self); }
 inline Tensor rad2deg(const Tensor& self) { return dispatch(op::rad2deg, self); }
@@ -155,19 +166,25 @@ inline bool allclose(const Tensor& self, const Tensor& other, double rtol = 1e-0
   return dispatch<bool>(op::allclose, self, other, rtol, atol, equal_nan);
 }
 inline bool equal(const Tensor& self, const Tensor& other) { return dispatch<bool>(op::equal, self, other); }
-template <std::derived_from<Tensor> T>  // Braces never deduce, so `{}` for min picks the overload of numbers.
-Tensor clamp(const Tensor& self, const T& min, const std::optional<Tensor>& max = {}) {
+template <class = void>  // A template loses a tie, so bounds that are all `{}` pick the overload of numbers.
+Tensor clamp(const Tensor& self, const std::optional<Tensor>& min, const std::optional<Tensor>& max = {}) {
   return dispatch(op::clamp_tensor, self, min, max);
 }
 inline Tensor div(const Tensor& self, const Tensor& other, const DivOptions& options) {
   return dispatch(op::div_mode, self, other, options.rounding_mode);
 }
-template <std::derived_from<Tensor> T>
-Tensor clamp_(const Tensor& self, const T& min, const std::optional<Tensor>& max = {}) {
+template <class = void>
+Tensor clamp_(const Tensor& self, const std::optional<Tensor>& min, const std::optional<Tensor>& max = {}) {
   return dispatch(op::clamp_tensor_, self, min, max);
 }
 inline Tensor div_(const Tensor& self, const Tensor& other, const DivOptions& options) {
   return dispatch(op::div_mode_, self, other, options.rounding_mode);
+}
+inline Tensor div(const Tensor& self, const Scalar& other, const DivOptions& options) {
+  return dispatch(op::div_scalar_mode, self, other, options.rounding_mode);
+}
+inline Tensor div_(const Tensor& self, const Scalar& other, const DivOptions& options) {
+  return dispatch(op::div_scalar_mode_, self, other, options.rounding_mode);
 }
 inline Tensor round(const Tensor& self, const RoundOptions& options) {
   return dispatch(op::round_decimals, self, options.decimals);

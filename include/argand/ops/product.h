@@ -2,6 +2,7 @@
 
 // Matrix products. Operands promote, and a real one costs half the arithmetic of a complex one.
 
+#include "argand/core/error.h"
 #include "argand/dispatch/op.h"
 #include "argand/prims/product.h"
 
@@ -65,6 +66,15 @@ inline Tensor inner(const Tensor& self, const Tensor& other) { return dispatch(o
 inline Tensor kron(const Tensor& self, const Tensor& other) { return dispatch(op::kron, self, other); }
 inline Tensor tensordot(const Tensor& self, const Tensor& other, const Dims& dims_self, const Dims& dims_other) {
   return dispatch(op::tensordot, self, other, dims_self, dims_other);
+}
+/// Pairs the last `dims` dimensions of self with the first of other.
+template <std::integral I = int>
+Tensor tensordot(const Tensor& self, const Tensor& other, I dims = 2) {
+  const auto count = static_cast<int64_t>(dims);
+  if (count < 0 || count > self.dim()) {
+    throw ValueError("tensordot: dims is " + std::to_string(count) + ", but must be from 0 to the rank of self");
+  }
+  return tensordot(self, other, Dims::range(-count, 0), Dims::range(0, count));
 }
 inline Tensor addmm(const Tensor& self, const Tensor& mat1, const Tensor& mat2, const AddProductOptions& options = {}) {
   return dispatch(op::addmm, self, mat1, mat2, options.beta, options.alpha);

@@ -43,25 +43,29 @@ struct RandomOptions {
 inline Tensor rand(const Dims& size, const RandomOptions& options = {}) {
   return dispatch(op::rand, size, options.generator, options.dtype);
 }
-inline Tensor rand(const Dims& size, DType dtype) { return dispatch(op::rand, size, std::nullopt, dtype); }
+Tensor rand(const Dims& size, std::same_as<DType> auto dtype) { return dispatch(op::rand, size, std::nullopt, dtype); }
 inline Tensor randn(const Dims& size, const RandomOptions& options = {}) {
   return dispatch(op::randn, size, options.generator, options.dtype);
 }
-inline Tensor randn(const Dims& size, DType dtype) { return dispatch(op::randn, size, std::nullopt, dtype); }
+Tensor randn(const Dims& size, std::same_as<DType> auto dtype) {
+  return dispatch(op::randn, size, std::nullopt, dtype);
+}
 inline Tensor rand_like(const Tensor& self, const RandomOptions& options = {}) {
   return dispatch(op::rand_like, self, options.generator, options.dtype);
 }
-inline Tensor rand_like(const Tensor& self, DType dtype) { return dispatch(op::rand_like, self, std::nullopt, dtype); }
+Tensor rand_like(const Tensor& self, std::same_as<DType> auto dtype) {
+  return dispatch(op::rand_like, self, std::nullopt, dtype);
+}
 inline Tensor randn_like(const Tensor& self, const RandomOptions& options = {}) {
   return dispatch(op::randn_like, self, options.generator, options.dtype);
 }
-inline Tensor randn_like(const Tensor& self, DType dtype) {
+Tensor randn_like(const Tensor& self, std::same_as<DType> auto dtype) {
   return dispatch(op::randn_like, self, std::nullopt, dtype);
 }
 inline Tensor randint(int64_t high, const Dims& size, const RandomOptions& options = {}) {
   return dispatch(op::randint, high, size, options.generator, options.dtype);
 }
-inline Tensor randint(int64_t high, const Dims& size, DType dtype) {
+Tensor randint(int64_t high, const Dims& size, std::same_as<DType> auto dtype) {
   return dispatch(op::randint, high, size, std::nullopt, dtype);
 }
 template <std::integral I>
@@ -69,13 +73,13 @@ Tensor randint(int64_t low, I high, const Dims& size, const RandomOptions& optio
   return dispatch(op::randint_low, low, static_cast<int64_t>(high), size, options.generator, options.dtype);
 }
 template <std::integral I>
-Tensor randint(int64_t low, I high, const Dims& size, DType dtype) {
+Tensor randint(int64_t low, I high, const Dims& size, std::same_as<DType> auto dtype) {
   return dispatch(op::randint_low, low, static_cast<int64_t>(high), size, std::nullopt, dtype);
 }
 inline Tensor randperm(int64_t n, const RandomOptions& options = {}) {
   return dispatch(op::randperm, n, options.generator, options.dtype);
 }
-inline Tensor randperm(int64_t n, DType dtype) { return dispatch(op::randperm, n, std::nullopt, dtype); }
+Tensor randperm(int64_t n, std::same_as<DType> auto dtype) { return dispatch(op::randperm, n, std::nullopt, dtype); }
 inline Tensor multinomial(const Tensor& self, int64_t num_samples, bool replacement = false,
                           const GeneratorOptions& options = {}) {
   return dispatch(op::multinomial, self, num_samples, replacement, options.generator);

@@ -3,6 +3,7 @@
 // Reductions. With no `dim`, or an empty list, they reduce everything.
 
 #include "argand/dispatch/op.h"
+#include "argand/ops/elementwise.h"
 #include "argand/prims/indexing.h"
 #include "argand/prims/options.h"
 
@@ -69,6 +70,10 @@ inline constinit Op var_mean{
     "aten::var_mean.correction(Tensor self, int[1]? dim=None, *, Scalar? correction=None, bool keepdim=False) -> "
     "(Tensor var, Tensor mean)",
     "var and mean together."};
+inline constinit Op std_mean{
+    "aten::std_mean.correction(Tensor self, int[1]? dim=None, *, Scalar? correction=None, bool keepdim=False) -> "
+    "(Tensor std, Tensor mean)",
+    "std and mean together."};
 inline constinit Op logsumexp{"aten::logsumexp(Tensor self, int[1] dim, bool keepdim=False) -> Tensor",
                               "log(sum(exp(self))) over dim, without overflow."};
 inline constinit Op softmax{"aten::softmax.int(Tensor self, int dim, ScalarType? dtype=None) -> Tensor",
@@ -86,6 +91,11 @@ struct VarOptions {
   bool keepdim = false;
 };
 
+struct StdAndMean {
+  Tensor std;
+  Tensor mean;
+};
+
 struct VarAndMean {
   Tensor var;
   Tensor mean;
@@ -100,12 +110,20 @@ Tensor sum(const Tensor& self, const OptionalDims& dim, bool keepdim = false, co
   return dispatch(op::sum_dims, self, dim, keepdim, detail::dtype_in(dtype));
 }
 template <DTypeOrOptions O = DTypeOptions>
+Tensor sum(const Tensor& self, const OptionalDims& dim, const O& dtype) {
+  return sum(self, dim, false, dtype);
+}
+template <DTypeOrOptions O = DTypeOptions>
 Tensor mean(const Tensor& self, const O& dtype = {}) {
   return dispatch(op::mean, self, detail::dtype_in(dtype));
 }
 template <DTypeOrOptions O = DTypeOptions>
 Tensor mean(const Tensor& self, const OptionalDims& dim, bool keepdim = false, const O& dtype = {}) {
   return dispatch(op::mean_dims, self, dim, keepdim, detail::dtype_in(dtype));
+}
+template <DTypeOrOptions O = DTypeOptions>
+Tensor mean(const Tensor& self, const OptionalDims& dim, const O& dtype) {
+  return mean(self, dim, false, dtype);
 }
 inline Tensor amax(const Tensor& self, const Dims& dim = {}, bool keepdim = false) {
   return dispatch(op::amax, self, dim, keepdim);
@@ -122,20 +140,22 @@ Tensor prod(const Tensor& self, const O& dtype = {}) {
   return dispatch(op::prod, self, detail::dtype_in(dtype));
 }
 template <DTypeOrOptions O = DTypeOptions>
-Tensor prod(const Tensor& self, int64_t dim, bool keepdim = false, const O& dtype = {}) {
-  return dispatch(op::prod_dim, self, dim, keepdim, detail::dtype_in(dtype));
+Tensor prod(const Tensor& self, detail::StrictInteger dim, bool keepdim = false, const O& dtype = {}) {
+  return dispatch(op::prod_dim, self, dim.value, keepdim, detail::dtype_in(dtype));
 }
 inline Tensor trace(const Tensor& self) { return dispatch(op::trace, self); }
 inline Tensor max(const Tensor& self) { return dispatch(op::max, self); }
-inline ValuesAndIndices max(const Tensor& self, int64_t dim, bool keepdim = false) {
-  return dispatch<ValuesAndIndices>(op::max_dim, self, dim, keepdim);
+inline Tensor max(const Tensor& self, const Tensor& other) { return maximum(self, other); }
+inline ValuesAndIndices max(const Tensor& self, detail::StrictInteger dim, bool keepdim = false) {
+  return dispatch<ValuesAndIndices>(op::max_dim, self, dim.value, keepdim);
 }
 inline Tensor argmax(const Tensor& self, std::optional<int64_t> dim = {}, bool keepdim = false) {
   return dispatch(op::argmax, self, dim, keepdim);
 }
 inline Tensor min(const Tensor& self) { return dispatch(op::min, self); }
-inline ValuesAndIndices min(const Tensor& self, int64_t dim, bool keepdim = false) {
-  return dispatch<ValuesAndIndices>(op::min_dim, self, dim, keepdim);
+inline Tensor min(const Tensor& self, const Tensor& other) { return minimum(self, other); }
+inline ValuesAndIndices min(const Tensor& self, detail::StrictInteger dim, bool keepdim = false) {
+  return dispatch<ValuesAndIndices>(op::min_dim, self, dim.value, keepdim);
 }
 inline Tensor argmin(const Tensor& self, std::optional<int64_t> dim = {}, bool keepdim = false) {
   return dispatch(op::argmin, self, dim, keepdim);
@@ -159,6 +179,9 @@ inline Tensor std(const Tensor& self, const OptionalDims& dim = {}, const VarOpt
 }
 inline VarAndMean var_mean(const Tensor& self, const OptionalDims& dim = {}, const VarOptions& options = {}) {
   return dispatch<VarAndMean>(op::var_mean, self, dim, options.correction, options.keepdim);
+}
+inline StdAndMean std_mean(const Tensor& self, const OptionalDims& dim = {}, const VarOptions& options = {}) {
+  return dispatch<StdAndMean>(op::std_mean, self, dim, options.correction, options.keepdim);
 }
 inline Tensor logsumexp(const Tensor& self, const Dims& dim, bool keepdim = false) {
   return dispatch(op::logsumexp, self, dim, keepdim);

@@ -45,19 +45,20 @@ inline constinit Op kaiser_window_beta{
 }  // namespace op
 
 template <DTypeOrOptions O = DTypeOptions>
-Tensor linspace(const Scalar& start, const Scalar& end, int64_t steps, const O& dtype = {}) {
-  return dispatch(op::linspace, start, end, steps, detail::dtype_in(dtype));
+Tensor linspace(const Scalar& start, const Scalar& end, detail::StrictInteger steps, const O& dtype = {}) {
+  return dispatch(op::linspace, start, end, steps.value, detail::dtype_in(dtype));
 }
 template <DTypeOrOptions O = DTypeOptions>
-Tensor logspace(const Scalar& start, const Scalar& end, int64_t steps, double base = 10, const O& dtype = {}) {
-  return dispatch(op::logspace, start, end, steps, base, detail::dtype_in(dtype));
+Tensor logspace(const Scalar& start, const Scalar& end, detail::StrictInteger steps, double base = 10,
+                const O& dtype = {}) {
+  return dispatch(op::logspace, start, end, steps.value, base, detail::dtype_in(dtype));
 }
 template <DTypeOrOptions O = DTypeOptions>
 Tensor bartlett_window(int64_t window_length, const O& dtype = {}) {
   return dispatch(op::bartlett_window, window_length, detail::dtype_in(dtype));
 }
 template <DTypeOrOptions O = DTypeOptions>
-Tensor bartlett_window(int64_t window_length, bool periodic, const O& dtype = {}) {
+Tensor bartlett_window(int64_t window_length, std::same_as<bool> auto periodic, const O& dtype = {}) {
   return dispatch(op::bartlett_window_periodic, window_length, periodic, detail::dtype_in(dtype));
 }
 template <DTypeOrOptions O = DTypeOptions>
@@ -65,7 +66,7 @@ Tensor blackman_window(int64_t window_length, const O& dtype = {}) {
   return dispatch(op::blackman_window, window_length, detail::dtype_in(dtype));
 }
 template <DTypeOrOptions O = DTypeOptions>
-Tensor blackman_window(int64_t window_length, bool periodic, const O& dtype = {}) {
+Tensor blackman_window(int64_t window_length, std::same_as<bool> auto periodic, const O& dtype = {}) {
   return dispatch(op::blackman_window_periodic, window_length, periodic, detail::dtype_in(dtype));
 }
 template <DTypeOrOptions O = DTypeOptions>
@@ -73,7 +74,7 @@ Tensor hamming_window(int64_t window_length, const O& dtype = {}) {
   return dispatch(op::hamming_window, window_length, detail::dtype_in(dtype));
 }
 template <DTypeOrOptions O = DTypeOptions>
-Tensor hamming_window(int64_t window_length, bool periodic, const O& dtype = {}) {
+Tensor hamming_window(int64_t window_length, std::same_as<bool> auto periodic, const O& dtype = {}) {
   return dispatch(op::hamming_window_periodic, window_length, periodic, detail::dtype_in(dtype));
 }
 template <DTypeOrOptions O = DTypeOptions>
@@ -81,7 +82,7 @@ Tensor hann_window(int64_t window_length, const O& dtype = {}) {
   return dispatch(op::hann_window, window_length, detail::dtype_in(dtype));
 }
 template <DTypeOrOptions O = DTypeOptions>
-Tensor hann_window(int64_t window_length, bool periodic, const O& dtype = {}) {
+Tensor hann_window(int64_t window_length, std::same_as<bool> auto periodic, const O& dtype = {}) {
   return dispatch(op::hann_window_periodic, window_length, periodic, detail::dtype_in(dtype));
 }
 template <DTypeOrOptions O = DTypeOptions>
@@ -89,11 +90,11 @@ Tensor kaiser_window(int64_t window_length, const O& dtype = {}) {
   return dispatch(op::kaiser_window, window_length, detail::dtype_in(dtype));
 }
 template <DTypeOrOptions O = DTypeOptions>
-Tensor kaiser_window(int64_t window_length, bool periodic, const O& dtype = {}) {
+Tensor kaiser_window(int64_t window_length, std::same_as<bool> auto periodic, const O& dtype = {}) {
   return dispatch(op::kaiser_window_periodic, window_length, periodic, detail::dtype_in(dtype));
 }
 template <DTypeOrOptions O = DTypeOptions>
-Tensor kaiser_window(int64_t window_length, bool periodic, double beta, const O& dtype = {}) {
+Tensor kaiser_window(int64_t window_length, std::same_as<bool> auto periodic, double beta, const O& dtype = {}) {
   return dispatch(op::kaiser_window_beta, window_length, periodic, beta, detail::dtype_in(dtype));
 }
 

@@ -37,6 +37,12 @@ struct GradientOptions {
   int64_t edge_order = 1;
 };
 
+struct GradientAtOptions {
+  TensorList spacing;  ///< The coordinates along each of `dim`.
+  Dims dim;
+  int64_t edge_order = 1;
+};
+
 struct TrapezoidOptions {
   Scalar dx = 1;
   int64_t dim = -1;
@@ -75,8 +81,9 @@ inline Tensor cov(const Tensor& self, const CovOptions& options = {}) {
   return dispatch(op::cov, self, options.correction, options.fweights, options.aweights);
 }
 inline Tensor corrcoef(const Tensor& self) { return dispatch(op::corrcoef, self); }
-inline TensorList gradient(const Tensor& self, const TensorList& spacing, const Dims& dim, int64_t edge_order = 1) {
-  return dispatch<TensorList>(op::gradient_at, self, spacing, dim, edge_order);
+template <class = void>  // A template loses a tie, so options without a spacing mean an even one.
+TensorList gradient(const Tensor& self, const GradientAtOptions& options) {
+  return dispatch<TensorList>(op::gradient_at, self, options.spacing, options.dim, options.edge_order);
 }
 
 }  // namespace argand

@@ -3,6 +3,7 @@
 #include <concepts>
 #include <optional>
 
+#include "argand/core/dims.h"
 #include "argand/core/dtype.h"
 
 namespace argand {
@@ -16,6 +17,9 @@ template <class T>
 concept DTypeOrOptions = std::same_as<T, DTypeOptions> || std::convertible_to<T, std::optional<DType>>;
 
 namespace detail {
+
+/// A parameter that refuses what C++ would quietly turn into the wrong integer: `0.5`, `true` or `{}`.
+using StrictInteger = AnyInteger;
 
 inline std::optional<DType> dtype_in(const DTypeOptions& options) { return options.dtype; }
 inline std::optional<DType> dtype_in(std::optional<DType> dtype) { return dtype; }

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <cmath>
+
+#include "argand/decomp/reduction.h"
+#include "argand/ops/arrange.h"
+#include "argand/ops/indexing.h"
+#include "argand/ops/order.h"
+#include "argand/ops/pointwise.h"
+#include "argand/ops/statistics.h"
+
+namespace argand::detail {
+
+/// Where the fractions `q` fall among `count` sorted entries.
+inline Tensor quantile_ranks(const Tensor& q, int64_t count, const std::string& interpolation) {
+  ARGAND_CHECK(is_floating_point(q.dtype()), TypeError, "q is {}, but must be real floating point", q.dtype());
+  ARGAND_CHECK(q.dim() <= 1, ShapeError, "q has shape {}, but must be a number or a vector", q.shape());
+  ARGAND_CHECK(holds((q >= 0) & (q <= 1)), FromData<ValueError>, "q must lie from 0 to 1; divide a percentage by 100");
+  // In q's own precision a tenth of ten is exactly one, but float32 can count only so far.
+  Tensor ranks = flatten(count > (1 << 24) ? q.to(DType::float64) : in_compute_dtype(q)) * (count - 1);
+  if (interpolation == "lower") return floor(ranks);
+  if (interpolation == "higher") return ceil(ranks);
+  if (interpolation == "nearest") return round(ranks);
+  if (interpolation == "midpoint") return (floor(ranks).to(DType::float64) + ceil(ranks)) / 2;
+  ARGAND_CHECK(interpolation == "linear", ValueError,
+               "interpolation is '{}', but must be 'linear', 'lower', 'higher', 'nearest' or 'midpoint'",
+               interpolation);
+  return ranks;
+}
+
+inline Tensor quantiles(const Tensor& self, const Tensor& q, std::optional<int64_t> dim, bool keepdim,
+                        const std::string& interpolation) {
+  check_inexact(self.dtype());
+  const Tensor sorted = sort(dim ? movedim(with_a_dim(self), *dim, -1) : flatten(self)).values;
+  ARGAND_CHECK(sorted.size(-1) > 0, ShapeError, "got shape {}, but a quantile needs an element", self.shape());
+  const Tensor ranks = quantile_ranks(q, sorted.size(-1), interpolation);
+  const Tensor low = index_select(sorted, -1, floor(ranks).to(DType::int64));
+  const Tensor high = index_select(sorted, -1, ceil(ranks).to(DType::int64));
+  const Tensor between = where(low == high, low, lerp(low, high, frac(ranks)).to(self.dtype()));
+  const Tensor last = slice(sorted, -1, -1);  // NaN, if there is one.
+  const Dims shape = sum_meta(self, dim ? OptionalDims(*dim) : OptionalDims(), keepdim, {}).shape();
+  return reshape(movedim(where(isnan(last), last, between), -1, 0), concat(q.shape(), shape));
+}
+
+inline Tensor bin_counts(const Tensor& self, int64_t bins, const Scalar& min, const Scalar& max) {
+  ARGAND_CHECK(bins > 0, ValueError, "bins is {}, but must be positive", bins);
+  ARGAND_CHECK(!self.is_complex(), TypeError, "got {}, but bins are real; use abs(z) or real(z)", self.dtype());
+  const auto first = min.to<double>();
+  const auto last = max.to<double>();
+  ARGAND_CHECK(first <= last && std::isfinite(last - first), ValueError,
+               "min is {} and max {}, but they must be finite and in order", min, max);
+  const Tensor x = flatten(self).to(DType::float64);
+  const bool from_data = first == last && x.numel() > 0;
+  // Rounded like the elements, so that one which was written as a bound is inside.
+  const DType precision = is_inexact(self.dtype()) ? compute_dtype(self.dtype()) : DType::float64;
+  const Tensor low = from_data ? amin(x) : scalar_tensor(first, precision).to(DType::float64);
+  const Tensor high = from_data ? amax(x) : scalar_tensor(last, precision).to(DType::float64);
+  ARGAND_CHECK(holds(isfinite(high - low)), FromData<ValueError>, "the range is not finite; give a finite min and max");
+  const Tensor inside = (x >= low) & (x <= high);
+  const Tensor place = where(low == high, bins / 2, (x - low) * bins / (high - low));
+  const Tensor bin = minimum(where(inside, place, 0).to(DType::int64), bins - 1);
+  return index_add(zeros({bins}, DType::int64), 0, bin, inside).to(self.dtype());
+}
+
+inline Tensor membership(const Tensor& elements, const Tensor& test_elements, bool /*assume_unique*/, bool invert) {
+  const Tensor known = sort(flatten(test_elements)).values;
+  const Tensor matches = searchsorted(known, elements, {.right = true}) > searchsorted(known, elements);
+  return (matches & (elements == elements)) != invert;
+}
+
+inline void add_statistics_decompositions(const Decomposer& decompose) {
+  decompose(op::nanmean, [](const Tensor& self, const OptionalDims& dim, bool keepdim, std::optional<DType> given) {
+    check_inexact(given.value_or(self.dtype()));
+    const DType dtype = total_dtype(self, given);
+    return (nansum(self, dim, keepdim, compute_dtype(dtype)) / sum(self == self, dim, keepdim)).to(dtype);
+  });
+  decompose(op::kthvalue, [](const Tensor& self, int64_t k, int64_t dim, bool keepdim) {
+    const Tensor lines = with_a_dim(self);
+    ARGAND_CHECK(k >= 1 && k <= lines.size(dim), IndexError, "k is {}, but must be from 1 to {}", k, lines.size(dim));
+    return entries_at(self, dim, prims::sort(lines, dim, false, k - 1, 1).indices, keepdim);
+  });
+  decompose(op::quantile, quantiles);
+  decompose(op::quantile_scalar,
+            [](const Tensor& self, double q, std::optional<int64_t> dim, bool keepdim, const std::string& method) {
+              ARGAND_CHECK(q >= 0 && q <= 1, ValueError, "q is {}, but must lie from 0 to 1", q);
+              return quantiles(self, scalar_tensor(q, DType::float64), dim, keepdim, method);
+            });
+  decompose(op::histc, bin_counts);
+  decompose(op::isin, membership);
+  decompose(op::where_true, [](const Tensor& condition) { return unbind(nonzero(with_a_dim(condition)), 1); });
+  decompose(op::unique, [](const Tensor& self) {
+    const Tensor sorted = sort(flatten(self)).values;
+    const Tensor head = slice(sorted, 0, 0, 1);
+    return masked_select(sorted, cat({ones_like(head, DType::bool_), slice(sorted, 0, 1) != slice(sorted, 0, 0, -1)}));
+  });
+}
+
+}  // namespace argand::detail

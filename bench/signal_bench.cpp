@@ -1,6 +1,6 @@
 // Fir and apply_matrix_ against plain loops, and the two methods of convolve against its choice.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "signal_peer.h"
 #include "support/race.h"

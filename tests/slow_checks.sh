@@ -71,8 +71,10 @@ check_package() {
 # Builds with Clang's SANITIZERS in the folder NAME.
 build_sanitized() {
   apt_install clang-14 libclang-rt-14-dev
-  build_tests "$1" -DCMAKE_CXX_COMPILER=clang++-14 -DCMAKE_BUILD_TYPE=None \
-    -DCMAKE_CXX_FLAGS="-fsanitize=$2 -fno-sanitize-recover=all -gline-tables-only"
+  local isas=avx2
+  if grep -q avx512vl /proc/cpuinfo; then isas+=';avx512'; fi
+  build_tests "$1" -DCMAKE_CXX_COMPILER=clang++-14 -DCMAKE_BUILD_TYPE=None -DARGAND_ISAS="$isas" \
+    -DCMAKE_CXX_FLAGS="-fsanitize=$2 -fno-sanitize-recover=all -gline-tables-only -DARGAND_SANITIZED"
 }
 
 check_sanitize() {

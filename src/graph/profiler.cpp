@@ -1,6 +1,6 @@
 #include "argand/graph/profiler.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

@@ -3,6 +3,9 @@
 // ARGAND_CHECK, for people who write ops. It needs fmt, so argand.h leaves it out.
 
 #include <fmt/core.h>
+#if FMT_VERSION >= 110000  // Older versions have all that is needed in the smaller header.
+#include <fmt/format.h>
+#endif
 
 #include <concepts>
 #include <string>

@@ -8,9 +8,16 @@
 
 #include "cpu/simd/target.h"
 
+// With a sanitizer's checks in them, the unrolled kernels would take minutes to compile.
+#ifdef ARGAND_SANITIZED
+#define ARGAND_INLINE inline
+#define ARGAND_INLINE_LAMBDA
+#define ARGAND_UNROLL
+#else
 #define ARGAND_INLINE [[gnu::always_inline]] inline
 #define ARGAND_INLINE_LAMBDA __attribute__((always_inline))
 #define ARGAND_UNROLL _Pragma("GCC unroll 32")
+#endif
 
 namespace argand::cpu::ARGAND_TARGET {
 

@@ -188,7 +188,8 @@ formula::Turn<Vec<T>> sincos(Vec<T> x) {
 template <class T>
 Vec<T> atan2(Vec<T> y, Vec<T> x) {
   using V = Vec<T>;
-  const auto anywhere = [](V a, V b) { return sleef::atan2(a, b); };
+  // A tiny angle is the quotient itself, which SLEEF misses by over 1 ULP where it is subnormal.
+  const auto anywhere = [](V a, V b) { return where((b > 0) & (abs(a / b) < 0x1p-40), a / b, sleef::atan2(a, b)); };
   if constexpr (!has_fast_fma) return anywhere(y, x);
   const V small = hn::Min(abs(x).raw, abs(y).raw);
   const V large = hn::Max(abs(y).raw, abs(x).raw);  // In this order, a NaN reaches one of the two.

@@ -173,6 +173,26 @@ TEST(Compile, KeepsStateInCapturedTensorsButNotInLiterals) {
   state[0] = 1;
   shifted.into(state, full({2}, 2.0));
   EXPECT_SAME(state, tensor({8.0, 2.0}));
+
+  std::vector<float> values(100, 1);
+  const auto plus_values = compile([&](In x) { return x + tensor(values); });
+  plus_values(zeros({100}));
+  values.assign(100, 5);
+  EXPECT_SAME(plus_values(zeros({100})), ones({100}));
+}
+
+TEST(Compile, RunsAnFftInTheMemoryOfItsInput) {
+  const ThreadCount one(1);
+  const Setting no_compiler("ARGAND_CXX", "off");
+  const Tensor x = sample({512, 512});
+  const auto chain = [](In z) { return fft::ifft(fft::fft(z * 2)) * 3; };
+  const Tensor want = chain(x);
+  const Tensor out = empty_like(x);
+  empty_cache();
+  const int64_t before = allocated_bytes();
+  compile(chain).into(out, x);
+  EXPECT_LT(allocated_bytes() - before, x.numel() * element_size(x.dtype()) * 3 / 2);
+  EXPECT_SAME(out, want);
 }
 
 TEST(Into, TakesAnyViewAndTheInputsThemselves) {

@@ -92,6 +92,7 @@ TEST_F(KernelCache, SaysWhyItFallsBack) {
   };
   EXPECT_THAT(reason("ARGAND_CACHE_DIR", folder_.write("file", "") + "/cache"),
               HasSubstr("cannot make the kernel cache"));
+  EXPECT_THAT(reason("ARGAND_CACHE_DIR", "/proc/self"), HasSubstr("ARGAND_CACHE_DIR"));  // Read-only even for root.
   EXPECT_THAT(reason("ARGAND_CXX", "no-such-compiler; true"), HasSubstr("which is no program"));
   EXPECT_THAT(reason("ARGAND_CXX", script("failing", "echo out of luck >&2; exit 1")),
               HasSubstr("It said: out of luck"));

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "argand/core/blob.h"
+#include "argand/dispatch/mode.h"
 #include "argand/ops/copy.h"
 #include "argand/prims/options.h"
 
@@ -44,7 +45,10 @@ Tensor tensor(const std::vector<T>& values, const O& dtype = {}) {
   if constexpr (std::same_as<T, bool>) {
     return to(tensor(std::vector<std::uint8_t>(values.begin(), values.end())), wanted);
   } else {
-    return to(from_blob(values.data(), {values.size()}), wanted, false, true);
+    if (!MetaScope::active()) return to(from_blob(values.data(), {values.size()}), wanted, false, true);
+    std::vector<T> kept = values;  // A traced graph reads it later.
+    const T* const data = kept.data();
+    return to(from_blob(data, {values.size()}, {}, std::move(kept)), wanted, false, true);
   }
 }
 

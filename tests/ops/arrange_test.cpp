@@ -39,6 +39,7 @@ TEST(Arrange, PadsInEachMode) {
   expect_call("aten::pad", {x, {2, 1}, "reflect"}, tensor({3, 2, 1, 2, 3, 2}));
   expect_call("aten::pad", {x, {2, 1}, "replicate"}, tensor({1, 1, 1, 2, 3, 3}));
   expect_call("aten::pad", {x, {2, 1}, "circular"}, tensor({2, 3, 1, 2, 3, 1}));
+  EXPECT_ERROR(ShapeError, "does not fit in 64 bits", pad(x, {0, std::numeric_limits<int64_t>::max()}));
   EXPECT_ERROR(ShapeError, "needs a size of at least 4", pad(x, {3, 0}, "reflect"));
 }
 

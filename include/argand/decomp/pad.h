@@ -29,7 +29,7 @@ class Padding {
   /// The view without what negative amounts take away.
   Tensor crop(Tensor tensor) const {
     for (int64_t dim = first_dim(); dim < tensor.dim(); ++dim) {
-      tensor = slice(tensor, dim, before(dim) - amount(dim, 0), tensor.size(dim) + amount(dim, 1) - after(dim));
+      tensor = slice(tensor, dim, before(dim) - amount(dim, 0), tensor.size(dim) + (amount(dim, 1) - after(dim)));
     }
     return tensor;
   }

@@ -253,6 +253,13 @@ void gemm(Product<T> p, Batch batch) {
   return p.n <= 2 || has_long_columns ? by_dots(p, batch) : by_packing(p, batch);
 }
 
+template <class T>
+int64_t packed_work_bytes() {
+  return kernels<T>().packed({}).work_elements * int64_t{sizeof(T)};
+}
+
+template int64_t packed_work_bytes<float>();
+template int64_t packed_work_bytes<double>();
 template void gemm(Product<float>, Batch);
 template void gemm(Product<double>, Batch);
 

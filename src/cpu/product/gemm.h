@@ -42,4 +42,8 @@ struct Batch {
 template <class T>
 void gemm(Product<T> product, Batch batch = {});
 
+/// The most `Scratch` that `gemm` takes for a single product by four multiplications.
+template <class T>
+int64_t packed_work_bytes();
+
 }  // namespace argand::cpu

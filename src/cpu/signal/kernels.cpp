@@ -92,7 +92,9 @@ bool apply_in_registers(const Tensor& state, Axes axes, Matrix<const T> matrix, 
   for (int64_t i = 0, last = inner.count() - 1; i <= last + mixed_together; ++i)
     places[i] = inner_places[std::min(i, last)].offset;
   const Axis along = outer.take(outer.front().size);
-  const Mixing<T> mixing{static_cast<int>(row_count), lane_mask, row_offsets, weights.data<T>(), places, inner.count()};
+  const bool is_planar_gate = matrix.im && order == 2 && lane_mask == 0 && row_places[2].index == order;
+  const Mixing<T> mixing{
+      static_cast<int>(row_count), lane_mask, row_offsets, weights.data<T>(), places, inner.count(), is_planar_gate};
   parallel_for(outer.count() * along.size, mixing.place_count * (row_count + weight_count / 8),
                [&](int64_t first, int64_t last) {
                  for (int64_t count = 0; first < last; first += count) {
@@ -120,10 +122,11 @@ void apply_by_tiles(const Tensor& state, const Axes& axes, Matrix<const T> matri
     if (&axis != best) (&axis < best ? inner : outer).add(axis);
   }
   const int64_t columns = std::min(along.size, std::clamp<int64_t>(4096 / order / 48 * 48, 48, 480));
+  const int64_t tile_bytes = 4 * order * columns * int64_t{sizeof(T)};
   const int64_t pieces = detail::ceil_div(along.size, columns);
   parallel_for(outer.count() * pieces * inner.count(), order * columns * (1 + order / 8),
                [&](int64_t first, int64_t last) {
-                 const Scratch scratch(4 * order * columns * int64_t{sizeof(T)});
+                 const Scratch scratch(tile_bytes);
                  T* memory = scratch.data<T>();
                  const Matrix<T> before = take_row(memory, order * columns, state.is_complex()).with_steps(columns, 1);
                  const Matrix<T> after = take_row(memory, order * columns, state.is_complex()).with_steps(columns, 1);
@@ -142,7 +145,8 @@ void apply_by_tiles(const Tensor& state, const Axes& axes, Matrix<const T> matri
                      Line{state, start + place.offset, along.step.offset}.write(at, count, after.at(place.index, 0));
                    }
                  }
-               });
+               },
+               {tile_bytes, packed_work_bytes<T>()});
 }
 
 void apply(const Tensor& state, const Tensor& /*self*/, const Tensor& matrix, const Dims& dims) {

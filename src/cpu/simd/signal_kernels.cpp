@@ -120,6 +120,26 @@ template <class T, int Rows, int Mask>
   });
 }
 
+// The commonest gate. Its eight distinct weights stay in registers.
+template <class T>
+[[gnu::noinline]] void mix_planar_gate(const Mixing<T> mixing, T* data, int64_t count, int64_t step) {
+  using V = Pack<T>;
+  const auto entry = [&](int out, int in) {
+    return load<V>(mixing.weights + (4 * in + out) * width<T>, mixing.weights + (4 * in + out + 2) * width<T>);
+  };
+  const Split<V> gate[2][2] = {{entry(0, 0), entry(0, 1)}, {entry(1, 0), entry(1, 1)}};
+  const int64_t next = mixing.row_offsets[1];
+  const int64_t to_im = mixing.row_offsets[2];
+  for_each_group<1>(mixing, data, count, step, [&](T* const* at) ARGAND_INLINE_LAMBDA {
+    T* const re = *at;
+    T* const im = re + to_im;
+    const Split<V> a = load<V>(re, im);
+    const Split<V> b = load<V>(re + next, im + next);
+    store(gate[0][0] * a + gate[0][1] * b, re, im);
+    store(gate[1][0] * a + gate[1][1] * b, re + next, im + next);
+  });
+}
+
 // Copies the inputs, and makes two output rows at a time.
 template <class T>
 [[gnu::noinline]] void mix_many(const Mixing<T> mixing, T* data, int64_t count, int64_t step) {
@@ -158,6 +178,7 @@ auto few_for(int mask) {
 
 template <class T>
 void mix(const Mixing<T>& mixing, T* data, int64_t count, int64_t step) {
+  if (mixing.is_planar_gate) return mix_planar_gate(mixing, data, count, step);
   switch (mixing.rows) {
     case 1: return mix_few<T, 1, any_mask>(mixing, data, count, step);
     case 2: return few_for<T, 2>(mixing.lane_mask)(mixing, data, count, step);

@@ -163,7 +163,10 @@ void run_elementwise(const ElementwisePlan& plan, std::span<const Tensor> output
   const bool takes_repeats =
       kernel_table()
           .takes_repeats[static_cast<int>(plan.fn)][static_cast<int>(real_dtype(plan.compute))][complex_operands];
-  run_loop({plan.shape, streams.all(), inputs, kernel, cost_of(plan.fn, plan.compute), nullptr, takes_repeats});
+  Loop loop{plan.shape, streams.all(), inputs, kernel, cost_of(plan.fn, plan.compute), nullptr, takes_repeats};
+  constexpr int64_t too_large_to_cache = int64_t{1} << 25;
+  loop.bypasses_cache = fresh && numel * element_size(plan.result) >= too_large_to_cache;
+  run_loop(loop);
 }
 
 void copy_elements(const Tensor& destination, const Tensor& source) {

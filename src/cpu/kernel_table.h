@@ -23,6 +23,7 @@ struct Tile {
   std::uint64_t interleaved;  ///< Bit i is set if planes i and i + 1 are one array of pairs.
   const void* context;
   std::uint64_t repeated = 0;  ///< Bit i is set if input i is `tile_quantum` copies of one number, which stand for all.
+  bool bypasses_cache = false;  ///< A hint that the outputs are too large to stay cached, so need not be read first.
 };
 
 using Kernel = void (*)(const Tile&);
@@ -61,6 +62,6 @@ void add_converters(KernelTable& table);
 void add_integer_kernels(KernelTable& table);
 void add_special_kernels(KernelTable& table);
 ARGAND_PER_ISA(void add_real_kernels(KernelTable& table); void add_formula_kernels(KernelTable& table);
-               void add_vector_converters(KernelTable& table));
+               void add_vector_converters(KernelTable& table); void add_integer_products(KernelTable& table));
 
 }  // namespace argand::cpu

@@ -48,7 +48,7 @@ bool is_in_place(const Loop& loop, const Tile& tile) {
 
 void run_tile(const Loop& loop, const Tile& tile) {
   const int64_t whole = tile.count & -tile_quantum;
-  if (whole > 0) loop.kernel({tile.planes, whole, tile.interleaved, tile.context, tile.repeated});
+  if (whole > 0) loop.kernel({tile.planes, whole, tile.interleaved, tile.context, tile.repeated, tile.bypasses_cache});
   if (whole == tile.count) return;
   if (whole == 0 || is_in_place(loop, tile)) return run_tail(loop, tile, whole);
   // Computing a few elements twice is quicker than padding.
@@ -130,7 +130,16 @@ class Walk {
         gather(window, planes[s], stream.computed);
         held[s] = window;
       }
-      run_tile(loop_, {planes, rows * columns, interleaved, loop_.context, repeated});
+      const bool is_direct = buffered == repeated;
+      const Tile first_row{planes,        rows * columns, interleaved,
+                           loop_.context, repeated,       loop_.bypasses_cache && is_direct && columns_ > max_tile};
+      run_tile(loop_, first_row);
+      if (is_direct && rows_ == 1 && columns == sizes_[rank_ - 1]) {
+        const int64_t more = std::min(last - tile, sizes_[rank_ - 2] - index[rank_ - 2]) - 1;
+        run_next_rows(first_row, planes, offsets, more);
+        move(rank_ - 2, more, index, offsets);
+        tile += more;
+      }
       for (std::size_t s = loop_.inputs; s < streams_; ++s) {
         if ((buffered >> s & 1U) != 0)
           scatter(planes[s], loop_.streams[s].computed, window_of(s, offsets[s], rows, columns));
@@ -245,6 +254,22 @@ class Walk {
   // Whether a copy changes the dtype, which it also does when im is a constant.
   bool converts() const {
     return loop_.streams.front().stored != loop_.streams.back().stored || !loop_.streams[1].shape;
+  }
+
+  // Rows that need no copying differ only in their addresses, which is quicker than setting each up.
+  void run_next_rows(const Tile& tile, std::byte** planes, const int64_t* offsets, int64_t count) const {
+    int64_t steps[max_streams];
+    for (std::size_t s = 0; s < streams_; ++s) steps[s] = step(rank_ - 2, s) * element_size(loop_.streams[s].stored);
+    for (int64_t row = 1; row <= count; ++row) {
+      for (std::size_t s = 0; s < streams_; ++s) {
+        if ((tile.repeated >> s & 1U) == 0) {
+          planes[s] += steps[s];
+        } else if (steps[s] != 0) {
+          repeat(window_of(s, offsets[s], 1, 1).data + row * steps[s], planes[s], loop_.streams[s].stored);
+        }
+      }
+      run_tile(loop_, tile);
+    }
   }
 
   void copy_tile(const int64_t* offsets, int64_t rows, int64_t columns) const {

@@ -33,8 +33,9 @@ struct Loop {
   Kernel kernel;     ///< Null copies the inputs to the outputs, which must overlap none of them.
   int64_t cost = 1;  ///< Roughly nanoseconds per four elements.
   const void* context = nullptr;
-  bool takes_repeats = false;  ///< Whether the kernel heeds `Tile::repeated`.
-  int64_t kernel_scratch = 0;  ///< The bytes of the `Scratch` that the kernel takes, if any.
+  bool takes_repeats = false;   ///< Whether the kernel heeds `Tile::repeated`.
+  int64_t kernel_scratch = 0;   ///< The bytes of the `Scratch` that the kernel takes, if any.
+  bool bypasses_cache = false;  ///< As in `Tile`.
 };
 
 /// An output may be exactly an input, but must not overlap one in any other way.

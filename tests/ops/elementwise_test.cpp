@@ -188,6 +188,14 @@ TEST(Loop, WalksAnyViewAndBroadcast) {
   }
 }
 
+TEST(Loop, ResultsTooLargeToCacheAreWholeAtAnyAlignment) {
+  const Tensor row = random_tensor({4099}, DType::complex128);
+  const Tensor column = random_tensor({513, 1}, DType::complex128, 2);
+  const Tensor table = row * column;
+  for (int64_t i = 0; i < column.size(0); ++i) ASSERT_TRUE(equal(table[i], row * column[i])) << i;
+  EXPECT_TRUE(equal(table + table, mul_(clone(table), 2)));
+}
+
 TEST(Loop, CopiesKeepIntegersThatLookLikeSignallingNaNs) {
   const Tensor column = arange(40, DType::int32) - 8'388'607;
   const auto want = column.to_vector<int>();

@@ -2,6 +2,8 @@
 
 // Kernels from functions of vectors.
 
+#include <hwy/cache_control.h>
+
 #include "argand/complex/formulas/table.h"
 #include "cpu/kernel_table.h"
 #include "cpu/simd/pairs.h"
@@ -21,6 +23,7 @@ struct Cursor {
   std::byte* const* planes;
   std::uint64_t interleaved;
   const int64_t* masks;  // If not null, 0 for an input that is repeated, and otherwise all ones.
+  bool streams;          // Whether to write past the cache, which needs aligned outputs.
   int64_t at;
   int next = 0;
 
@@ -50,7 +53,7 @@ struct Cursor {
     }
   }
 
-  void write(V x) { x.store(plane() + at); }
+  void write(V x) { streams ? hn::Stream(x.raw, Full<T>(), plane() + at) : x.store(plane() + at); }
 
   void write(formula::Turn<V> turn) {
     write(turn.sin);
@@ -79,18 +82,22 @@ template <class T, class F, bool IsShort = false>
   std::byte* planes[inputs + outputs];  // A copy that the stores cannot alias.
 #pragma GCC unroll 9
   for (int i = 0; i < inputs + outputs; ++i) planes[i] = tile.planes[i];
-  const auto loop = [&, count = tile.count](std::uint64_t interleaved, const int64_t* masks) {
+  const auto loop = [&, count = tile.count](std::uint64_t interleaved, const int64_t* masks, bool streams = false) {
     for (int64_t at = 0; at < count; at += lanes<T>) {
-      Cursor<T> cursor{planes, interleaved, masks, at};
+      Cursor<T> cursor{planes, interleaved, masks, streams, at};
       cursor.write(Signature::call([&](auto operand) { return cursor.read(operand); }));
     }
   };
   if constexpr (IsShort) {
-    if (tile.repeated != 0) {
+    const auto address = [&](int plane) { return reinterpret_cast<std::uintptr_t>(planes[plane]); };
+    const bool streams = tile.bypasses_cache && (address(inputs) | address(inputs + outputs - 1)) % sizeof(Vec<T>) == 0;
+    if (tile.repeated != 0 || streams) {
       int64_t masks[inputs];
 #pragma GCC unroll 9
       for (int i = 0; i < inputs; ++i) masks[i] = static_cast<int64_t>(tile.repeated >> i & 1U) - 1;
-      return loop(tile.interleaved, masks);
+      if (!streams) return loop(tile.interleaved, masks);
+      loop(tile.interleaved, masks, true);
+      return hwy::FlushStream();
     }
     if (tile.interleaved == 0) return loop(0, nullptr);
   }

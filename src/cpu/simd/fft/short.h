@@ -87,7 +87,7 @@ void transform_short(const T* twiddles, const Matrix<const T>& from, const Matri
 // From the length of one square block up to the largest butterflies that spill little.
 template <class T, int Rows = line_lanes<T>, int Columns = Rows>
 ShortKernel<T> short_kernel(int64_t length) {
-  if constexpr (Rows * Columns > (pack_registers > 16 ? 512 : 64)) {
+  if constexpr (Rows * Columns > (pack_registers > 16 ? 512 : 256)) {
     return {};
   } else {
     if (length == Rows * Columns) return {Rows, line_lanes<T>, transform_short<Rows, Columns, T>};

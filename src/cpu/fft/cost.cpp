@@ -89,7 +89,7 @@ SplitChoice FftCosts::split(int64_t length) {
       const double turn = call_cycles + 6 * static_cast<double>(tiles * lanes);
       const bool is_one_call =
           rows % lanes == 0 && columns >= least_across && last_pass(columns).radix == columns && is_unrolled(columns);
-      const double second = strip(columns, lanes) - (is_one_call ? 2 * call_cycles : 0);
+      const double second = strip(columns, lanes) - (is_one_call ? 1.5 * call_cycles : 0);
       // Of two equal splits, the squarer has the shorter strips.
       const double cost = static_cast<double>(ceil_div(columns, lanes)) * (strip(rows, lanes) + turn) +
                           static_cast<double>(tiles) * second + static_cast<double>(rows + columns) + 2 * call_cycles;

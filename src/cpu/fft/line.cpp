@@ -144,12 +144,20 @@ void transform_split(const SplitPlan<T>& plan, const Matrix<const T>& from, cons
   const int64_t columns = plan.second.length;
   const bool inverse = options.inverse;
   const Turned<T> turned(plan);
+  const Matrix<T> target = in_rows(to, rows);
+  const Pass<T>& pass = plan.second.passes.front();
+  const bool ends_at_once = pass.radix == columns && pass.across && passes_write(target) && plan.tiles * lanes == rows;
 
   const Matrix<const T> source = in_rows(from, columns);
   for_each_strip(plan.first, plan.strips, columns, [&](int64_t index, int64_t column, T* work) {
     Matrix<const T> strip = source.at(0, column);
     Lookahead<T> ahead;
-    if (options.prefetches && index + 1 < plan.strips) ahead.next = footprint(strip.at(0, lanes), lanes);
+    if (options.prefetches &&
+        ends_at_once) {  // That call fetches the next line, so this round fetches the destination.
+      ahead.next = footprint(in_rows(to, lanes).at(index * rows, 0), lanes);
+    } else if (options.prefetches && index + 1 < plan.strips) {
+      ahead.next = footprint(strip.at(0, lanes), lanes);
+    }
     if (!passes_read(strip)) {
       const Matrix<T> stage = packed_strip(work + 2 * rows * lanes, lanes);
       kernels.copy(strip, stage, rows, lanes);
@@ -158,9 +166,7 @@ void transform_split(const SplitPlan<T>& plan, const Matrix<const T>& from, cons
     turned.add(index, column, strip.swapped(inverse), work, options.scale, ahead);
   });
 
-  const Matrix<T> target = in_rows(to, rows);
-  const Pass<T>& pass = plan.second.passes.front();
-  if (pass.radix == columns && pass.across && passes_write(target) && plan.tiles * lanes == rows) {
+  if (ends_at_once) {
     const Matrix<const T> next = options.prefetches
                                      ? footprint(from.at(0, 1).with_steps(lanes * from.row_step, from.row_step), lanes)
                                      : Matrix<const T>();

@@ -95,7 +95,7 @@ template <class T, class F, bool IsShort = false>
       int64_t masks[inputs];
 #pragma GCC unroll 9
       for (int i = 0; i < inputs; ++i) masks[i] = static_cast<int64_t>(tile.repeated >> i & 1U) - 1;
-      if (!streams) return loop(tile.interleaved, masks);
+      if (!streams) return tile.interleaved == 0 ? loop(0, masks) : loop(tile.interleaved, masks);
       loop(tile.interleaved, masks, true);
       return hwy::FlushStream();
     }

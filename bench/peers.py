@@ -106,7 +106,7 @@ def workloads() -> Iterator[Workload]:
 
 def best_seconds(run: Callable[[], Any]) -> float:
     best, spent, rounds, repeats = math.inf, 0.0, 0, 1
-    while rounds < 4 or spent < 0.15:
+    while rounds < 3 or spent < 0.06:
         start = time.perf_counter()
         for _ in range(repeats):
             run()
@@ -132,7 +132,9 @@ def ordinary_then_wide(dtype: str, seed: int) -> Any:
 def contenders(workload: Workload) -> dict[str, Callable[[], Any]]:
     dtype = workload.dtype
     arrays = [
-        workload.prepare(uniform(shape, dtype, seed)).astype(dtype) if workload.is_timed else ordinary_then_wide(dtype, seed)
+        workload.prepare(uniform(shape, dtype, seed)).astype(dtype)
+        if workload.is_timed
+        else ordinary_then_wide(dtype, seed)
         for seed, shape in enumerate(workload.shapes, start=1)
     ]
     tensors = [torch.from_numpy(array) for array in arrays]
@@ -160,21 +162,35 @@ def elements(result: Any) -> Any:
     return np.ravel(np.asarray(result.as_interleaved() if isinstance(result, ComplexTensor) else result))
 
 
+def save_time(paths: list[Path], seconds: float) -> None:
+    for path in paths:
+        path.with_suffix(".seconds").write_text(str(seconds))
+
+
 def main(pattern: str, output: str) -> None:
     print(f"NumPy {np.__version__}, PyTorch {torch.__version__}, JAX {jax.__version__}")
+    rivals: list[tuple[list[Path], Callable[[], Any], float]] = []
     for workload in workloads():
         if not any(re.search(pattern, name) for name in workload.names):
             continue
         print(workload.names[0], flush=True)
-        for peer, run in contenders(workload).items():
+        runs = contenders(workload)
+        times = {peer: best_seconds(run) for peer, run in runs.items() if workload.is_timed}
+        for peer, run in runs.items():
+            paths = [Path(output, name, peer) for name in workload.names]
             result = elements(run())
-            seconds = best_seconds(run) if workload.is_timed else None
-            for name in workload.names:
-                folder = Path(output, name)
-                folder.mkdir(parents=True, exist_ok=True)
-                np.save(folder / f"{peer}.npy", result[:: result.size // 1000 + 1] if workload.is_timed else result)
-                if seconds is not None:
-                    (folder / f"{peer}.seconds").write_text(str(seconds))
+            for path in paths:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                np.save(path, result[:: result.size // 1000 + 1] if workload.is_timed else result)
+            if workload.is_timed:
+                save_time(paths, times[peer])
+                if times[peer] < 2 * min(times.values()):
+                    rivals.append((paths, run, times[peer]))
+    print("Timing the closest peers twice more, as argand_bench does its contenders", flush=True)
+    for _ in range(2):
+        rivals = [(paths, run, min(seconds, best_seconds(run))) for paths, run, seconds in rivals]
+    for paths, _run, seconds in rivals:
+        save_time(paths, seconds)
 
 
 if __name__ == "__main__":

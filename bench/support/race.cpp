@@ -42,7 +42,7 @@ double seconds_each(const Contender& contender, int64_t repeats) {
 
 std::vector<Time> best_times(const std::vector<Contender>& contenders) {
   constexpr double round_seconds = 2e-3;
-  constexpr double budget_seconds = 0.15;
+  constexpr double budget_seconds = 0.06;
   constexpr int fewest_rounds = 3;
   std::vector<Time> times;
   times.reserve(contenders.size());
@@ -110,7 +110,8 @@ std::string dissenter(const std::vector<Contender>& contenders, const std::vecto
   return "";
 }
 
-Accuracy accuracy_of(const std::string& workload, const Result& result, const std::vector<std::complex<long double>>& exact) {
+Accuracy accuracy_of(const std::string& workload, const Result& result,
+                     const std::vector<std::complex<long double>>& exact) {
   const bool is_single = real_dtype(result.values.dtype()) == DType::float32;
   const long double epsilon = is_single ? 0x1p-23L : 0x1p-52L;
   const long double least = is_single ? 0x1p-126L : 0x1p-1022L;
@@ -132,6 +133,19 @@ Accuracy accuracy_of(const std::string& workload, const Result& result, const st
   return accuracy;
 }
 
+// A workload that has run before keeps each contender's better time.
+void record(Outcome outcome) {
+  auto place = std::ranges::find_if(outcomes, [&](const Outcome& known) {
+    return known.group == outcome.group && known.workload == outcome.workload;
+  });
+  if (place == outcomes.end()) place = outcomes.insert(place, outcome);
+  for (Time& time : outcome.times)
+    time.seconds = std::min(time.seconds, std::ranges::find(place->times, time.name, &Time::name)->seconds);
+  std::ranges::sort(outcome.times.begin() + 1, outcome.times.end(), {},
+                    [](const Time& t) { return std::pair(!t.is_peer, t.seconds); });
+  *place = outcome;
+}
+
 // `body` gives Argand's time, which Google Benchmark shows as progress.
 void add_benchmark(const std::string& name, const std::function<double(benchmark::State&)>& body) {
   const auto once = [body](benchmark::State& state) {
@@ -142,20 +156,24 @@ void add_benchmark(const std::string& name, const std::function<double(benchmark
 
 void write_report(const fs::path& folder) {
   const double large = 0x1p28;
-  const std::string text = fmt::format("One core does {:.0f} float32 GFLOP/s, and reads {:.1f} GB/s from memory.\n\n{}",
-                                       peak_flops() / 1e9, large / seconds_to_read(large) / 1e9, tables(outcomes, accuracies));
+  const std::string text =
+      fmt::format("One core does {:.0f} float32 GFLOP/s, and reads {:.1f} GB/s from memory.\n\n{}", peak_flops() / 1e9,
+                  large / seconds_to_read(large) / 1e9, tables(outcomes, accuracies));
   std::cout << '\n' << build_info() << ". " << text;
   if (folder.empty()) return;
   fs::create_directories(folder);
-  for (const auto& [name, content] : {std::pair("results.md", text), {"ratios.svg", ratio_chart(outcomes)}, {"fft.svg", fft_chart(outcomes)}}) {
-    if (!(std::ofstream(folder / name) << content << std::flush)) throw IoError("cannot write " + (folder / name).string());
+  for (const auto& [name, content] :
+       {std::pair("results.md", text), {"ratios.svg", ratio_chart(outcomes)}, {"fft.svg", fft_chart(outcomes)}}) {
+    if (!(std::ofstream(folder / name) << content << std::flush))
+      throw IoError("cannot write " + (folder / name).string());
   }
   std::cout << "\nThe tables and charts are in " << folder.string() << '\n';
 }
 
 // Removes `--name=value` from the arguments, and gives the value.
 std::string take_flag(int& argc, char** argv, std::string_view prefix) {
-  char** const found = std::find_if(argv + 1, argv + argc, [&](std::string_view word) { return word.starts_with(prefix); });
+  char** const found =
+      std::find_if(argv + 1, argv + argc, [&](std::string_view word) { return word.starts_with(prefix); });
   if (found == argv + argc) return "";
   std::rotate(found, found + 1, argv + argc);
   return argv[--argc] + prefix.size();
@@ -163,7 +181,8 @@ std::string take_flag(int& argc, char** argv, std::string_view prefix) {
 
 }  // namespace
 
-void race(const std::string& group, const std::string& workload, const Prepare& prepare, double tolerance, const Demand& demand) {
+void race(const std::string& group, const std::string& workload, const Prepare& prepare, double tolerance,
+          const Demand& demand) {
   const std::string name = group + "/" + workload;
   add_benchmark(name, [=](benchmark::State& state) {
     const std::vector<Contender> contenders = prepare();
@@ -177,15 +196,16 @@ void race(const std::string& group, const std::string& workload, const Prepare& 
     for (const Result& sample : samples) {
       Time& time = times.emplace_back(Time{sample.name, 0, true});
       const fs::path path = peer_results / name / (sample.name + ".seconds");
-      if (!(std::ifstream(path) >> time.seconds)) throw IoError("cannot read " + path.string() + "; run bench/peers.py again");
+      if (!(std::ifstream(path) >> time.seconds))
+        throw IoError("cannot read " + path.string() + "; run bench/peers.py again");
     }
-    std::ranges::sort(times.begin() + 1, times.end(), {}, [](const Time& t) { return std::pair(!t.is_peer, t.seconds); });
-    outcomes.push_back({group, workload, times, seconds_to_read(demand.bytes), demand.flops / peak_flops()});
+    record({group, workload, times, seconds_to_read(demand.bytes), demand.flops / peak_flops()});
     return times[0].seconds;
   });
 }
 
-void judge(const std::string& workload, const Prepare& prepare, const std::function<std::vector<std::complex<long double>>()>& exact) {
+void judge(const std::string& workload, const Prepare& prepare,
+           const std::function<std::vector<std::complex<long double>>()>& exact) {
   add_benchmark("function/" + workload + "/accuracy", [=](benchmark::State& /*state*/) {
     std::vector<Result> results = python_results("function/" + workload + "/accuracy");
     for (const Contender& contender : prepare()) results.push_back({contender.name, clone(contender.run())});
@@ -207,7 +227,8 @@ int main(int argc, char** argv) try {
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   if (!std::getenv("ARGAND_NUM_THREADS")) argand::set_num_threads(1);  // Peers run on one core.
   for (const auto add : race_lists()) add();
-  benchmark::RunSpecifiedBenchmarks();
+  // A busy neighbour on a shared machine can last longer than one workload does.
+  for (int sweep = 0; sweep < 3; ++sweep) benchmark::RunSpecifiedBenchmarks();
   write_report(report);
   return all_agree ? 0 : 1;
 } catch (const std::exception& error) {

@@ -19,18 +19,27 @@ struct Workload {
   Exact (*exact)(Exact a, Exact b) = nullptr;
 };
 
-#define ARGAND_FUNCTION(name, exact_name) \
-  Workload { #name, [](In a, In /*b*/) { return name(a); }, 1, [](Exact a, Exact /*b*/) { return Exact(std::exact_name(a)); } }
+#define ARGAND_FUNCTION(name, exact_name)                                                                            \
+  Workload {                                                                                                         \
+#name, [](In a, In /*b*/) { return name(a); }, 1, [](Exact a, Exact /*b*/) { return Exact(std::exact_name(a)); } \
+  }
 
 const Workload add_op{"add", [](In a, In b) { return a + b; }, 2};
 const Workload mul_op{"mul", [](In a, In b) { return a * b; }, 2};
 const Workload sum_op{"sum", [](In a, In /*b*/) { return sum(a); }, 1};
 const Workload asin_op = ARGAND_FUNCTION(asin, asin);
 const Workload functions[] = {{"div", [](In a, In b) { return a / b; }, 2, [](Exact a, Exact b) { return a / b; }},
-    ARGAND_FUNCTION(abs, abs), ARGAND_FUNCTION(angle, arg), ARGAND_FUNCTION(exp, exp), ARGAND_FUNCTION(log, log),
-    ARGAND_FUNCTION(sqrt, sqrt), ARGAND_FUNCTION(sin, sin), ARGAND_FUNCTION(tanh, tanh), asin_op,
-    // Past this size, the rounding of b log(a) alone loses half the digits.
-    {"pow", [](In a, In b) { return pow(a, b); }, 2, [](Exact a, Exact b) { return std::abs(b) < 4 ? std::pow(a, b) : Exact(INFINITY); }}};
+                              ARGAND_FUNCTION(abs, abs),
+                              ARGAND_FUNCTION(angle, arg),
+                              ARGAND_FUNCTION(exp, exp),
+                              ARGAND_FUNCTION(log, log),
+                              ARGAND_FUNCTION(sqrt, sqrt),
+                              ARGAND_FUNCTION(sin, sin),
+                              ARGAND_FUNCTION(tanh, tanh),
+                              asin_op,
+                              // Past this size, the rounding of b log(a) alone loses half the digits.
+                              {"pow", [](In a, In b) { return pow(a, b); }, 2,
+                               [](Exact a, Exact b) { return std::abs(b) < 4 ? std::pow(a, b) : Exact(INFINITY); }}};
 
 #undef ARGAND_FUNCTION
 
@@ -47,8 +56,9 @@ std::vector<Contender> contenders_for(const Workload& workload, In x, In y, bool
     loop(first, second, written, count);
     return Tensor(out);
   };
-  std::vector<Contender> contenders{{"Argand", [op = workload.op, z = interleaved ? a : x, w = interleaved ? b : y] { return op(z, w); }},
-          {"Eigen", eigen}};
+  std::vector<Contender> contenders{
+      {"Argand", [op = workload.op, z = interleaved ? a : x, w = interleaved ? b : y] { return op(z, w); }},
+      {"Eigen", eigen}};
   const auto args = workload.operands == 1 ? std::vector<Value>{x} : std::vector<Value>{x, y};
   add_libtorch(contenders, default_registry().bind("aten::" + workload.name, args).op.name(), args);
   return contenders;
@@ -57,14 +67,16 @@ std::vector<Contender> contenders_for(const Workload& workload, In x, In y, bool
 template <class T>
 Prepare on_uniform(const Workload& workload, int64_t count, bool interleaved = false) {
   constexpr DType dtype = dtype_of<std::complex<T>>;
-  return [=] { return contenders_for<T>(workload, uniform({count}, dtype, 1), uniform({count}, dtype, 2), interleaved); };
+  return
+      [=] { return contenders_for<T>(workload, uniform({count}, dtype, 1), uniform({count}, dtype, 2), interleaved); };
 }
 
 template <class T>
 void add_function(const Workload& function) {
   constexpr DType dtype = dtype_of<std::complex<T>>;
   const std::string name = function.name + "/" + std::string(to_string(dtype));
-  race("function", name, on_uniform<T>(function, 1 << 16), 1e-4, {.bytes = (function.operands + 1.0) * (1 << 17) * sizeof(T)});
+  race("function", name, on_uniform<T>(function, 1 << 16), 1e-4,
+       {.bytes = (function.operands + 1.0) * (1 << 17) * sizeof(T)});
   const auto exact = [=] {
     const auto a = ordinary_then_wide(dtype, 1).to_vector<std::complex<double>>();
     const auto b = ordinary_then_wide(dtype, 2).to_vector<std::complex<double>>();
@@ -72,7 +84,9 @@ void add_function(const Workload& function) {
     std::ranges::transform(a, b, results.begin(), function.exact);
     return results;
   };
-  judge(name, [=] { return contenders_for<T>(function, ordinary_then_wide(dtype, 1), ordinary_then_wide(dtype, 2)); }, exact);
+  judge(
+      name, [=] { return contenders_for<T>(function, ordinary_then_wide(dtype, 1), ordinary_then_wide(dtype, 2)); },
+      exact);
 }
 
 std::vector<Contender> against_one_thread(const Workload& workload, int64_t count) {
@@ -98,7 +112,8 @@ const Races races([] {
     for (const int power : {16, 22}) {
       for (const bool interleaved : {false, true}) {
         race("stream", workload->name + "/2^" + std::to_string(power) + (interleaved ? "/interleaved" : "/planar"),
-             on_uniform<float>(*workload, 1 << power, interleaved), 1e-3, {.bytes = (workload == &sum_op ? 8.0 : 24.0) * (1 << power)});
+             on_uniform<float>(*workload, 1 << power, interleaved), 1e-3,
+             {.bytes = (workload == &sum_op ? 8.0 : 24.0) * (1 << power)});
       }
     }
   }

@@ -87,9 +87,9 @@ std::vector<Contender> first_call(Chain chain) {
 const Races races([] {
   for (const Workload& workload : workloads) {
     for (const int power : {16, 22}) {
-      race(
-          "fused", workload.name + "/2^" + std::to_string(power),
-          [&, power] { return fused(workload.name, workload.chain, int64_t{1} << power); }, 2e-3, {.bytes = 8.0 * workload.arrays * (1 << power)});
+      race("fused", workload.name + "/2^" + std::to_string(power),
+           [&, power] { return fused(workload.name, workload.chain, int64_t{1} << power); }, 2e-3,
+           {.bytes = 8.0 * workload.arrays * (1 << power)});
     }
   }
   race("first_call", "wiener", [] { return first_call(workloads[1].chain); });

@@ -73,19 +73,21 @@ std::vector<Contender> conjugated_dots(int count, bool interleaved) {
 
 const Races races([] {
   for (const int size : {64, 256, 1024}) {
- const double flops = 8.0 * size * size * size;
-    race("matmul", std::to_string(size) + "/complex64", [=] { return square_products<float>(1, size, true); }, 1e-4, {.flops = flops});
-    race("matmul", std::to_string(size) + "/complex128", [=] { return square_products<double>(1, size, true); }, 1e-4, {.flops = 2 * flops});
+    const double flops = 8.0 * size * size * size;
+    race("matmul", std::to_string(size) + "/complex64", [=] { return square_products<float>(1, size, true); }, 1e-4,
+         {.flops = flops});
+    race("matmul", std::to_string(size) + "/complex128", [=] { return square_products<double>(1, size, true); }, 1e-4,
+         {.flops = 2 * flops});
   }
   for (const int size : {4, 8}) {
-    race("batched", "bmm/" + std::to_string(size) + "x" + std::to_string(size), [=] { return square_products<float>(4096, size, false); }, 1e-4,
+    race("batched", "bmm/" + std::to_string(size) + "x" + std::to_string(size),
+         [=] { return square_products<float>(4096, size, false); }, 1e-4,
          {.bytes = 4096 * 24.0 * size * size, .flops = 4096 * 8.0 * size * size * size});
   }
   for (const int power : {16, 22}) {
     for (const bool interleaved : {false, true}) {
-      race(
-          "stream", "vdot/2^" + std::to_string(power) + (interleaved ? "/interleaved" : "/planar"),
-          [=] { return conjugated_dots(1 << power, interleaved); }, 1e-3, {.bytes = 16.0 * (1 << power)});
+      race("stream", "vdot/2^" + std::to_string(power) + (interleaved ? "/interleaved" : "/planar"),
+           [=] { return conjugated_dots(1 << power, interleaved); }, 1e-3, {.bytes = 16.0 * (1 << power)});
     }
   }
 });

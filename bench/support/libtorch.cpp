@@ -16,8 +16,9 @@ namespace argand::bench {
 namespace {
 
 // In the order of DType.
-constexpr at::ScalarType torch_dtypes[] = {at::kBool, at::kByte, at::kChar, at::kShort, at::kInt, at::kLong, at::kHalf, at::kBFloat16,
-                                           at::kFloat, at::kDouble, at::kComplexHalf, at::kComplexFloat, at::kComplexDouble};
+constexpr at::ScalarType torch_dtypes[] = {
+    at::kBool,     at::kByte,  at::kChar,   at::kShort,       at::kInt,          at::kLong,         at::kHalf,
+    at::kBFloat16, at::kFloat, at::kDouble, at::kComplexHalf, at::kComplexFloat, at::kComplexDouble};
 
 std::vector<int64_t> list_of(const Dims& dims) { return {dims.begin(), dims.end()}; }
 
@@ -27,12 +28,14 @@ at::Tensor to_torch(const Tensor& tensor) {
   for (int64_t& stride : strides) stride /= detail::has_paired_planes(tensor) ? 2 : 1;
   const int64_t offset = tensor.storage_offset() % 16;
   const Dims span{offset + detail::extent_of(tensor.shape(), strides).last};
-  const Tensor memory = tensor.is_complex() ? Tensor(as_interleaved(empty(span, tensor.dtype()))) : empty(span, tensor.dtype());
+  const Tensor memory =
+      tensor.is_complex() ? Tensor(as_interleaved(empty(span, tensor.dtype()))) : empty(span, tensor.dtype());
   Dims steps = strides;
   for (int64_t& step : steps) step *= memory.stride(0);
   const Tensor window = copy_(detail::make_view(memory, tensor.shape(), steps, offset * memory.stride(0)), tensor);
-  return at::from_blob(detail::plane_data(window), list_of(tensor.shape()), list_of(strides), [memory](void* /*data*/) {},
-                       at::dtype(torch_dtypes[static_cast<int>(tensor.dtype())]));
+  return at::from_blob(
+      detail::plane_data(window), list_of(tensor.shape()), list_of(strides), [memory](void* /*data*/) {},
+      at::dtype(torch_dtypes[static_cast<int>(tensor.dtype())]));
 }
 
 Tensor from_torch(const at::Tensor& given) {
@@ -65,11 +68,12 @@ void add_libtorch(std::vector<Contender>& contenders, const std::string& op, con
   static const c10::InferenceMode no_autograd;
   at::set_num_threads(1);
   const std::size_t dot = std::min(op.find('.'), op.size());
-  const c10::OperatorHandle handle =
-      c10::Dispatcher::singleton().findSchemaOrThrow(op.substr(0, dot).c_str(), op.c_str() + std::min(dot + 1, op.size()));
+  const c10::OperatorHandle handle = c10::Dispatcher::singleton().findSchemaOrThrow(
+      op.substr(0, dot).c_str(), op.c_str() + std::min(dot + 1, op.size()));
   std::vector<c10::IValue> stack;
   for (const c10::Argument& parameter : handle.schema().arguments())
-    stack.push_back(stack.size() < args.size() ? to_torch(args[stack.size()], parameter) : parameter.default_value().value());
+    stack.push_back(stack.size() < args.size() ? to_torch(args[stack.size()], parameter)
+                                               : parameter.default_value().value());
   std::function<at::Tensor()> call = [=] {
     std::vector<c10::IValue> used = stack;
     handle.callBoxed(used);
@@ -84,6 +88,7 @@ void add_libtorch(std::vector<Contender>& contenders, const std::string& op, con
 
 #else
 
-void argand::bench::add_libtorch(std::vector<Contender>& /*contenders*/, const std::string& /*op*/, const std::vector<Value>& /*args*/) {}
+void argand::bench::add_libtorch(std::vector<Contender>& /*contenders*/, const std::string& /*op*/,
+                                 const std::vector<Value>& /*args*/) {}
 
 #endif

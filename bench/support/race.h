@@ -15,7 +15,7 @@ struct Contender {
   std::string name;
   /// Does the work once, and gives the result. A peer gives a tensor on the memory that it wrote to.
   std::function<Tensor()> run;
-  bool is_peer = true;  ///< False for another way of using Argand, which is shown but sets no ratio.
+  bool is_peer = true;               ///< False for another way of using Argand, which is shown but sets no ratio.
   std::function<void()> timed = {};  ///< What is timed instead of `run`, where wrapping the result would cost time.
 };
 
@@ -32,8 +32,8 @@ using Prepare = std::function<std::vector<Contender>()>;
 void race(const std::string& group, const std::string& workload, const Prepare& prepare, double tolerance = 1e-4,
           const Demand& demand = {});
 
-/// Registers `function/workload/accuracy`, which times nothing. `prepare` gives contenders on `ordinary_then_wide` inputs, and
-/// `exact` the right results.
+/// Registers `function/workload/accuracy`, which times nothing. `prepare` gives contenders on `ordinary_then_wide`
+/// inputs, and `exact` the right results.
 void judge(const std::string& workload, const Prepare& prepare,
            const std::function<std::vector<std::complex<long double>>()>& exact);
 

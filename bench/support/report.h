@@ -16,8 +16,8 @@ struct Time {
 struct Outcome {
   std::string group;
   std::string workload;
-  std::vector<Time> times;  ///< Argand's first, then the peers' from the fastest, then the rest.
-  double memory_seconds = 0;  ///< What streaming as many bytes takes; 0 if that is not known.
+  std::vector<Time> times;        ///< Argand's first, then the peers' from the fastest, then the rest.
+  double memory_seconds = 0;      ///< What streaming as many bytes takes; 0 if that is not known.
   double arithmetic_seconds = 0;  ///< What its arithmetic takes at the peak of multiply-adds.
 
   bool has_peer() const { return times.size() > 1 && times[1].is_peer; }

@@ -50,7 +50,8 @@ std::vector<std::pair<std::string, std::vector<double>>> ratios_by_group(const s
 }
 
 std::string tables(const std::vector<Outcome>& outcomes, const std::vector<Accuracy>& accuracies) {
-  std::string text = "| workload | Argand | fastest peer | ratio | limit | others |\n| --- | --- | --- | --- | --- | --- |\n";
+  std::string text =
+      "| workload | Argand | fastest peer | ratio | limit | others |\n| --- | --- | --- | --- | --- | --- |\n";
   for (const Outcome& outcome : outcomes) {
     const std::vector<Time>& times = outcome.times;
     const bool has_peer = outcome.has_peer();

@@ -17,7 +17,8 @@ void convert_run(const void* from, void* to, int64_t count) {
     hn::StoreU(Convert()(tag, hn::LoadU(hn::CappedTag<From, step>(), source)), tag, target);
   };
   if (count >= step)
-    return cover_quickly<step>(count, [&](int64_t i) { convert(static_cast<const From*>(from) + i, static_cast<To*>(to) + i); });
+    return cover_quickly<step>(
+        count, [&](int64_t i) { convert(static_cast<const From*>(from) + i, static_cast<To*>(to) + i); });
   From source[step] = {};
   To target[step];
   __builtin_memcpy(source, from, static_cast<std::size_t>(count) * sizeof(From));
@@ -39,8 +40,9 @@ void add_half_converters(KernelTable& table) {
   add<float, Half>(table, DType::float32, DType::float16, [](auto tag, auto x) {
     return hn::BitCast(tag, hn::DemoteTo(hn::Rebind<hwy::float16_t, decltype(tag)>(), x));
   });
-  add<Half, float>(table, DType::bfloat16, DType::float32,
-                   [](auto tag, auto bits) { return hn::BitCast(tag, hn::ShiftLeft<16>(hn::PromoteTo(Words(), bits))); });
+  add<Half, float>(table, DType::bfloat16, DType::float32, [](auto tag, auto bits) {
+    return hn::BitCast(tag, hn::ShiftLeft<16>(hn::PromoteTo(Words(), bits)));
+  });
   add<float, Half>(table, DType::float32, DType::bfloat16, [](auto tag, auto x) {
     const auto bits = hn::BitCast(Words(), x);
     const auto rounded = bits + hn::Set(Words(), 0x7fff) + (hn::ShiftRight<16>(bits) & hn::Set(Words(), 1));
@@ -52,7 +54,9 @@ void add_half_converters(KernelTable& table) {
 }  // namespace
 
 void add_vector_converters(KernelTable& table) {
-  const auto through_int32 = [](auto tag, auto x) { return hn::ConvertTo(tag, hn::PromoteTo(Full<std::int32_t>(), x)); };
+  const auto through_int32 = [](auto tag, auto x) {
+    return hn::ConvertTo(tag, hn::PromoteTo(Full<std::int32_t>(), x));
+  };
   const auto promote = [](auto tag, auto x) { return hn::PromoteTo(tag, x); };
   add<std::uint8_t, float>(table, DType::uint8, DType::float32, through_int32);
   add<std::int8_t, float>(table, DType::int8, DType::float32, through_int32);

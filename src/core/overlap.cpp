@@ -105,7 +105,8 @@ bool overlaps_itself(const Tensor& tensor) {
 Extent extent_of(const Dims& shape, const Dims& strides) {
   ARGAND_CHECK(shape.size() == strides.size(), ShapeError, "shape {} needs one stride per size, but got {}", shape,
                strides);
-  constexpr int64_t most = int64_t{1} << 58;
+  // An empty tensor may have the largest sizes that a shape allows, and interleaving doubles its strides.
+  const int64_t most = int64_t{1} << (shape.contains(0) ? 59 : 58);
   Extent extent{0, 1};
   for (int64_t dim = 0; dim < shape.size(); ++dim) {
     int64_t& end = strides[dim] < 0 ? extent.first : extent.last;

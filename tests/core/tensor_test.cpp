@@ -120,6 +120,9 @@ TEST(Blob, KeepsItsOwnerAndItsConstness) {
 TEST(Shape, LimitsAreCheckedBeforeAllocating) {
   EXPECT_ERROR(ShapeError, "too large", empty({int64_t{1} << 40, int64_t{1} << 40}));
   EXPECT_ERROR(ShapeError, "too large", empty({0, int64_t{1} << 62, 4}));
+  const Tensor widest = empty({0, int64_t{1} << 58}, DType::complex64);
+  EXPECT_TRUE(widest.to_vector<std::complex<float>>().empty());
+  EXPECT_EQ(as_interleaved(widest).shape(), widest.shape());
   EXPECT_ERROR(ShapeError, "rank 65 is over the limit of 64", empty(Dims::filled(65, 1)));
   EXPECT_ERROR(ShapeError, "negative size", empty({-1}));
   EXPECT_ERROR(ShapeError, "outside the storage", as_strided(zeros({4}), {2}, {4}));

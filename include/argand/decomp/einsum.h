@@ -10,6 +10,7 @@
 #include "argand/ops/einsum.h"
 #include "argand/ops/product.h"
 #include "argand/ops/reduction.h"
+#include "argand/ops/shape.h"
 
 namespace argand::detail {
 

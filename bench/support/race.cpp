@@ -226,9 +226,11 @@ int main(int argc, char** argv) try {
   const std::string report = take_flag(argc, argv, "--report=");
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   if (!std::getenv("ARGAND_NUM_THREADS")) argand::set_num_threads(1);  // Peers run on one core.
-  for (const auto add : race_lists()) add();
   // A busy neighbour on a shared machine can last longer than one workload does.
-  for (int sweep = 0; sweep < 3; ++sweep) benchmark::RunSpecifiedBenchmarks();
+  for (int sweep = 0; sweep < 3; ++sweep) {
+    for (const auto add : race_lists()) add();
+  }
+  benchmark::RunSpecifiedBenchmarks();
   write_report(report);
   return all_agree ? 0 : 1;
 } catch (const std::exception& error) {

@@ -105,7 +105,7 @@ check_aarch64() {
   if [[ ! -d $sysroot/usr ]]; then
     mkdir -p "$sysroot/lists/partial"
     "${apt[@]}" update
-    (cd "$sysroot" && "${apt[@]}" download libfmt{-dev,9} libhwy{-dev,1} libsleef{-dev,3} zlib1g{-dev,} libg{test,mock}-dev &&
+    (cd "$sysroot" && "${apt[@]}" download libfmt{-dev,9} libhwy{-dev,1} libsleef{-dev,3} zlib1g{-dev,} libg{test,mock}-dev libdlpack-dev &&
       for package in *.deb; do dpkg-deb --extract "$package" .; done)
     ln -sf "$sysroot"/lib/*/libz.so.1 "$sysroot/usr/lib/aarch64-linux-gnu/libz.so"
   fi

@@ -1,6 +1,7 @@
 // Errors in ULP against libm's long double. ARGAND_TEST_SAMPLES sets the points per function and prints the worst.
 
 #include <cstdlib>
+#include <iomanip>
 #include <iostream>
 
 #include "support/harness.h"

@@ -1,14 +1,13 @@
 #include "argand/core/memory.h"
 
-#include <pthread.h>
 #include <sys/mman.h>
 
 #include <algorithm>
 #include <bit>
-#include <mutex>
 #include <new>
 
 #include "argand/core/check.h"
+#include "core/fork_safe_lock.h"
 
 #if __has_include(<sanitizer/asan_interface.h>)
 #include <sanitizer/asan_interface.h>
@@ -52,7 +51,6 @@ void delete_block(Block block) { ::operator delete(block.data, alignment_for(blo
 struct Cache {
   static constexpr int capacity = 128;
 
-  std::mutex mutex;
   Block blocks[capacity] = {};  // Oldest first.
   int count = 0;
   int64_t bytes = 0;
@@ -73,12 +71,7 @@ struct Cache {
 
 constinit Cache cache;
 
-std::unique_lock<std::mutex> lock_cache() {
-  // Holding the lock across a fork keeps the child from inheriting it mid-update.
-  [[maybe_unused]] static const int registered =
-      pthread_atfork([] { cache.mutex.lock(); }, [] { cache.mutex.unlock(); }, [] { cache.mutex.unlock(); });
-  return std::unique_lock(cache.mutex);
-}
+auto lock_cache() { return detail::fork_safe_lock<Cache>(); }
 
 }  // namespace
 

@@ -1,15 +1,13 @@
 #include "argand/dispatch/registry.h"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <cstdio>
 #include <deque>
 #include <map>
-#include <mutex>
 #include <numeric>
 
 #include "argand/core/check.h"
+#include "core/fork_safe_lock.h"
 
 namespace argand {
 
@@ -17,14 +15,8 @@ using detail::SlotKind;
 
 namespace {
 
-// One lock serves all registries: it guards only definitions and lookups by name, and a fork must hold it.
-constinit std::mutex registry_mutex;
-
-std::unique_lock<std::mutex> lock_registries() {
-  [[maybe_unused]] static const int registered =
-      pthread_atfork([] { registry_mutex.lock(); }, [] { registry_mutex.unlock(); }, [] { registry_mutex.unlock(); });
-  return std::unique_lock(registry_mutex);
-}
+// One lock serves all registries: it guards only definitions and lookups by name.
+auto lock_registries() { return detail::fork_safe_lock<Registry>(); }
 
 // Throws, or warns if the first is to be kept.
 void report_duplicate(const std::string& what, bool keep_first) {

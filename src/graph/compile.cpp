@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <deque>
-#include <mutex>
 
 #include "argand/core/check.h"
+#include "core/fork_safe_lock.h"
 #include "graph/passes.h"
 #include "graph/program.h"
 #include "graph/tracer.h"
@@ -50,7 +50,7 @@ class Cache final : public Shared {
   }
 
   CompileReport report() const {
-    const std::scoped_lock lock(mutex_);
+    const auto lock = fork_safe_lock<Cache>();
     return report_;
   }
 
@@ -82,11 +82,13 @@ class Cache final : public Shared {
     delete slots_[preferred].exchange(kept, std::memory_order_acq_rel);
   }
 
+  std::deque<std::shared_ptr<const Program>> known_programs() const {
+    const auto lock = fork_safe_lock<Cache>();
+    return programs_;
+  }
+
   std::unique_ptr<Frame> new_frame(const Arguments& call) {
-    std::unique_lock lock(mutex_);
-    const std::deque<std::shared_ptr<const Program>> known = programs_;
-    lock.unlock();
-    for (const auto& program : known) {
+    for (const auto& program : known_programs()) {
       if (!program->takes(call)) continue;
       auto frame = std::make_unique<Frame>(program);
       if (frame->bind(call)) return frame;
@@ -96,10 +98,14 @@ class Cache final : public Shared {
         run_passes(*body.get(), call, [](const char* /*pass*/, const GraphData& /*graph*/) {}),
         call.destinations.has_value(), report);
     auto frame = std::make_unique<Frame>(program);
-    frame->bind(call);  // It was made for these very addresses.
-    lock.lock();
+    frame->bind(call);                       // It was made for these very addresses.
+    std::shared_ptr<const Program> evicted;  // It outlives the lock, since freeing its tensors takes another.
+    const auto lock = fork_safe_lock<Cache>();
     programs_.push_front(program);
-    if (programs_.size() > capacity) programs_.pop_back();
+    if (programs_.size() > capacity) {
+      evicted = std::move(programs_.back());
+      programs_.pop_back();
+    }
     report.traces = report_.traces + 1;
     report_ = std::move(report);
     return frame;
@@ -108,7 +114,7 @@ class Cache final : public Shared {
   std::array<std::atomic<Frame*>, capacity> slots_{};
   std::atomic<std::size_t> newest_{0};
   std::atomic<std::size_t> victim_{0};
-  mutable std::mutex mutex_;  // For the two below.
+  // The lock is for these two.
   std::deque<std::shared_ptr<const Program>> programs_;
   CompileReport report_;
 };

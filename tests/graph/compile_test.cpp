@@ -5,6 +5,7 @@
 #include "support/allocations.h"
 #include "support/folder.h"
 #include "support/harness.h"
+#include "support/locks.h"
 #include "support/setting.h"
 
 namespace argand::test {
@@ -219,7 +220,7 @@ TEST(Into, TakesAnyViewAndTheInputsThemselves) {
   EXPECT_ERROR(ValueError, "2 destinations", compiled.into({a, b}, a, a, 1));
 }
 
-TEST(Into, AllocatesNothingFromItsSecondCall) {
+TEST(Into, AllocatesAndLocksNothingFromItsSecondCall) {
   const ThreadCount one(1);
   const Tensor a = as_interleaved(sample({48, 48}));
   const Tensor rows = arange(48) % 5;
@@ -233,9 +234,13 @@ TEST(Into, AllocatesNothingFromItsSecondCall) {
     const Setting setting("ARGAND_CXX", compiler);
     const Tensor out = *compiler ? empty_like(a) : Tensor(as_interleaved(empty_like(a)));
     compiled.into(out, a, 1.5);
-    const int64_t before = allocation_count();
+    const std::pair before(allocation_count(), lock_count());
     compiled.into(out, a, 2.5);
-    EXPECT_EQ(allocation_count(), before);
+    EXPECT_EQ(std::pair(allocation_count(), lock_count()), before);
+  }
+  if (const std::optional before = lock_count()) {
+    compiled.report();
+    EXPECT_GT(lock_count(), before);
   }
 }
 

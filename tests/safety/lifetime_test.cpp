@@ -1,6 +1,8 @@
 // Failed allocations, many threads, the end of a thread or of the program, and very large tensors.
 
 #include <pthread.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <thread>
@@ -142,6 +144,40 @@ TEST(Memory, ElementwiseOpsAndFusedRegionsAllocateOnlyTheirResultAndTiles) {
   }
 }
 
+TEST(Memory, GrowsNoFasterThanTheInput) {
+  const ThreadCount one(1);
+  const std::pair<const char*, void (*)(In)> actions[] = {
+      {"fft of a prime length", [](In z) { fft::fft(z[Slice(0, z.numel() == 20'000 ? 19'997 : 199'999)]); }},
+      {"stft", [](In z) { stft(z, 64); }},
+      {"convolve", [](In z) { signal::convolve(z, z[Slice(0, z.numel() / 10)]); }},
+      {"sort", [](In z) { sort(real(z)); }},
+      {"var",
+       [](In z) {
+         var(view(z, {100, -1}), {0});
+       }},
+      {"index_add", [](In z) { index_add(z, 0, flip(arange(z.numel()), {0}), z); }},
+      {"isin", [](In z) { isin(real(z), imag(z)); }},
+      {"einsum",
+       [](In z) {
+         einsum("i,j,i->j", {z, z, z});
+       }},
+      {"lstsq", [](In z) {
+         linalg::lstsq(view(z, {-1, 4}), z[Slice(0, z.numel() / 4)]);
+       }}};
+  for (const auto& [name, action] : actions) {
+    const auto bytes_for = [run = action](int64_t count) {
+      const Tensor z = random_tensor({count}, DType::complex64);
+      run(z);  // Plans stay.
+      empty_cache();
+      const int64_t before = allocated_bytes();
+      std::thread(run, z).join();  // A new thread has no tiles yet.
+      return allocated_bytes() - before;
+    };
+    // Padding a length to a power of two may double it.
+    EXPECT_LE(bytes_for(200'000), 20 * bytes_for(20'000)) << name;
+  }
+}
+
 TEST(Threads, ShareInputsPlansTheRegistryAndACompiledFunction) {
   const ThreadCount three(3);
   const Tensor x = random_tensor({60, 1000}, DType::complex64);
@@ -168,6 +204,42 @@ TEST(Threads, ShareInputsPlansTheRegistryAndACompiledFunction) {
     });
   }
   for (std::thread& thread : threads) thread.join();
+}
+
+// Whether `check` holds in a forked child, which is killed if it hangs.
+bool holds_in_child(const std::function<bool()>& check) {
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(20);
+    _exit(check() ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  return status == 0;
+}
+
+TEST(Threads, AForkedChildKeepsWorking) {
+  const ThreadCount two(2);
+  const Tensor x = zeros({1 << 20});
+  ASSERT_EQ(sum(exp(x)).item<int>(), 1 << 20);
+  EXPECT_TRUE(holds_in_child([&] { return sum(exp(x)).item<int>() == 1 << 20; }));
+  EXPECT_ERROR(ValueError, "needs 1 to 1024", set_num_threads(0));
+}
+
+TEST(Threads, AForkedChildFindsNoLockHeld) {
+  const Setting no_compiler("ARGAND_CXX", "off");
+  const auto twice = compile([](In x) { return x + x; });
+  twice(ones({3}));
+  const std::function<bool()> lock_users[] = {[&] { return twice.report().traces == 1; },
+                                              [] { return default_registry().find("aten::exp") != nullptr; },
+                                              [] { return cached_bytes() >= 0; }};
+  for (const auto& use_lock : lock_users) {
+    ASSERT_TRUE(use_lock());
+    const std::jthread busy([&](const std::stop_token& stop) {
+      while (!stop.stop_requested()) use_lock();
+    });
+    for (int i = 0; i < 20; ++i) ASSERT_TRUE(holds_in_child(use_lock));
+  }
 }
 
 // Made before any of the library's statics and thread-locals, so destroyed after them.

@@ -37,8 +37,9 @@ Isa active_isa();
 #define ARGAND_AVX512 portable
 #endif
 
-/// The active instruction set's version of something that ARGAND_PER_ISA declared.
-#define ARGAND_ACTIVE(...)                                  \
-  (active_isa() == Isa::avx512 ? ARGAND_AVX512::__VA_ARGS__ \
-   : active_isa() == Isa::avx2 ? ARGAND_AVX2::__VA_ARGS__   \
-                               : portable::__VA_ARGS__)
+/// One instruction set's version of something that ARGAND_PER_ISA declared.
+#define ARGAND_FOR_ISA(isa, ...)                     \
+  ((isa) == Isa::avx512 ? ARGAND_AVX512::__VA_ARGS__ \
+   : (isa) == Isa::avx2 ? ARGAND_AVX2::__VA_ARGS__   \
+                        : portable::__VA_ARGS__)
+#define ARGAND_ACTIVE(...) ARGAND_FOR_ISA(active_isa(), __VA_ARGS__)

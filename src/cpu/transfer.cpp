@@ -48,12 +48,10 @@ void copy_sized(Rectangle to, Rectangle from) {
 
 template <class T>
 void copy_by_vectors(const Rectangle& to, const Rectangle& from, std::byte* to_im, const std::byte* from_im) {
-  using Copy = void (*)(const Matrix<const T>&, const Matrix<T>&, int64_t, int64_t);
-  static const Copy copy = active_isa() == Isa::avx512 ? Copy{ARGAND_AVX512::copy_matrix}
-                           : active_isa() == Isa::avx2 ? Copy{ARGAND_AVX2::copy_matrix}
-                                                       : Copy{portable::copy_matrix};
-  copy({reinterpret_cast<const T*>(from.data), reinterpret_cast<const T*>(from_im), from.row_step, from.column_step},
-       {reinterpret_cast<T*>(to.data), reinterpret_cast<T*>(to_im), to.row_step, to.column_step}, to.rows, to.columns);
+  const Matrix<const T> source{reinterpret_cast<const T*>(from.data), reinterpret_cast<const T*>(from_im),
+                               from.row_step, from.column_step};
+  const Matrix<T> target{reinterpret_cast<T*>(to.data), reinterpret_cast<T*>(to_im), to.row_step, to.column_step};
+  ARGAND_ACTIVE(copy_matrix(source, target, to.rows, to.columns));
 }
 
 Rectangle packed_like(const Rectangle& model, const std::byte* tile) {

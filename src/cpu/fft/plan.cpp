@@ -58,17 +58,9 @@ void set(Matrix<T> place, std::complex<T> value) {
 // The active instruction set and those below it, whose narrower vectors suit short lines. Null if beyond the CPU.
 template <class T>
 const FftKernels<T>* kernels_of(Isa isa) {
-  if (isa > active_isa()) return nullptr;
-  if (isa == Isa::avx512) {
-    static const FftKernels<T> kernels = ARGAND_AVX512::fft_kernels<T>();
-    return &kernels;
-  }
-  if (isa == Isa::avx2) {
-    static const FftKernels<T> kernels = ARGAND_AVX2::fft_kernels<T>();
-    return &kernels;
-  }
-  static const FftKernels<T> kernels = portable::fft_kernels<T>();
-  return &kernels;
+  const auto make = [](Isa level) { return ARGAND_FOR_ISA(std::min(level, active_isa()), fft_kernels<T>)(); };
+  static const FftKernels<T> kernels[] = {make(Isa::portable), make(Isa::avx2), make(Isa::avx512)};
+  return isa > active_isa() ? nullptr : &kernels[static_cast<int>(isa)];
 }
 
 constexpr Isa widest_first[] = {Isa::avx512, Isa::avx2, Isa::portable};

@@ -15,6 +15,12 @@ struct Make {
   Tensor operator()(const Dims& shape) { return uniform(shape, dtype, ++seed); }
   Tensor vector() { return (*this)(many); }
   Tensor square() { return (*this)({side, side}); }
+  Tensor cube() { return (*this)({64, 64, 64}); }
+  Tensor invertible(const Dims& shape) { return (*this)(shape) + 2 * shape.back() * eye(shape.back()); }
+  Tensor definite(const Dims& shape) {
+    const Tensor root = invertible(shape);
+    return matmul(root, conj(mT(root)));
+  }
   Tensor mask() { return uniform({many}, DType::float32, ++seed) > 0; }
   Tensor positions(const Dims& shape, int64_t size) {
     return ((uniform(shape, DType::float64, ++seed) + 2) / 4 * size).to(DType::int64);
@@ -30,9 +36,11 @@ struct Case {
   std::function<Arguments(Make)> arguments;
 };
 
-Arguments one_vector(Make x) { return {x.vector()}; }
-Arguments two_vectors(Make x) { return {x.vector(), x.vector()}; }
-Arguments positive_vector(Make x) { return {abs(x.vector())}; }
+// The arguments are made from `x`, and only if the case is selected.
+#define ARGAND_CASE(op, what, ...)                                            \
+  Case {                                                                      \
+    op, what, [=]([[maybe_unused]] Make x) { return Arguments{__VA_ARGS__}; } \
+  }
 
 void add_cases(std::initializer_list<DType> dtypes, const std::vector<Case>& cases, double tolerance = 1e-3) {
   for (const Case& one : cases) {
@@ -53,190 +61,150 @@ void add_cases(std::initializer_list<DType> dtypes, const std::vector<Case>& cas
 std::vector<Case> sizes() {
   std::vector<Case> cases;
   for (const int64_t count : {1, 100, 10'001, 1'000'003, 1 << 26}) {
-    cases.push_back({"mul", std::to_string(count), [=](Make x) { return Arguments{x(count), x(count)}; }});
-    cases.push_back({"sum", std::to_string(count), [=](Make x) { return Arguments{x(count)}; }});
+    const std::string what = std::to_string(count);
+    cases.insert(cases.end(), {ARGAND_CASE("mul", what, x(count), x(count)), ARGAND_CASE("sum", what, x(count))});
   }
   return cases;
 }
 
 std::vector<Case> layouts() {
-  std::vector<Case> cases = {{"add", "unaligned",
-                              [](Make x) {
-                                return Arguments{x(many + 1)[Slice(1, {})], x.vector()};
-                              }},
-                             {"add", "every third",
-                              [](Make x) {
-                                return Arguments{x(3 * many)[Slice(0, {}, 3)], x.vector()};
-                              }},
-                             {"add", "transposed",
-                              [](Make x) {
-                                return Arguments{x.square(), mT(x.square())};
-                              }},
-                             {"add", "row",
-                              [](Make x) {
-                                return Arguments{x.square(), x(side)};
-                              }},
-                             {"add", "column",
-                              [](Make x) {
-                                return Arguments{x.square(), x({side, 1})};
-                              }},
-                             {"add", "short row",
-                              [](Make x) {
-                                return Arguments{x({many / 4, 3}), x(3)};
-                              }},
-                             {"add", "short column",
-                              [](Make x) {
-                                return Arguments{x({many / 4, 3}), x({many / 4, 1})};
-                              }},
-                             {"add", "float64",
-                              [](Make x) {
-                                return Arguments{x.vector(), uniform({many}, DType::float64)};
-                              }},
-                             {"mul", "float32",
-                              [](Make x) {
-                                return Arguments{x.vector(), uniform({many}, DType::float32)};
-                              }},
-                             {"mul", "number",
-                              [](Make x) {
-                                return Arguments{x.vector(), 0.5};
-                              }},
-                             {"contiguous", "transposed", [](Make x) { return Arguments{mT(x.square())}; }},
-                             {"clone", "", one_vector},
-                             {"zeros_like", "", one_vector},
-                             {"where", "",
-                              [](Make x) {
-                                return Arguments{x.mask(), x.vector(), x.vector()};
-                              }},
-                             {"roll", "",
-                              [](Make x) {
-                                return Arguments{x.square(), Dims{5}, Dims{1}};
-                              }},
-                             {"constant_pad_nd", "",
-                              [](Make x) {
-                                return Arguments{x.square(), Dims{3, 3}};
-                              }},
-                             {"stack", "last",
-                              [](Make x) {
-                                return Arguments{TensorList{x.vector(), x.vector()}, 1};
-                              }},
-                             {"index", "",
-                              [](Make x) {
-                                return Arguments{x.vector(), TensorList{x.positions(many, many)}};
-                              }},
-                             {"masked_select", "",
-                              [](Make x) {
-                                return Arguments{x.vector(), x.mask()};
-                              }},
-                             {"index_add", "", [](Make x) {
-                                return Arguments{x.square(), 0, x.positions(side, side), x.square()};
-                              }}};
+  return {ARGAND_CASE("add", "unaligned", x(many + 1)[Slice(1, {})], x.vector()),
+          ARGAND_CASE("add", "every third", x(3 * many)[Slice(0, {}, 3)], x.vector()),
+          ARGAND_CASE("add", "transposed", x.square(), mT(x.square())),
+          ARGAND_CASE("add", "row", x.square(), x(side)),
+          ARGAND_CASE("add", "column", x.square(), x({side, 1})),
+          ARGAND_CASE("add", "short row", x({many / 4, 3}), x(3)),
+          ARGAND_CASE("add", "short column", x({many / 4, 3}), x({many / 4, 1})),
+          ARGAND_CASE("add", "float64", x.vector(), uniform({many}, DType::float64)),
+          ARGAND_CASE("mul", "float32", x.vector(), uniform({many}, DType::float32)),
+          ARGAND_CASE("mul", "number", x.vector(), 0.5),
+          ARGAND_CASE("contiguous", "transposed", mT(x.square())),
+          ARGAND_CASE("contiguous", "permuted", permute(x.cube(), {2, 0, 1})),
+          ARGAND_CASE("clone", "", x.vector()),
+          ARGAND_CASE("zeros_like", "", x.vector()),
+          ARGAND_CASE("roll", "", x.square(), Dims{5}, Dims{1}),
+          ARGAND_CASE("fft_fftshift", "", x.square()),
+          ARGAND_CASE("constant_pad_nd", "", x.square(), Dims{3, 3}),
+          ARGAND_CASE("stack", "last", TensorList{x.vector(), x.vector()}, 1),
+          ARGAND_CASE("repeat", "", x({64, 64}), Dims{8, 8}),
+          ARGAND_CASE("repeat_interleave", "", x(many / 4), 4),
+          ARGAND_CASE("tril", "", x.square()),
+          ARGAND_CASE("diag_embed", "", x(side))};
+}
+
+std::vector<Case> composites() {
+  return {ARGAND_CASE("addcmul", "", x.vector(), x.vector(), x.vector()),
+          ARGAND_CASE("lerp", "", x.vector(), x.vector(), 0.25),
+          ARGAND_CASE("pow", "cube", x.vector(), 3),
+          ARGAND_CASE("sinc", "", x.vector()),
+          ARGAND_CASE("isclose", "", x.vector(), x.vector()),
+          ARGAND_CASE("nan_to_num", "", x.vector()),
+          ARGAND_CASE("diff", "", x.vector()),
+          ARGAND_CASE("mean", "", x.vector()),
+          ARGAND_CASE("std", "", x.vector()),
+          ARGAND_CASE("cumsum", "", x.vector(), 0),
+          ARGAND_CASE("count_nonzero", "", x.vector()),
+          ARGAND_CASE("linalg_vector_norm", "", x.vector()),
+          ARGAND_CASE("linalg_cross", "", x({many / 4, 3}), x({many / 4, 3}))};
+}
+
+std::vector<Case> indexing() {
+  return {ARGAND_CASE("where", "", x.mask(), x.vector(), x.vector()),
+          ARGAND_CASE("masked_fill", "", x.vector(), x.mask(), 0),
+          ARGAND_CASE("masked_select", "", x.vector(), x.mask()),
+          ARGAND_CASE("index", "", x.vector(), TensorList{x.positions(many, many)}),
+          ARGAND_CASE("index_put", "", x.vector(), TensorList{x.positions(many, many)}, x.vector(), true),
+          ARGAND_CASE("index_add", "", x.square(), 0, x.positions(side, side), x.square()),
+          ARGAND_CASE("scatter_add", "", x.square(), 1, x.positions({side, side}, side), x.square())};
+}
+
+std::vector<Case> along_each_dim() {
+  std::vector<Case> cases;
   for (const int64_t dim : {0, 1}) {
     const std::string what = "dim " + std::to_string(dim);
-    const auto add = [&](const char* op, const std::function<Arguments(Make)>& make) {
-      cases.push_back({op, what, make});
-    };
     for (const char* const op : {"sum", "mean", "var", "flip"})
-      add(op, [=](Make x) { return Arguments{x.square(), Dims{dim}}; });
-    add("cumsum", [=](Make x) { return Arguments{x.square(), dim}; });
-    add("linalg_vector_norm", [=](Make x) { return Arguments{x.square(), 2, Dims{dim}}; });
-    add("cat", [=](Make x) { return Arguments{TensorList{x.square(), x.square()}, dim}; });
-    add("index_select", [=](Make x) { return Arguments{x.square(), dim, x.positions(side, side)}; });
-    add("gather", [=](Make x) { return Arguments{x.square(), dim, x.positions({side, side}, side)}; });
-    cases.push_back({"sum", what + " of short rows", [=](Make x) { return Arguments{x({many / 4, 3}), Dims{dim}}; }});
+      cases.push_back(ARGAND_CASE(op, what, x.square(), Dims{dim}));
+    cases.insert(cases.end(),
+                 {ARGAND_CASE("cumsum", what, x.square(), dim), ARGAND_CASE("prod", what, 1 + x.square() / side, dim),
+                  ARGAND_CASE("linalg_vector_norm", what, x.square(), 2, Dims{dim}),
+                  ARGAND_CASE("cat", what, TensorList{x.square(), x.square()}, dim),
+                  ARGAND_CASE("index_select", what, x.square(), dim, x.positions(side, side)),
+                  ARGAND_CASE("gather", what, x.square(), dim, x.positions({side, side}, side)),
+                  ARGAND_CASE("sum", what + " of short rows", x({many / 4, 3}), Dims{dim})});
   }
   return cases;
 }
 
 std::vector<Case> products() {
-  return {{"mm", "",
-           [](Make x) {
-             return Arguments{x({200, 300}), x({300, 250})};
-           }},
-          {"mm", "small",
-           [](Make x) {
-             return Arguments{x({8, 8}), x({8, 8})};
-           }},
-          {"mm", "tall",
-           [](Make x) {
-             return Arguments{x({8192, 8}), x({8, 8})};
-           }},
-          {"mm", "deep",
-           [](Make x) {
-             return Arguments{x({8, 8192}), x({8192, 8})};
-           }},
-          {"mv", "",
-           [](Make x) {
-             return Arguments{x.square(), x(side)};
-           }},
-          {"mv", "transposed",
-           [](Make x) {
-             return Arguments{mT(x.square()), x(side)};
-           }},
-          {"outer", "",
-           [](Make x) {
-             return Arguments{x(side), x(side)};
-           }},
-          {"einsum", "",
-           [](Make x) {
-             return Arguments{"bij,bkj->bik", TensorList{x({32, 32, 64}), x({32, 32, 64})}};
-           }},
-          {"conv1d", "",
-           [](Make x) {
-             return Arguments{x({1, 1, many / 4}), x({1, 1, 31})};
-           }},
-          {"conv2d", "", [](Make x) {
-             return Arguments{x({2, 16, 48, 48}), x({16, 16, 3, 3})};
-           }}};
+  return {ARGAND_CASE("mm", "", x({200, 300}), x({300, 250})),
+          ARGAND_CASE("mm", "small", x({8, 8}), x({8, 8})),
+          ARGAND_CASE("mm", "tall", x({8192, 8}), x({8, 8})),
+          ARGAND_CASE("mm", "deep", x({8, 8192}), x({8192, 8})),
+          ARGAND_CASE("mv", "", x.square(), x(side)),
+          ARGAND_CASE("mv", "transposed", mT(x.square()), x(side)),
+          ARGAND_CASE("outer", "", x(side), x(side)),
+          ARGAND_CASE("kron", "", x({256, 256}), x({2, 2})),
+          ARGAND_CASE("einsum", "", "bij,bkj->bik", TensorList{x({32, 32, 64}), x({32, 32, 64})}),
+          ARGAND_CASE("conv1d", "", x({1, 1, many / 4}), x({1, 1, 31})),
+          ARGAND_CASE("conv2d", "", x({2, 16, 48, 48}), x({16, 16, 3, 3}))};
 }
 
-std::vector<Case> real_only() {
-  std::vector<Case> cases = {{"lt", "", two_vectors},
-                             {"maximum", "", two_vectors},
-                             {"div", "", two_vectors},
-                             {"atan2", "", two_vectors},
-                             {"pow", "",
-                              [](Make x) {
-                                return Arguments{abs(x.vector()), x.vector()};
-                              }},
-                             {"clamp", "",
-                              [](Make x) {
-                                return Arguments{x.vector(), -1, 1};
-                              }},
-                             {"nonzero", "", [](Make x) { return Arguments{x.mask()}; }},
-                             {"topk", "",
-                              [](Make x) {
-                                return Arguments{x.vector(), 10};
-                              }},
-                             {"log", "", positive_vector},
-                             {"sqrt", "", positive_vector}};
-  for (const char* const op :
-       {"exp", "sin", "tanh", "sigmoid", "erf", "abs", "round", "max", "argmax", "sort", "median"})
-    cases.push_back({op, "", one_vector});
-  for (const int64_t dim : {0, 1}) {
-    const std::string what = "dim " + std::to_string(dim);
-    for (const char* const op : {"softmax", "argmax"})
-      cases.push_back({op, what, [=](Make x) { return Arguments{x.square(), dim}; }});
-    for (const char* const op : {"amax", "logsumexp"})
-      cases.push_back({op, what, [=](Make x) { return Arguments{x.square(), Dims{dim}}; }});
+std::vector<Case> factorisations() {
+  std::vector<Case> cases;
+  for (const Dims& shape : {Dims{256, 4, 4}, Dims{32, 16, 16}, Dims{1, 96, 96}}) {
+    const std::string what = std::to_string(shape[0]) + " of size " + std::to_string(shape[1]);
+    for (const char* const op : {"linalg_qr", "linalg_svdvals", "linalg_pinv", "linalg_inv", "linalg_slogdet"})
+      cases.push_back(ARGAND_CASE(op, what, x.invertible(shape)));
+    for (const char* const op : {"linalg_eigh", "linalg_cholesky"})
+      cases.push_back(ARGAND_CASE(op, what, x.definite(shape)));
+    cases.push_back(ARGAND_CASE("linalg_matrix_exp", what, x(shape) / 4));
   }
   return cases;
 }
 
+std::vector<Case> real_only() {
+  std::vector<Case> cases = {ARGAND_CASE("pow", "", abs(x.vector()), x.vector()),
+                             ARGAND_CASE("clamp", "", x.vector(), -1, 1),
+                             ARGAND_CASE("topk", "", x.vector(), 10),
+                             ARGAND_CASE("histc", "", x.positions(many, 100).to(x.dtype)),
+                             ARGAND_CASE("bincount", "", x.positions(many, 100)),
+                             ARGAND_CASE("searchsorted", "", sort(x(1000)).values, x.vector()),
+                             ARGAND_CASE("avg_pool2d", "", x({1, 1, side, side}), Dims{2, 2}),
+                             ARGAND_CASE("any", "", x.vector() > 2),
+                             ARGAND_CASE("logical_and", "", x.mask(), x.mask())};
+  for (const char* const op : {"nonzero", "sum"}) cases.push_back(ARGAND_CASE(op, "mask", x.mask()));
+  for (const char* const op : {"lt", "maximum", "div", "atan2", "hypot", "remainder", "polar"})
+    cases.push_back(ARGAND_CASE(op, "", x.vector(), x.vector()));
+  for (const char* const op : {"log", "log10", "log1p", "sqrt", "rsqrt"})
+    cases.push_back(ARGAND_CASE(op, "", abs(x.vector())));
+  for (const char* const op :
+       {"exp", "sin", "tanh", "sigmoid", "erf", "abs", "relu", "round", "isnan", "max", "argmax", "sort", "median"})
+    cases.push_back(ARGAND_CASE(op, "", x.vector()));
+  for (const int64_t dim : {0, 1}) {
+    const std::string what = "dim " + std::to_string(dim);
+    for (const char* const op : {"softmax", "log_softmax", "argmax", "max", "sort", "cummax"})
+      cases.push_back(ARGAND_CASE(op, what, x.square(), dim));
+    for (const char* const op : {"amax", "logsumexp"}) cases.push_back(ARGAND_CASE(op, what, x.square(), Dims{dim}));
+  }
+  return cases;
+}
+
+std::vector<Case> other_dtypes() {
+  return {ARGAND_CASE("add", "", x.vector(), x.vector()), ARGAND_CASE("mul", "", x.vector(), x.vector()),
+          ARGAND_CASE("sum", "", x.vector()), ARGAND_CASE("to", "float32", x.vector(), DType::float32)};
+}
+
 const Races races([] {
-  for (const auto list : {sizes, layouts, products}) add_cases({DType::float32, DType::complex64}, list());
+  for (const auto list : {sizes, layouts, composites, indexing, along_each_dim, products, factorisations})
+    add_cases({DType::float32, DType::complex64}, list());
   add_cases({DType::float32}, real_only());
-  add_cases({DType::float16, DType::bfloat16, DType::int32, DType::int64, DType::uint8},
-            {{"add", "", two_vectors},
-             {"mul", "", two_vectors},
-             {"sum", "", one_vector},
-             {"to", "float32",
-              [](Make x) {
-                return Arguments{x.vector(), DType::float32};
-              }}},
-            1e-2);
+  add_cases({DType::float16, DType::bfloat16, DType::int32, DType::int64, DType::uint8}, other_dtypes(), 1e-2);
   // The streams differ, so only the sizes of the numbers have to agree.
-  add_cases({DType::float32, DType::complex64}, {{"randn_like", "", one_vector}, {"rand_like", "", one_vector}}, 3);
+  add_cases({DType::float32, DType::complex64},
+            {ARGAND_CASE("randn_like", "", x.vector()), ARGAND_CASE("rand_like", "", x.vector())}, 3);
 });
+
+#undef ARGAND_CASE
 
 }  // namespace
 }  // namespace argand::bench

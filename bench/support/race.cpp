@@ -94,6 +94,7 @@ std::vector<Result> python_results(const fs::path& workload) {
 
 // The name of a contender whose result is not Argand's; empty if there is none.
 std::string dissenter(const std::vector<Contender>& contenders, const std::vector<Result>& samples, double tolerance) {
+  if (!contenders[0].run) return "";
   const Tensor first = flatten(contenders[0].run());
   const Tensor want = to(first, promote_types(first.dtype(), DType::float32), false, true);
   const auto bound = amax(abs(want)).item<double>() * tolerance;

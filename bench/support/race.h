@@ -14,6 +14,7 @@ namespace argand::bench {
 struct Contender {
   std::string name;
   /// Does the work once, and gives the result. A peer gives a tensor on the memory that it wrote to.
+  /// It is empty where the contenders do different work, so that no results are compared.
   std::function<Tensor()> run;
   bool is_peer = true;               ///< False for another way of using Argand, which is shown but sets no ratio.
   std::function<void()> timed = {};  ///< What is timed instead of `run`, where wrapping the result would cost time.

@@ -6,6 +6,9 @@ list(REMOVE_ITEM sources ${simd_sources})
 set(isas portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND isas ${ARGAND_ISAS})
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  # Highway 1.0 marks its NEON functions as needing the crypto extension. None that we call uses it.
+  set(portable_flags -march=armv8-a+crypto)
 endif()
 set(avx2_flags -mavx2 -mfma -mbmi -mbmi2 -mf16c -maes -mpclmul)
 set(avx512_flags ${avx2_flags} -mavx512f -mavx512vl -mavx512dq -mavx512bw -mavx512cd)
@@ -31,7 +34,7 @@ target_compile_definitions(argand PRIVATE Eigen=ArgandEigen EIGEN_DONT_PARALLELI
                            ARGAND_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 # Only plain loops over elements gain from -O3, and the tables only call other ops; the rest would be build time.
 target_compile_options(argand PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
-set_source_files_properties(cpu/convert.cpp cpu/integer_kernels.cpp cpu/transfer.cpp
+set_source_files_properties(cpu/convert.cpp cpu/indexing.cpp cpu/integer_kernels.cpp cpu/transfer.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 set_source_files_properties(${table_sources} io/files.cpp io/recording.cpp io/sigmf.cpp io/zip.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)

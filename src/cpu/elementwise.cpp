@@ -139,7 +139,7 @@ void run_elementwise(const ElementwisePlan& plan, std::span<const Tensor> output
   }
   const auto [kernel, complex_operands] = kernel_for(plan);
   Streams streams;
-  Tensor copies[3];
+  Tensor copies[detail::max_operands];
   for (int i = 0; i < plan.count; ++i) {
     const DType computed = plan.operand_dtype(i, false);
     const bool as_complex = (complex_operands >> i & 1U) != 0;

@@ -9,8 +9,10 @@
 #include "argand/core/layout.h"
 #include "cpu/elementwise.h"
 #include "cpu/kernels.h"
+#include "cpu/loop.h"
 #include "cpu/panel.h"
 #include "cpu/parallel.h"
+#include "cpu/vectorised.h"
 
 namespace argand::cpu {
 namespace {
@@ -96,28 +98,50 @@ void wrap_kernel(const Tensor& out, const Tensor& index, int64_t size) {
                     });
 }
 
-// Blocks of a fixed length are what the compiler vectorises.
+void check_positions(const Tensor& index, int64_t size) {
+  Dims distinct = index.shape();
+  for (int64_t at = 0; at < index.dim(); ++at)
+    distinct[at] = index.strides()[at] == 0 ? std::min<int64_t>(distinct[at], 1) : distinct[at];
+  static const Kernel check = vectorised<const Tile&>([](const Tile& tile) {
+    const auto* const positions = reinterpret_cast<const uint64_t*>(tile.planes[0]);
+    const int64_t limit = *static_cast<const int64_t*>(tile.context);
+    const int64_t count = tile.count;
+    uint64_t signs = 0;
+    for (int64_t i = 0; i < count; ++i) signs |= positions[i] | (static_cast<uint64_t>(limit - 1) - positions[i]);
+    for (int64_t i = 0; signs >> 63 != 0 && i < count; ++i) checked(static_cast<int64_t>(positions[i]), 0, limit);
+  });
+  Stream stream = stream_of(index, 0, DType::int64);
+  stream.shape = &distinct;
+  run_loop({distinct, {&stream, 1}, 1, check, 1, &size});
+}
+
 template <class T, class Store>
 void store_row(T* __restrict to, const T* __restrict from, int64_t count, Store store) {
-  constexpr int block = 8;
-  int64_t done = 0;
-  for (; done + block <= count; done += block) {
-    for (int j = 0; j < block; ++j) store(to[done + j], from[done + j]);
-  }
-  for (; done < count; ++done) store(to[done], from[done]);
+  for (int64_t i = 0; i < count; ++i) store(to[i], from[i]);
 }
 
 // The operands of a panel are a, index and src.
 template <class T, class Store>
 void scatter_with(const Tensor& a, int64_t dim, const Tensor& index, const Tensor& src, Store store) {
   const auto scatter_plane = [&](const Panel panel, int plane) {
-    const auto [to, at, from] = panel.operands;
+    const Panel::Operand to = panel.operands[0];
+    const Panel::Operand at = panel.operands[1];
+    const Panel::Operand from = panel.operands[2];
     T* const target = plane_data<T>(a, plane) + to.start;
     const int64_t* const positions = plane_data<int64_t>(index) + at.start;
     const T* const source = plane_data<T>(src, plane) + from.start;
     if (panel.width == 1) {
-      for (int64_t i = 0; i < panel.length; ++i)
-        store(target[positions[i * at.along] * to.along], source[i * from.along]);
+      // Reading a few positions first keeps each from waiting on the address of the store before it.
+      constexpr int ahead = 4;
+      int64_t i = 0;
+      for (; i + ahead <= panel.length; i += ahead) {
+        int64_t places[ahead];
+#pragma GCC unroll 4
+        for (int k = 0; k < ahead; ++k) places[k] = positions[(i + k) * at.along] * to.along;
+#pragma GCC unroll 4
+        for (int k = 0; k < ahead; ++k) store(target[places[k]], source[(i + k) * from.along]);
+      }
+      for (; i < panel.length; ++i) store(target[positions[i * at.along] * to.along], source[i * from.along]);
       return;
     }
     for (int64_t i = 0; i < panel.length; ++i) {
@@ -138,14 +162,7 @@ void scatter_with(const Tensor& a, int64_t dim, const Tensor& index, const Tenso
 void scatter_kernel(const Tensor& a, const Tensor& /*a*/, int64_t given_dim, const Tensor& index, const Tensor& src,
                     bool accumulate) {
   const int64_t dim = detail::wrap_dim(given_dim, a.dim());
-  Dims distinct = index.shape();
-  for (int64_t at = 0; at < index.dim(); ++at)
-    distinct[at] = index.strides()[at] == 0 ? std::min<int64_t>(distinct[at], 1) : distinct[at];
-  for_each_position(distinct, index.strides(), index.strides(),
-                    [size = a.shape()[dim], positions = plane_data<int64_t>(index)](int64_t i, int64_t /*same*/) {
-                      checked(positions[i], 0, size);
-                    });
-
+  check_positions(index, a.shape()[dim]);
   const auto apart = [&](const Tensor& input) {
     if (!detail::may_overlap(a, input)) return input;
     Tensor copy = detail::make_tensor(input.shape(), input.dtype());

@@ -44,11 +44,10 @@ T power(T base, T exponent) {
 }
 
 template <class T, class F>
-void add_fold(KernelTable& table, Fold fold, F /*combine*/) {
-  FoldKernels& kernels = table.folds[static_cast<int>(fold)][static_cast<int>(dtype_of<T>)];
-  kernels.run = [](const std::byte* const* start, int64_t count, bool /*pairs*/, std::byte* result) {
+FoldKernels fold_kernels(F /*combine*/) {
+  const auto run = [](const std::byte* const* start, int64_t count, bool /*pairs*/, std::byte* result) {
     const auto* const first = reinterpret_cast<const T*>(*start);
-    constexpr int64_t ways = 64 / sizeof(T);  // Separate totals do not wait on each other.
+    constexpr int64_t ways = 128 / sizeof(T);  // Separate totals do not wait on each other.
     T totals[ways];
     const int64_t used = std::min(count, ways);
     std::copy_n(first, used, totals);
@@ -57,25 +56,30 @@ void add_fold(KernelTable& table, Fold fold, F /*combine*/) {
     const T rest = std::accumulate(first + at, first + count, totals[0], F());
     *reinterpret_cast<T*>(result) = std::accumulate(totals + 1, totals + used, rest, F());
   };
-  kernels.rows = [](const Tile& tile) {
+  const auto rows = [](const Tile& tile) {
     const auto row = [&](int index) { return reinterpret_cast<T*>(tile.planes[index]); };
     for (int next = 1; next < fold_width; ++next) {
       const T* const so_far = row(next == 1 ? 0 : fold_width);
       std::transform(so_far, so_far + tile.count, row(next), row(fold_width), F());
     }
   };
+  return {vectorised<const std::byte* const*, int64_t, bool, std::byte*>(run), nullptr, vectorised<const Tile&>(rows)};
 }
 
-template <class T>
+// The elements are `Stored`, but the loops take them as `T`: GCC does not vectorise those on bool.
+template <class Stored>
 void add_shared(KernelTable& table) {
-  const auto add = [&](Fn fn, auto function) { add_scalar_kernel<T>(table, fn, function); };
-  const auto sum = [](T a, T b) { return static_cast<T>(wrap(a) + wrap(b)); };
+  constexpr bool is_bool = std::same_as<Stored, bool>;
+  using T = std::conditional_t<is_bool, std::uint8_t, Stored>;
+  const auto add = [&](Fn fn, auto function) { add_scalar_kernel<Stored, true>(table, fn, function); };
+  const auto sum = [](T a, T b) { return static_cast<T>(is_bool ? a | b : wrap(a) + wrap(b)); };
   const auto product = [](T a, T b) { return static_cast<T>(wrap(a) * wrap(b)); };
   const auto larger = [](T a, T b) { return a < b ? b : a; };
   const auto smaller = [](T a, T b) { return b < a ? b : a; };
   add(Fn::add, sum);
   add(Fn::mul, product);
-  add(Fn::add_scaled, [](T a, T b, T alpha) { return static_cast<T>(wrap(a) + wrap(b) * wrap(alpha)); });
+  add(Fn::add_scaled,
+      [](T a, T b, T alpha) { return static_cast<T>(is_bool ? a | (b & alpha) : wrap(a) + wrap(b) * wrap(alpha)); });
   for (const Fn fn : {Fn::maximum, Fn::fmax}) add(fn, larger);
   for (const Fn fn : {Fn::minimum, Fn::fmin}) add(fn, smaller);
   for (const Fn fn : {Fn::conj, Fn::ceil, Fn::floor, Fn::round, Fn::trunc}) add(fn, [](T a) { return a; });
@@ -91,18 +95,21 @@ void add_shared(KernelTable& table) {
   add(Fn::gt, [](T a, T b) { return a > b; });
   add(Fn::ge, [](T a, T b) { return a >= b; });
   add(Fn::logical_not, [](T a) { return a == 0; });
-  add(Fn::logical_and, [](T a, T b) { return a != 0 && b != 0; });
-  add(Fn::logical_or, [](T a, T b) { return a != 0 || b != 0; });
+  add(Fn::logical_and, [](T a, T b) { return static_cast<T>(T{a != 0} & T{b != 0}) != 0; });
+  add(Fn::logical_or, [](T a, T b) { return (a | b) != 0; });
   add(Fn::logical_xor, [](T a, T b) { return (a != 0) != (b != 0); });
   add(Fn::bitwise_and, [](T a, T b) { return static_cast<T>(a & b); });
   add(Fn::bitwise_or, [](T a, T b) { return static_cast<T>(a | b); });
   add(Fn::bitwise_xor, [](T a, T b) { return static_cast<T>(a ^ b); });
-  add(Fn::bitwise_not, [](T a) { return static_cast<T>(wrap(a) ^ wrap(static_cast<T>(-1))); });
+  add(Fn::bitwise_not, [](T a) { return static_cast<T>(wrap(a) ^ wrap(static_cast<Stored>(-1))); });
   add(Fn::where, [](std::uint8_t condition, T a, T b) { return condition != 0 ? a : b; });
-  add_fold<T>(table, Fold::sum, sum);
-  add_fold<T>(table, Fold::prod, product);
-  add_fold<T>(table, Fold::max, larger);
-  add_fold<T>(table, Fold::min, smaller);
+  const auto fold = [&](Fold which, auto combine) {
+    table.folds[static_cast<int>(which)][static_cast<int>(dtype_of<Stored>)] = fold_kernels<T>(combine);
+  };
+  fold(Fold::sum, sum);
+  fold(Fold::prod, product);
+  fold(Fold::max, larger);
+  fold(Fold::min, smaller);
 }
 
 template <class T>

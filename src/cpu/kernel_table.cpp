@@ -6,9 +6,8 @@ const KernelTable& kernel_table() {
   static const KernelTable& table = []() -> const KernelTable& {
     static KernelTable filled;
     add_converters(filled);
-    ARGAND_ACTIVE(add_vector_converters)(filled);
+    ARGAND_ACTIVE(add_half_converters)(filled);
     add_integer_kernels(filled);
-    ARGAND_ACTIVE(add_integer_products)(filled);
     add_special_kernels(filled);
     ARGAND_ACTIVE(add_real_kernels)(filled);
     ARGAND_ACTIVE(add_formula_kernels)(filled);

@@ -62,6 +62,6 @@ void add_converters(KernelTable& table);
 void add_integer_kernels(KernelTable& table);
 void add_special_kernels(KernelTable& table);
 ARGAND_PER_ISA(void add_real_kernels(KernelTable& table); void add_formula_kernels(KernelTable& table);
-               void add_vector_converters(KernelTable& table); void add_integer_products(KernelTable& table));
+               void add_half_converters(KernelTable& table));
 
 }  // namespace argand::cpu

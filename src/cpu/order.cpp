@@ -1,5 +1,7 @@
 // Kernels that go through a line in order: extremes, running folds and sorting.
 
+#include "argand/ops/order.h"
+
 #include <algorithm>
 #include <bit>
 #include <numeric>
@@ -65,6 +67,52 @@ void extreme_kernel(const Tensor& out, const Tensor& a, int64_t given_dim) {
       find_extremes<largest>(reinterpret_cast<const T*>(data), positions, panel);
     });
   });
+}
+
+// The operands of a panel are the input and the results. A tie goes to the later entry, and so does a NaN.
+template <bool largest, class T>
+void track_extremes(const T* input, T* values, int64_t* indices, const Panel panel) {
+  using Number = std::conditional_t<detail::Half<T>, float, T>;
+  const Panel::Operand from = panel.operands[0];
+  const Panel::Operand to = panel.operands[1];
+  const auto step = [&](int64_t i, int64_t j, T& best, int64_t& found) {
+    const T value = input[from.start + i * from.along + j * from.across];
+    if (!(largest ? Number{value} < best : Number{value} > best)) [[unlikely]] {
+      if (Number{best} == best || Number{value} != value) {
+        best = value;
+        found = i;
+      }
+    }
+    values[to.start + i * to.along + j * to.across] = best;
+    indices[to.start + i * to.along + j * to.across] = found;
+  };
+  T best[panel_width];
+  int64_t found[panel_width];
+  for (int64_t j = 0; j < panel.width; ++j) {
+    best[j] = input[from.start + j * from.across];
+    found[j] = 0;
+  }
+  if (panel.width == 1) {
+    T only = best[0];
+    for (int64_t i = 0, place = 0; i < panel.length; ++i) step(i, 0, only, place);
+    return;
+  }
+  for (int64_t i = 0; i < panel.length; ++i) {
+    for (int64_t j = 0; j < panel.width; ++j) step(i, j, best[j], found[j]);
+  }
+}
+
+template <bool largest>
+void running_extreme_kernel(const TensorList& out, const Tensor& a, int64_t dim) {
+  const auto or_one = [&](const Dims& dims) { return a.dim() > 0 ? dims : Dims{1}; };
+  const Dims shape = or_one(a.shape());
+  for_each_panel(shape, detail::wrap_dim(dim, shape.size()), {or_one(a.strides()), or_one(out[0].strides())}, 1,
+                 [&](const Panel& panel) {
+                   detail::visit_plane_type(a.dtype(), [&]<class T>(T /*type*/) {
+                     track_extremes<largest>(plane_data<T>(a), plane_data<T>(out[0]), plane_data<int64_t>(out[1]),
+                                             panel);
+                   });
+                 });
 }
 
 // re and im share a register, which halves the conversions that bound a scan's speed.
@@ -237,12 +285,14 @@ void add_order_kernels(const Writers& writers) {
   writers.real(prims::op::scan, scan_kernel);
   writers.complex(prims::op::scan, scan_kernel);
   writers.real(prims::op::sort, sort_kernel);
-  // These two have decompositions, which the reference backend takes.
+  // These have decompositions, which the reference backend takes.
   const auto add_shortcut = [&](const Op& op, const Function& writer) {
     writers.registry.fill(op, detail::SlotKind::real_kernel, "cpu", {.function = writer, .writes_result = true});
   };
   add_shortcut(prims::op::argmax, extreme_kernel<true>);
   add_shortcut(prims::op::argmin, extreme_kernel<false>);
+  add_shortcut(op::cummax, running_extreme_kernel<true>);
+  add_shortcut(op::cummin, running_extreme_kernel<false>);
 }
 
 }  // namespace argand::cpu

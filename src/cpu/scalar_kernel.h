@@ -1,17 +1,18 @@
 #pragma once
 
-// Kernels from plain functions of elements, for the baseline instruction set.
+// Kernels from plain functions of elements.
 
 #include <utility>
 
 #include "argand/core/element.h"
 #include "cpu/kernel_table.h"
+#include "cpu/vectorised.h"
 
 namespace argand::cpu {
 
-template <class F, class Out, class... Ins>
-void add_scalar_kernel(KernelTable& table, Fn fn, DType dtype, Out (F::* /*signature*/)(Ins...) const) {
-  table.elementwise[static_cast<int>(fn)][static_cast<int>(dtype)].by_complex_operands[0] = [](const Tile& tile) {
+template <bool Vectorises, class F, class Out, class... Ins>
+Kernel scalar_kernel(Out (F::* /*signature*/)(Ins...) const) {
+  const auto loop = [](const Tile& tile) {
     [&]<std::size_t... I>(std::index_sequence<I...> /*inputs*/) {
       const void* const inputs[] = {tile.planes[I]...};
       auto* const out = reinterpret_cast<Out*>(tile.planes[sizeof...(Ins)]);
@@ -26,12 +27,15 @@ void add_scalar_kernel(KernelTable& table, Fn fn, DType dtype, Out (F::* /*signa
     }
     (std::index_sequence_for<Ins...>());
   };
+  if constexpr (Vectorises) return vectorised<const Tile&>(loop);
+  return loop;
 }
 
 /// Makes a lambda without captures the kernel of `fn` for `T`.
-template <class T, class F>
+template <class T, bool Vectorises = false, class F>
 void add_scalar_kernel(KernelTable& table, Fn fn, F /*function*/) {
-  add_scalar_kernel<F>(table, fn, dtype_of<T>, &F::operator());
+  table.elementwise[static_cast<int>(fn)][static_cast<int>(dtype_of<T>)].by_complex_operands[0] =
+      scalar_kernel<Vectorises>(&F::operator());
 }
 
 }  // namespace argand::cpu

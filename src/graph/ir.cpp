@@ -5,6 +5,7 @@
 
 #include "argand/core/scalar_origin.h"
 #include "argand/ops/copy.h"
+#include "argand/prims/elementwise.h"
 #include "argand/prims/memory.h"
 
 namespace argand::detail {
@@ -22,7 +23,7 @@ constexpr std::uint32_t positions = 1024;
 const ElementwiseOp* Node::elementwise() const {
   static const auto* const rows = [] {  // Never destroyed: ops may run after main.
     auto table = std::make_unique<std::unordered_map<const OpEntry*, const ElementwiseOp*>>();
-    for (const ElementwiseOp& row : elementwise_ops()) table->emplace(&default_registry().at(row.name), &row);
+    for (const ElementwiseOp& row : elementwise_ops()) table->emplace(&elementwise_op(row.fn, row.form), &row);
     return table.release();
   }();
   const auto found = kernel && kernel->checks_arguments ? rows->find(op) : rows->end();

@@ -63,13 +63,7 @@ std::string text_of(const GraphData& graph, const Value& value) {
 }
 
 const char* name_of(const Region& region, const Instruction& instruction) {
-  switch (instruction.fn) {
-    case Fn::add_scaled: return "add_scaled";
-    case Fn::sub_scaled: return "sub_scaled";
-    case Fn::whole_power: return "whole_power";
-    case Fn::copy: return region.converts(instruction) ? "convert" : "copy";
-    default: return row_of(instruction.fn).name;
-  }
+  return region.converts(instruction) ? "convert" : row_of(instruction.fn).name;
 }
 
 std::vector<std::string> lines_of(const GraphData& graph, const Node& node) {

@@ -17,7 +17,7 @@ namespace {
   {"special_" #name, #primitive, 2, typing::types, overload, doc},
 #define BINARY_FORMULA(name, types, doc) {#name, nullptr, 2, typing::types, "", doc},
 #define OTHER(name, operands, types, doc) {#name, #name, operands, typing::types, "", doc},
-#define INTERNAL(name, operands) {nullptr, nullptr, operands, typing::any, "", ""},
+#define INTERNAL(name, operands, parameters) {#name, nullptr, operands, typing::any, nullptr, "", parameters},
 // clang-format off
 constexpr ElementwiseRow rows[fn_count] = {
     ARGAND_UNARY_PRIMITIVES(UNARY)
@@ -35,12 +35,15 @@ constexpr ElementwiseRow rows[fn_count] = {
 void add_forms(Fn fn, std::vector<ElementwiseOp>& ops) {
   const ElementwiseRow& row = row_of(fn);
   const auto add = [&](Form form, const std::string& suffix, const std::string& parameters) {
-    const std::string name =
-        form == Form::primitive ? std::string("prims::") + row.primitive : "aten::" + (row.name + suffix);
+    const std::string name = form == Form::primitive
+                                 ? std::string("prims::") + row.primitive
+                                 : (form == Form::internal ? "argand::_" : "aten::") + (row.name + suffix);
     ops.push_back(
         {fn, form, name,
          fmt::format("{}({}) -> {}", name, parameters, fn == Fn::sincos ? "(Tensor sin, Tensor cos)" : "Tensor")});
   };
+  if (row.private_parameters) add(Form::internal, "", row.private_parameters);
+  if (!row.overload) return;
   if (fn == Fn::where) {
     add(Form::primitive, "", "Tensor pred, Tensor a, Tensor b");
     add(Form::tensor, ".self", "Tensor condition, Tensor self, Tensor other");
@@ -70,11 +73,11 @@ void add_forms(Fn fn, std::vector<ElementwiseOp>& ops) {
 constinit std::atomic<const OpEntry*> default_entries[fn_count][form_count] = {};
 
 [[gnu::noinline]] const OpEntry& resolve(Fn fn, Form form) {
+  default_registry();
   for (const ElementwiseOp& op : elementwise_ops()) {
     if (op.fn != fn || op.form != form) continue;
-    const OpEntry& entry = default_registry().at(op.name);
-    default_entries[static_cast<int>(fn)][static_cast<int>(form)].store(&entry, std::memory_order_release);
-    return entry;
+    default_entries[static_cast<int>(fn)][static_cast<int>(form)].store(op.entry, std::memory_order_release);
+    return *op.entry;
   }
   fail<NotImplementedError>("elementwise function {} has no form {}", static_cast<int>(fn), static_cast<int>(form));
 }
@@ -86,9 +89,7 @@ const ElementwiseRow& row_of(Fn fn) { return rows[static_cast<int>(fn)]; }
 const std::vector<ElementwiseOp>& elementwise_ops() {
   static const auto* const ops = [] {  // Never destroyed: ops may run after main.
     auto* const list = new std::vector<ElementwiseOp>;
-    for (int fn = 0; fn < fn_count; ++fn) {
-      if (rows[fn].name) add_forms(static_cast<Fn>(fn), *list);
-    }
+    for (int fn = 0; fn < fn_count; ++fn) add_forms(static_cast<Fn>(fn), *list);
     return list;
   }();
   return *ops;
@@ -102,7 +103,7 @@ const OpEntry& elementwise_op(Fn fn, Form form) {
 
 void add_elementwise_ops(Registry& registry) {
   for (const ElementwiseOp& op : elementwise_ops()) {
-    registry.define(op.schema, row_of(op.fn).doc);
+    op.entry = &registry.define(op.schema, row_of(op.fn).doc, {.is_private = op.form == Form::internal});
     registry.register_meta(op.name, [&op](const Call& call) {
       const ElementwisePlan plan(op.fn, op.form, call.args);
       return op.in_place() ? call.args[0] : plan.new_result(true);

@@ -131,6 +131,7 @@ void ElementwisePlan::simplify(Args args, DType common) {
        : exponent == -0.5 ? Fn::rsqrt
        : exponent == -1   ? Fn::reciprocal
                           : fn;
+  if (is_floating_point(common)) fn = exponent == 3 ? Fn::cube : exponent == -2 ? Fn::inverse_square : fn;
   count = row_of(fn).operands;
   if (fn == Fn::pow && is_complex(common) && exponent == std::trunc(exponent) &&
       std::abs(exponent) <= max_whole_power) {

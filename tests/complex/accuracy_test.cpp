@@ -21,6 +21,7 @@ struct Bound {
   std::function<Number(In, In)> exact;
   Per per = Per::part;
   int operands = 1;
+  std::optional<double> number = {};  // A last argument.
 };
 
 const char* const requested_samples = std::getenv("ARGAND_TEST_SAMPLES");
@@ -40,8 +41,9 @@ void check_bound(const Bound& bound, DType dtype) {
   const bool single = real_dtype(dtype) == DType::float32;
   const Tensor a = hard_samples(count, dtype, 1, !is_complex(dtype));
   const Tensor b = hard_samples(count, dtype, 2, !is_complex(dtype));
-  const Array got(
-      call("aten::" + bound.name, bound.operands == 1 ? std::vector<Value>{a} : std::vector<Value>{a, b}).to<Tensor>());
+  std::vector<Value> args{a, bound.number ? Value(*bound.number) : b};
+  if (bound.operands == 1 && !bound.number) args.pop_back();
+  const Array got(call("aten::" + bound.name, args).to<Tensor>());
   const Array x(a);
   const Array y(b);
   Long worst = 0;
@@ -71,6 +73,9 @@ TEST(Accuracy, RealFunctions) {
   };
   const auto two = [](const char* name, double ulps, Long (*f)(Long, Long)) {
     return Bound{name, ulps, [f](In a, In b) { return f(a.real(), b.real()); }, Per::part, 2};
+  };
+  const auto power = [](double n) {
+    return Bound{"pow", 1, [n](In a, In /*b*/) { return powl(a.real(), n); }, Per::part, 1, n};
   };
   for (const Bound& bound : {one("acos", acosl),
                              one("acosh", acoshl),
@@ -102,6 +107,8 @@ TEST(Accuracy, RealFunctions) {
                              two("atan2", 1, atan2l),
                              two("hypot", 1, hypotl),
                              two("pow", 1, powl),
+                             power(3),
+                             power(-2),
                              two("fmod", 0, fmodl),
                              two("ldexp", 2, [](Long x, Long k) {
                                return !std::isnan(k) && (x == 0 || std::isinf(x)) ? x : x * exp2l(k);
@@ -173,6 +180,8 @@ TEST(Accuracy, ComplexFunctions) {
                 return std::abs(z.imag()) > 200 ? skipped : std::polar(std::exp2(z.real()), z.imag() * std::log(2.0L));
               },
               Per::norm},
+        Bound{"pow", 4, [](In z, In /*b*/) { return z * z * z; }, Per::norm, 1, 3},
+        Bound{"pow", 12, [](In z, In /*b*/) { return 1.0L / (z * z * z * z * z); }, Per::norm, 1, -5},
         Bound{"div", 4, [](In a, In b) { return a * std::conj(b) / std::norm(b); }, Per::norm, 2},
         Bound{"mul", 4, [](In a, In b) { return a * b; }, Per::norm, 2},
         Bound{

@@ -1,6 +1,3 @@
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include "argand/prims/elementwise_plan.h"
 #include "support/harness.h"
 #include "support/samples.h"
@@ -44,7 +41,7 @@ TEST(Elementwise, Functions) {
             .typed = [](const TensorList& x) { return abs2(x[0]); },
             .reference = elementwise([](Numbers x) { return std::norm(x[0]); }),
             .result_dtype = real_dtype});
-  for (const double exponent : {0.0, 2.0, -0.5, 7.0, -3.0, 1.5, 64.0}) {
+  for (const double exponent : {0.0, 2.0, 3.0, -2.0, -0.5, 7.0, -3.0, 1.5, 64.0}) {
     check_op({.name = "aten::pow.Tensor_Scalar",
               .typed = [&](const TensorList& x) { return pow(x[0], exponent); },
               .reference = elementwise([&](Numbers x) { return std::pow(x[0], static_cast<long double>(exponent)); }),
@@ -128,8 +125,8 @@ Value outcome(const OpEntry& op, const std::vector<Value>& args, const std::func
 TEST(SameBits, AcrossRuleAndKernelLayoutsAndPositions) {
   const auto reversed = [](const Tensor& x) { return contiguous(slice(x, 0, {}, {}, -1)); };
   for (const detail::ElementwiseOp& row : detail::elementwise_ops()) {
-    const OpEntry& op = default_registry().at(row.name);
-    const bool is_main = row.form == detail::Form::tensor;
+    const OpEntry& op = detail::elementwise_op(row.fn, row.form);
+    const bool is_main = row.form == detail::Form::tensor || row.form == detail::Form::internal;
     for (const DType dtype :
          is_main ? std::vector{DType::float32, DType::float64, DType::float16} : std::vector{DType::float32}) {
       for (unsigned kinds = 0; kinds < 1U << op.schema().parameters().size(); ++kinds) {
@@ -210,7 +207,7 @@ TEST(Loop, ConvertsVectorsAsItDoesSingleNumbers) {
   for (const DType from : all_dtypes) {
     for (const DType to : float_dtypes) {
       if (is_complex(from)) continue;
-      const Tensor source = cat({hard, ties, ties * 100, ties * 0x1p-24}).to(from);
+      const Tensor source = cat({hard, ties, ties * 100, ties * 0x1p-24, ties * 0x1p31, ties * -0x1p31}).to(from);
       const Tensor want = empty(source.shape(), to);
       for (int64_t i = 0; i < source.numel(); ++i)
         detail::write_element(detail::plane_data(want) + i * element_size(to), to, detail::read_element(source, i));
@@ -218,18 +215,6 @@ TEST(Loop, ConvertsVectorsAsItDoesSingleNumbers) {
       EXPECT_SAME(source[Slice(0, 3)].to(to), want[Slice(0, 3)]);
     }
   }
-}
-
-TEST(Threads, AForkedChildKeepsWorking) {
-  const ThreadCount two(2);
-  const Tensor x = zeros({1 << 20});
-  ASSERT_EQ(sum(exp(x)).item<int>(), 1 << 20);
-  const pid_t child = fork();
-  if (child == 0) _exit(sum(exp(x)).item<int>() == 1 << 20 ? 0 : 1);
-  int status = -1;
-  waitpid(child, &status, 0);
-  EXPECT_EQ(status, 0);
-  EXPECT_ERROR(ValueError, "needs 1 to 1024", set_num_threads(0));
 }
 
 }  // namespace

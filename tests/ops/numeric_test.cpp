@@ -61,6 +61,9 @@ TEST(Pointwise, RoundsAndDividesAsPython) {
   EXPECT_SAME(round(doubles({1.256, 1e308}), {.decimals = 2}), doubles({1.26, 1e308}));
   EXPECT_SAME(round(tensor({1250, 1351}), {.decimals = -2}), tensor({1200, 1400}));
   EXPECT_SAME(clamp(tensor({-3.0, nan, 3.0}), {}, 1), tensor({-3.0, nan, 1.0}));
+  EXPECT_SAME(clamp(tensor({-3.0, nan, 0.5, inf}), -1, 1), tensor({-1.0, nan, 0.5, 1.0}));
+  EXPECT_SAME(clamp(tensor({-3.0, 3.0}), 2, 1), tensor({1.0, 1.0}));
+  EXPECT_SAME(clamp(tensor({-3, 3}), -0.5, 1), tensor({-0.5, 1.0}));
   EXPECT_SAME(clamp_(tensor({0, 5}), tensor({1, 1}), tensor({2, 2})), tensor({1, 2}));
 }
 

@@ -86,6 +86,8 @@ struct RealTensor : Symbol {
   friend RealTensor log(R a) { return apply(Fn::log, a); }
   friend RealTensor log1p(R a) { return apply(Fn::log1p, a); }
   friend RealTensor ilogb(R a) { return apply(Fn::ilogb, a); }
+  friend RealTensor maximum(R a, R b) { return apply(Fn::maximum, a, b); }
+  friend RealTensor minimum(R a, R b) { return apply(Fn::minimum, a, b); }
   friend RealTensor ldexp(R a, R b) { return apply(Fn::ldexp, a, b); }
   friend RealTensor copysign(R a, R b) { return apply(Fn::copysign, a, b); }
   friend RealTensor atan2(R a, R b) { return apply(Fn::atan2, a, b); }

@@ -135,10 +135,10 @@ template <bool upper>
 Tensor triangle_of(const Tensor& self, int64_t diagonal) {
   ARGAND_CHECK(self.dim() >= 2, ShapeError, "got shape {}, but needs a matrix or a batch of them", self.shape());
   if (self.numel() == 0) return clone(self);
-  const int64_t offset = std::clamp(diagonal, -self.size(-2), self.size(-1));
-  const Tensor edge = unsqueeze(arange(offset, offset + self.size(-2)), 1);
-  const Tensor column = arange(self.size(-1));
-  return where(upper ? column >= edge : column <= edge, self, false);
+  // The mask is constant along each diagonal, so its rows are windows on one vector.
+  const Tensor offsets = arange(1 - self.size(-2), self.size(-1));
+  const Tensor windows = unfold(upper ? offsets >= diagonal : offsets <= diagonal, 0, self.size(-1), 1);
+  return where(slice(windows, 0, {}, {}, -1), self, false);
 }
 
 /// A copy of `self` with `src` in the view that `part_of` takes.

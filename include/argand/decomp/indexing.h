@@ -105,7 +105,8 @@ inline Tensor counts_by_bin(const Tensor& self, const std::optional<Tensor>& wei
   ARGAND_CHECK(self.dim() == 1 && (!weights || weights->shape() == self.shape()), ShapeError,
                "self is {}, but must be a vector, as long as any weights", self.shape());
   ARGAND_CHECK(minlength >= 0, ValueError, "minlength is {}, but must be 0 or more", minlength);
-  ARGAND_CHECK(holds(self >= 0), FromData<ValueError>, "got a negative element, but bins start at 0");
+  ARGAND_CHECK(self.numel() == 0 || holds(amin(self) >= 0), FromData<ValueError>,
+               "got a negative element, but bins start at 0");
   const int64_t length = std::max(minlength, self.numel() > 0 ? checked_add(amax(self).item<int64_t>(), 1) : 0);
   const Tensor terms = weights ? *weights : expand(ones({}, DType::int64), self.shape());
   const DType wide = weights ? promote_types(terms.dtype(), DType::float64) : DType::int64;

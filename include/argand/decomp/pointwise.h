@@ -8,6 +8,7 @@
 #include "argand/ops/pointwise.h"
 #include "argand/ops/reduction.h"
 #include "argand/ops/shape.h"
+#include "argand/prims/elementwise.h"
 #include "argand/prims/shape.h"
 
 namespace argand::detail {
@@ -21,10 +22,11 @@ Tensor computed_as(DType dtype, Formula formula, const Tensors&... operands) {
 template <class Bound>
 Tensor clamped(const Tensor& self, const std::optional<Bound>& low, const std::optional<Bound>& high) {
   ARGAND_CHECK(low || high, ValueError, "got no bound, but needs min, max or both");
+  if (low && high && std::same_as<Bound, Scalar> && is_floating_point(result_type(self, *low, *high)) &&
+      is_floating_point(self.dtype()))
+    return apply_formula(Fn::clamp, self, *low, *high);
   const Tensor raised = low ? maximum(self, *low) : self;
-  if (!high) return raised;
-  const bool fits = low && std::same_as<Bound, Scalar> && result_type(raised, *high) == raised.dtype();
-  return fits ? minimum_(raised, *high) : minimum(raised, *high);
+  return high ? minimum(raised, *high) : raised;
 }
 
 inline Tensor truncated_quotient(const Tensor& a, const Tensor& b) {
@@ -62,12 +64,7 @@ inline Tensor interpolated(const Tensor& self, const Tensor& end, const Tensor& 
   const DType dtype = result_type(self, end, weight);
   check_inexact(dtype);
   return computed_as(
-      dtype,
-      [](const Tensor& a, const Tensor& b, const Tensor& t) {
-        const Tensor is_near_start = abs(t) < 0.5;
-        return where(is_near_start, a, b) + where(is_near_start, t, t - 1) * (b - a);
-      },
-      self, end, weight);
+      dtype, [](const auto&... operands) { return apply_formula(Fn::lerp, operands...); }, self, end, weight);
 }
 
 inline Tensor log_of_two_exps(const Tensor& a, const Tensor& b) {
@@ -91,9 +88,8 @@ inline Tensor with_finite_values(const Tensor& self, std::optional<double> nan, 
                          with_finite_values(imag(self), nan, posinf, neginf));
   if (!is_inexact(self.dtype())) return clone(self);
   const auto largest = prims::maximum_value(self.dtype()).to<double>();
-  const Tensor bounded =
-      where(self == INFINITY, posinf.value_or(largest), where(self == -INFINITY, neginf.value_or(-largest), self));
-  return where(isnan(self), nan.value_or(0), bounded);
+  return apply_formula(Fn::nan_to_num, self, Scalar(nan.value_or(0)), Scalar(posinf.value_or(largest)),
+                       Scalar(neginf.value_or(-largest)));
 }
 
 inline Tensor within_tolerance(const Tensor& self, const Tensor& other, double rtol, double atol, bool equal_nan) {

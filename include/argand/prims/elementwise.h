@@ -17,6 +17,12 @@ namespace detail {
 /// One form of a row, in the default registry.
 const OpEntry& elementwise_op(Fn fn, Form form);
 
+/// Calls the private op of an internal formula.
+template <class... Operands>
+Tensor apply_formula(Fn fn, const Operands&... operands) {
+  return dispatch(elementwise_op(fn, Form::internal), operands...);
+}
+
 }  // namespace detail
 
 namespace prims {

@@ -31,12 +31,13 @@ inline constexpr Typing phase{Typing::Takes::floating, Typing::Gives::real};
 }  // namespace typing
 
 struct ElementwiseRow {
-  const char* name;       // Without "aten::". Null for an internal formula.
+  const char* name;       // Without "aten::".
   const char* primitive;  // Without "prims::". Null if there is none.
   int operands;
   Typing typing;
-  const char* overload;
+  const char* overload;  // Null for an internal formula.
   const char* doc;
+  const char* private_parameters = nullptr;
 };
 
 const ElementwiseRow& row_of(Fn fn);
@@ -47,13 +48,14 @@ struct ElementwiseOp {
   Form form;
   std::string name;
   std::string schema;
+  mutable const OpEntry* entry = nullptr;  // Set while the default registry is filled; `elementwise_op` waits for that.
 
   bool in_place() const { return form >= Form::tensor_in_place; }
 };
 
 const std::vector<ElementwiseOp>& elementwise_ops();
 
-/// Defines them all, with their meta functions.
+/// Defines them all in what becomes the default registry, with their meta functions.
 void add_elementwise_ops(Registry& registry);
 
 struct ElementwisePlan {
@@ -73,7 +75,7 @@ struct ElementwisePlan {
 
   Fn fn;  // May differ from the op's own: pow(x, 2) is square(x).
   int count;
-  Value operands[3];               // Tensors and scalars.
+  Value operands[max_operands];    // Tensors and scalars.
   unsigned complex_operands = 0;   // Bit i is set if operand i is complex.
   const Tensor* leader = nullptr;  // The first tensor operand.
   bool uniform = true;             // Every tensor operand is contiguous, in the result's shape.

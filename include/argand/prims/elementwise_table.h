@@ -125,12 +125,18 @@
   X(sincos, 1, floating, "The sine and the cosine, for about the cost of one.") \
   X(where, 3, any, "self where condition holds, and other elsewhere.")
 
-// X(name, operands): what some calls of the ops above come down to.
+// X(name, operands, parameters): what some calls of other ops come down to. One with parameters is a private op, which
+// lets a decomposition make one pass.
 #define ARGAND_INTERNAL_FORMULAS(X) \
-  X(add_scaled, 3) \
-  X(sub_scaled, 3) \
-  X(whole_power, 2) \
-  X(copy, 1)
+  X(add_scaled, 3, nullptr) \
+  X(sub_scaled, 3, nullptr) \
+  X(whole_power, 2, nullptr) \
+  X(cube, 1, nullptr) \
+  X(inverse_square, 1, nullptr) \
+  X(clamp, 3, "Tensor self, Scalar min, Scalar max") \
+  X(lerp, 3, "Tensor self, Tensor end, Tensor weight") \
+  X(nan_to_num, 4, "Tensor self, Scalar nan, Scalar posinf, Scalar neginf") \
+  X(copy, 1, nullptr)
 
 namespace argand::detail {
 
@@ -151,9 +157,19 @@ enum class Fn : std::uint8_t {
 // clang-format on
 
 inline constexpr int fn_count = static_cast<int>(Fn::copy) + 1;
+inline constexpr int max_operands = 4;
 
 /// The ops that a row gives. `reflected` has the number first; only `where` has `scalars`.
-enum class Form : std::uint8_t { primitive, tensor, scalar, reflected, scalars, tensor_in_place, scalar_in_place };
+enum class Form : std::uint8_t {
+  primitive,
+  tensor,
+  scalar,
+  reflected,
+  scalars,
+  internal,
+  tensor_in_place,
+  scalar_in_place
+};
 
 inline constexpr int form_count = static_cast<int>(Form::scalar_in_place) + 1;
 

@@ -53,6 +53,21 @@ void copy_singly(Matrix<const T> from, Matrix<T> to, int64_t rows, int64_t colum
   }
 }
 
+// One store for a whole pack, where single elements would be bound by their stores.
+template <class T, int... Lane>
+void gather_rows(const Matrix<const T>& from, const Matrix<T>& to, int64_t rows, int64_t columns,
+                 std::integer_sequence<int, Lane...> /*lanes*/) {
+  const int64_t step = from.column_step;
+  for (int64_t row = 0; row < rows; ++row) {
+    cover<width<T>>(columns, [&, source = from.at(row, 0).re, line = to.at(row, 0).re](int64_t i) {
+      // The loop engine takes a tile of each operand in turn, which is too short for the hardware's prefetcher.
+      __builtin_prefetch(source + (i + 512) * step);
+      __builtin_prefetch(source + (i + 512 + width<T> / 2) * step);
+      store(Pack<T>{load<T>(source + (i + Lane) * step)...}, line + i);
+    });
+  }
+}
+
 template <class T>
 void copy_plane(const Matrix<const T>& from, const Matrix<T>& to, int64_t rows, int64_t columns) {
   if (to.column_step == 1 && columns >= width<T>) {
@@ -76,6 +91,7 @@ void copy_plane(const Matrix<const T>& from, const Matrix<T>& to, int64_t rows, 
       }
       return;
     }
+    return gather_rows(from, to, rows, columns, std::make_integer_sequence<int, width<T>>());
   }
   if (columns < width<T> && rows > columns) return copy_singly(from.transposed(), to.transposed(), columns, rows);
   copy_singly(from, to, rows, columns);

@@ -188,8 +188,9 @@ void add_all(KernelTable& table) {
   formula::for_each_short_formula<Vec<T>>(KernelAdder<T, true>{table});
   add_fold<T, Fold::sum>(table, [](Vec<T> a, Vec<T> b) { return a + b; });
   add_fold<T, Fold::prod>(table, [](Vec<T> a, Vec<T> b) { return a * b; });
-  add_fold<T, Fold::max>(table, formula::maximum);
-  add_fold<T, Fold::min>(table, formula::minimum);
+  using formula::maximum, formula::minimum;
+  add_fold<T, Fold::max>(table, [](Vec<T> a, Vec<T> b) { return maximum(a, b); });
+  add_fold<T, Fold::min>(table, [](Vec<T> a, Vec<T> b) { return minimum(a, b); });
 }
 
 }  // namespace

@@ -92,6 +92,12 @@ struct Vec {
     return per_lane([](T x) { return is_single ? __builtin_sqrtf(static_cast<float>(x)) : __builtin_sqrt(x); }, a);
   }
 
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+  // These instructions give b if either is NaN.
+  friend Vec maximum(Vec a, Vec b) { return where(a == a, hn::Max(a.raw, b.raw), a); }
+  friend Vec minimum(Vec a, Vec b) { return where(a == a, hn::Min(a.raw, b.raw), a); }
+#endif
+
   /// Exact on every target: Highway's is not fused on the portable ones.
   friend Vec fma(Vec a, Vec b, Vec c) {
     if constexpr (target != Isa::portable) {

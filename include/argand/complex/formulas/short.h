@@ -7,9 +7,37 @@
 
 namespace argand::detail::formula {
 
-// Selects, because the instructions differ between targets on NaN.
-constexpr auto maximum = [](auto a, auto b) { return where((a > b) | (a != a), a, b); };
-constexpr auto minimum = [](auto a, auto b) { return where((a < b) | (a != a), a, b); };
+// Selects, because the instructions differ between targets on NaN. A real type may overload them.
+template <Real R>
+R maximum(const R& a, const R& b) {
+  return where((a > b) | (a != a), a, b);
+}
+
+template <Real R>
+R minimum(const R& a, const R& b) {
+  return where((a < b) | (a != a), a, b);
+}
+
+/// x^3, with the square's rounding error put back.
+template <Real R>
+R cube(const R& x) {
+  const R xx = x * x;
+  return where(isfinite(xx * x), fma(xx, x, fma(x, x, -xx) * x), xx * x);
+}
+
+/// x^-2. With r the rounded reciprocal, it is r^2 (1 + 2 (1 - x r)).
+template <Real R>
+R inverse_square(const R& x) {
+  const R r = 1 / x;
+  const R corrected = fma(r, r, fma(-x, r, 1) * 2 * r * r);
+  return where(isfinite(corrected), corrected, r * r);
+}
+
+/// Goes from whichever end is nearer, so that both are exact. `back` is the weight less one.
+template <class M, class N>
+N interpolate(const M& is_near_start, const N& start, const N& end, const N& weight, const N& back) {
+  return where(is_near_start, start, end) + where(is_near_start, weight, back) * (end - start);
+}
 
 /// Calls `add(fn, body)` for each such primitive. They are not rules: a tensor's operators call them.
 template <Real R, class Add>
@@ -61,6 +89,15 @@ void for_each_short_formula(Add add) {
   for_each_shared_formula<R, Z>(add);
   add(Fn::abs2, [](R x) { return x * x; });
   add(Fn::square, [](R x) { return x * x; });
+  add(Fn::cube, [](R x) { return cube(x); });
+  add(Fn::inverse_square, [](R x) { return inverse_square(x); });
+  add(Fn::clamp, [](R x, R low, R high) { return minimum(maximum(x, low), high); });
+  add(Fn::lerp, [](R a, R b, R t) { return interpolate(abs(t) < 0.5, a, b, t, t - 1); });
+  add(Fn::lerp, [](Z a, Z b, Z t) {
+    return interpolate(t.re * t.re + t.im * t.im < 0.25, a, b, t, Z{t.re - 1, t.im});
+  });
+  add(Fn::nan_to_num,
+      [](R x, R nan, R high, R low) { return where(isfinite(x), x, where(x > 0, high, where(x < 0, low, nan))); });
   add(Fn::conj, [](R x) { return x; });
   add(Fn::sgn, [](R x) { return sign(x); });
   add(Fn::angle, [](R x) { return where(x < 0, pi, where(isnan(x), x, 0)); });

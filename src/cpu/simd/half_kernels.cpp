@@ -1,4 +1,5 @@
-// Vector forms of the common conversions. Each gives the bits of `detail::convert`, a NaN's payload aside.
+// Vector forms of the conversions between float32 and half precision. Each gives the bits of `detail::convert`, a NaN's
+// payload aside.
 
 #include "cpu/kernel_table.h"
 #include "cpu/simd/pack.h"
@@ -11,7 +12,7 @@ namespace {
 
 template <class From, class To, class Convert>
 void convert_run(const void* from, void* to, int64_t count) {
-  constexpr int64_t step = lanes<std::conditional_t<(sizeof(From) > sizeof(To)), From, To>>;
+  constexpr int64_t step = lanes<float>;
   const auto convert = [](const From* source, To* target) ARGAND_INLINE_LAMBDA {
     const hn::CappedTag<To, step> tag;
     hn::StoreU(Convert()(tag, hn::LoadU(hn::CappedTag<From, step>(), source)), tag, target);
@@ -30,6 +31,8 @@ template <class From, class To, class Convert>
 void add(KernelTable& table, DType from, DType to, Convert /*convert*/) {
   table.converters[static_cast<int>(from)][static_cast<int>(to)] = convert_run<From, To, Convert>;
 }
+
+}  // namespace
 
 void add_half_converters(KernelTable& table) {
   using Half = std::uint16_t;
@@ -51,27 +54,10 @@ void add_half_converters(KernelTable& table) {
   });
 }
 
-}  // namespace
-
-void add_vector_converters(KernelTable& table) {
-  const auto through_int32 = [](auto tag, auto x) {
-    return hn::ConvertTo(tag, hn::PromoteTo(Full<std::int32_t>(), x));
-  };
-  const auto promote = [](auto tag, auto x) { return hn::PromoteTo(tag, x); };
-  add<std::uint8_t, float>(table, DType::uint8, DType::float32, through_int32);
-  add<std::int8_t, float>(table, DType::int8, DType::float32, through_int32);
-  add<std::int16_t, float>(table, DType::int16, DType::float32, through_int32);
-  add<std::int32_t, float>(table, DType::int32, DType::float32, [](auto tag, auto x) { return hn::ConvertTo(tag, x); });
-  add<std::int32_t, int64_t>(table, DType::int32, DType::int64, promote);
-  add<float, double>(table, DType::float32, DType::float64, promote);
-  add<double, float>(table, DType::float64, DType::float32, [](auto tag, auto x) { return hn::DemoteTo(tag, x); });
-  add_half_converters(table);
-}
-
 #else
 
 // Here the plain loops are as fast.
-void add_vector_converters(KernelTable& /*table*/) {}
+void add_half_converters(KernelTable& /*table*/) {}
 
 #endif
 

@@ -36,7 +36,7 @@ check_large() {
 
 # An emulator is slow, and cannot start a program of its own kind.
 emulated_tests() {
-  ARGAND_CXX=off "$@" --gtest_brief=1 --gtest_filter='-KernelCache.*:*WithACompiler:Lifetime.*:*Forked*:*HundredThousand*:*.Long*:*EveryLength*'
+  ARGAND_CXX=off "$@" --gtest_brief=1 --gtest_filter='-KernelCache.*:*WithACompiler:NewProcess.*:*Forked*:*HundredThousand*:*.Long*:*EveryLength*'
 }
 
 check_old_cpus() {

@@ -3,14 +3,16 @@
 // Special functions of a real `W`. Callers take a `W` that is wider than their result, so plain series and
 // recurrences suffice: the spare digits absorb their rounding, and the spare range their overflow.
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numbers>
 
 namespace argand::cpu::special {
 
+/// Where a series stops. The asymptotic ones diverge before they reach the 113 bits that long double has on Arm.
 template <class W>
-inline constexpr W epsilon = std::numeric_limits<W>::epsilon();
+inline constexpr W epsilon = std::max<W>(std::numeric_limits<W>::epsilon(), 0x1p-63);
 template <class W>
 inline constexpr W infinity = std::numeric_limits<W>::infinity();
 template <class W>
@@ -22,7 +24,7 @@ inline constexpr W pi = std::numbers::pi_v<W>;
 template <class W>
 inline constexpr W bernoulli[] = {W(1) / 6,  W(-1) / 30,     W(1) / 42, W(-1) / 30,
                                   W(5) / 66, W(-691) / 2730, W(7) / 6,  W(-3617) / 510};
-/// From here on, the series in those numbers reach long double's precision.
+/// From here on, the series in those numbers reach `epsilon`.
 inline constexpr int asymptotic_start = 20;
 
 // std::lgamma writes the global signgam, which threads would race on.

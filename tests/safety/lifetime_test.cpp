@@ -97,12 +97,12 @@ bool counts_up_despite(void (*hinder)()) {
   return equal(x, full_like(x, 41));
 }
 
-TEST(FailedAllocation, AWorkerWithoutMemoryLeavesItsShareToTheOthers) {
+TEST(NewProcess, AWorkerWithoutMemoryLeavesItsShareToTheOthers) {
   expect_in_new_process([] { return counts_up_despite([] { empty_cache(), fail_other_threads(true); }); });
 }
 
 #ifdef __GLIBC__
-TEST(Threads, OpsRunWhenTheSystemRefusesWorkers) {
+TEST(NewProcess, OpsRunWhenTheSystemRefusesWorkers) {
   expect_in_new_process([] {
     return counts_up_despite([] {
       pthread_attr_t attributes;
@@ -256,7 +256,7 @@ struct LateUser {
 
 LateUser after_main;
 
-TEST(Lifetime, TensorsAndOpsOutliveTheirThreadAndMain) {
+TEST(NewProcess, TensorsAndOpsOutliveTheirThreadAndMain) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const auto use_late = [] {
     std::thread([] {

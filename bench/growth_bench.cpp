@@ -1,5 +1,5 @@
-// The growth group times an op on some elements and on a tenth of them. Both are too many for the caches, so the
-// ratio is the algorithm's: 10 for linear work, and about 12 for n log n.
+// The growth group times an op on some elements and on a tenth of them. Both are too many for the inner caches, so
+// the ratio should be near the algorithm's: 10 for linear work, and about 12 for n log n.
 
 #include "support/race.h"
 

@@ -42,7 +42,8 @@ struct Case {
     op, what, [=]([[maybe_unused]] Make x) { return Arguments{__VA_ARGS__}; } \
   }
 
-void add_cases(std::initializer_list<DType> dtypes, const std::vector<Case>& cases, double tolerance = 1e-3) {
+void add_cases(std::initializer_list<DType> dtypes, const std::vector<Case>& cases, double tolerance = 1e-3,
+               const char* group = "survey") {
   for (const Case& one : cases) {
     for (const DType dtype : dtypes) {
       const auto prepare = [=] {
@@ -52,7 +53,7 @@ void add_cases(std::initializer_list<DType> dtypes, const std::vector<Case>& cas
         add_libtorch(contenders, bound.op.name(), args);
         return contenders;
       };
-      race("survey", one.op + "/" + one.what + (one.what.empty() ? "" : "/") + std::string(to_string(dtype)), prepare,
+      race(group, one.op + "/" + one.what + (one.what.empty() ? "" : "/") + std::string(to_string(dtype)), prepare,
            tolerance);
     }
   }
@@ -86,6 +87,7 @@ std::vector<Case> layouts() {
           ARGAND_CASE("fft_fftshift", "", x.square()),
           ARGAND_CASE("constant_pad_nd", "", x.square(), Dims{3, 3}),
           ARGAND_CASE("stack", "last", TensorList{x.vector(), x.vector()}, 1),
+          ARGAND_CASE("cat", "many", TensorList(256, x(many / 256))),
           ARGAND_CASE("repeat", "", x({64, 64}), Dims{8, 8}),
           ARGAND_CASE("repeat_interleave", "", x(many / 4), 4),
           ARGAND_CASE("tril", "", x.square()),
@@ -101,6 +103,9 @@ std::vector<Case> composites() {
           ARGAND_CASE("nan_to_num", "", x.vector()),
           ARGAND_CASE("diff", "", x.vector()),
           ARGAND_CASE("mean", "", x.vector()),
+          ARGAND_CASE("mean", "rows of 16", x({many / 16, 16}), Dims{1}),
+          ARGAND_CASE("sum", "rows of 32", x({many / 32, 32}), Dims{1}),
+          ARGAND_CASE("trapezoid", "", x.vector()),
           ARGAND_CASE("std", "", x.vector()),
           ARGAND_CASE("cumsum", "", x.vector(), 0),
           ARGAND_CASE("count_nonzero", "", x.vector()),
@@ -170,6 +175,7 @@ std::vector<Case> real_only() {
                              ARGAND_CASE("bincount", "", x.positions(many, 100)),
                              ARGAND_CASE("searchsorted", "", sort(x(1000)).values, x.vector()),
                              ARGAND_CASE("avg_pool2d", "", x({1, 1, side, side}), Dims{2, 2}),
+                             ARGAND_CASE("to", "int16", x.vector(), DType::int16),
                              ARGAND_CASE("any", "", x.vector() > 2),
                              ARGAND_CASE("logical_and", "", x.mask(), x.mask())};
   for (const char* const op : {"nonzero", "sum"}) cases.push_back(ARGAND_CASE(op, "mask", x.mask()));
@@ -194,11 +200,23 @@ std::vector<Case> other_dtypes() {
           ARGAND_CASE("sum", "", x.vector()), ARGAND_CASE("to", "float32", x.vector(), DType::float32)};
 }
 
+std::vector<Case> known_to_be_slow() {
+  return {ARGAND_CASE("erfinv", "", x.vector() / 3),
+          ARGAND_CASE("digamma", "", x.vector() + 3),
+          ARGAND_CASE("erfc", "", x.vector()),
+          ARGAND_CASE("nansum", "", x.vector()),
+          ARGAND_CASE("addr", "", x.square(), x(side), x(side)),
+          ARGAND_CASE("floor_divide", "integers", x.positions(many, 1000), 7),
+          ARGAND_CASE("softmax", "16", x(16), 0),
+          ARGAND_CASE("tril", "4x4", x({4, 4}))};
+}
+
 const Races races([] {
   for (const auto list : {sizes, layouts, composites, indexing, along_each_dim, products, factorisations})
     add_cases({DType::float32, DType::complex64}, list());
   add_cases({DType::float32}, real_only());
   add_cases({DType::float16, DType::bfloat16, DType::int32, DType::int64, DType::uint8}, other_dtypes(), 1e-2);
+  add_cases({DType::float32}, known_to_be_slow(), 1e-3, "slow");
   // The streams differ, so only the sizes of the numbers have to agree.
   add_cases({DType::float32, DType::complex64},
             {ARGAND_CASE("randn_like", "", x.vector()), ARGAND_CASE("rand_like", "", x.vector())}, 3);

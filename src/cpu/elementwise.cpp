@@ -3,6 +3,7 @@
 #include "cpu/elementwise.h"
 
 #include <atomic>
+#include <cstring>
 
 #include "argand/core/check.h"
 #include "argand/core/layout.h"
@@ -65,7 +66,6 @@ Tensor private_copy(const Tensor& tensor) {
 void check_divisor(const Value& divisor, DType dtype) {
   std::atomic<bool> has_zero = divisor.is_scalar() && divisor.to<int64_t>() == 0;
   if (divisor.is_tensor()) {
-    const Stream stream = stream_of(divisor.to<Tensor>(), 0, dtype);
     const Kernel find_zero = detail::visit_plane_type(dtype, []<class T>(T /*type*/) -> Kernel {
       return [](const Tile& tile) {
         bool found = false;
@@ -73,7 +73,7 @@ void check_divisor(const Value& divisor, DType dtype) {
         if (found) *static_cast<std::atomic<bool>*>(const_cast<void*>(tile.context)) = true;
       };
     });
-    run_loop({*stream.shape, {&stream, 1}, 1, find_zero, 2, &has_zero});
+    inspect(divisor.to<Tensor>(), dtype, find_zero, &has_zero);
   }
   ARGAND_CHECK(!has_zero, FromData<ValueError>,
                "integer division by zero; convert to floating point to get inf or NaN");
@@ -172,6 +172,13 @@ void run_elementwise(const ElementwisePlan& plan, std::span<const Tensor> output
 void copy_elements(const Tensor& destination, const Tensor& source) {
   const DType dtype = destination.dtype();
   if (destination.numel() == 0) return;
+  if (destination.numel() <= small && source.dtype() == dtype && destination.is_contiguous() &&
+      source.is_contiguous() && source.numel() == destination.numel() && !detail::may_overlap(destination, source)) {
+    const auto bytes = static_cast<std::size_t>(source.numel() * detail::plane_size(dtype));
+    for (int plane = 0; plane < detail::plane_count(dtype); ++plane)
+      std::memcpy(detail::plane_data(destination, plane), detail::plane_data(source, plane), bytes);
+    return;
+  }
   // Without a kernel for both planes at once, writing re must not change the source of im.
   const bool by_plane = dtype == DType::complex32;
   if (by_plane ? detail::may_overlap(destination, source) : detail::write_clobbers(destination, source)) {

@@ -99,10 +99,7 @@ void wrap_kernel(const Tensor& out, const Tensor& index, int64_t size) {
 }
 
 void check_positions(const Tensor& index, int64_t size) {
-  Dims distinct = index.shape();
-  for (int64_t at = 0; at < index.dim(); ++at)
-    distinct[at] = index.strides()[at] == 0 ? std::min<int64_t>(distinct[at], 1) : distinct[at];
-  static const Kernel check = vectorised<const Tile&>([](const Tile& tile) {
+  static const Kernel check = vectorised([](const Tile& tile) {
     const auto* const positions = reinterpret_cast<const uint64_t*>(tile.planes[0]);
     const int64_t limit = *static_cast<const int64_t*>(tile.context);
     const int64_t count = tile.count;
@@ -110,9 +107,7 @@ void check_positions(const Tensor& index, int64_t size) {
     for (int64_t i = 0; i < count; ++i) signs |= positions[i] | (static_cast<uint64_t>(limit - 1) - positions[i]);
     for (int64_t i = 0; signs >> 63 != 0 && i < count; ++i) checked(static_cast<int64_t>(positions[i]), 0, limit);
   });
-  Stream stream = stream_of(index, 0, DType::int64);
-  stream.shape = &distinct;
-  run_loop({distinct, {&stream, 1}, 1, check, 1, &size});
+  inspect(index, DType::int64, check, &size);
 }
 
 template <class T, class Store>

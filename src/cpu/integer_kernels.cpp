@@ -43,18 +43,23 @@ T power(T base, T exponent) {
   return static_cast<T>(result);
 }
 
+template <class F, class T>
+T fold_run(const T* first, int64_t count) {
+  constexpr int64_t ways = 128 / sizeof(T);  // Separate totals do not wait on each other.
+  if (count < 2 * ways) return std::accumulate(first + 1, first + count, *first, F());
+  T totals[ways];
+  std::copy_n(first, ways, totals);
+  int64_t at = ways;
+  for (; at + ways <= count; at += ways) std::transform(totals, totals + ways, first + at, totals, F());
+  return std::accumulate(totals + 1, totals + ways, std::accumulate(first + at, first + count, totals[0], F()), F());
+}
+
 template <class T, class F>
 FoldKernels fold_kernels(F /*combine*/) {
-  const auto run = [](const std::byte* const* start, int64_t count, bool /*pairs*/, std::byte* result) {
-    const auto* const first = reinterpret_cast<const T*>(*start);
-    constexpr int64_t ways = 128 / sizeof(T);  // Separate totals do not wait on each other.
-    T totals[ways];
-    const int64_t used = std::min(count, ways);
-    std::copy_n(first, used, totals);
-    int64_t at = used;
-    for (; at + ways <= count; at += ways) std::transform(totals, totals + ways, first + at, totals, F());
-    const T rest = std::accumulate(first + at, first + count, totals[0], F());
-    *reinterpret_cast<T*>(result) = std::accumulate(totals + 1, totals + used, rest, F());
+  const auto run = [](const std::byte* start, int64_t count, bool /*pairs*/, std::byte* results, int64_t runs,
+                      int64_t step) {
+    for (int64_t i = 0; i < runs; ++i)
+      reinterpret_cast<T*>(results)[i] = fold_run<F>(reinterpret_cast<const T*>(start + i * step), count);
   };
   const auto rows = [](const Tile& tile) {
     const auto row = [&](int index) { return reinterpret_cast<T*>(tile.planes[index]); };
@@ -63,7 +68,7 @@ FoldKernels fold_kernels(F /*combine*/) {
       std::transform(so_far, so_far + tile.count, row(next), row(fold_width), F());
     }
   };
-  return {vectorised<const std::byte* const*, int64_t, bool, std::byte*>(run), nullptr, vectorised<const Tile&>(rows)};
+  return {vectorised(run), nullptr, vectorised(rows)};
 }
 
 // The elements are `Stored`, but the loops take them as `T`: GCC does not vectorise those on bool.
@@ -115,21 +120,22 @@ void add_shared(KernelTable& table) {
 template <class T>
 void add_numeric(KernelTable& table) {
   add_shared<T>(table);
-  const auto add = [&](Fn fn, auto function) { add_scalar_kernel<T>(table, fn, function); };
+  const auto add = [&](Fn fn, auto function) { add_scalar_kernel<T, true>(table, fn, function); };
   constexpr Wrapping<T> bits = 8 * sizeof(T);
   add(Fn::sub, [](T a, T b) { return static_cast<T>(wrap(a) - wrap(b)); });
   add(Fn::sub_scaled, [](T a, T b, T alpha) { return static_cast<T>(wrap(a) - wrap(b) * wrap(alpha)); });
   add(Fn::neg, [](T a) { return static_cast<T>(-wrap(a)); });
   add(Fn::abs, [](T a) { return static_cast<T>(magnitude(a)); });
   for (const Fn fn : {Fn::abs2, Fn::square}) add(fn, [](T a) { return static_cast<T>(wrap(a) * wrap(a)); });
-  add(Fn::div, [](T a, T b) { return divides_safely(b) ? static_cast<T>(a / b) : static_cast<T>(-wrap(a)); });
-  add(Fn::fmod, [](T a, T b) { return static_cast<T>(divides_safely(b) ? a % b : 0); });
-  add(Fn::remainder, [](T a, T b) {
+  add_scalar_kernel<T>(table, Fn::div,
+                       [](T a, T b) { return divides_safely(b) ? static_cast<T>(a / b) : static_cast<T>(-wrap(a)); });
+  add_scalar_kernel<T>(table, Fn::fmod, [](T a, T b) { return static_cast<T>(divides_safely(b) ? a % b : 0); });
+  add_scalar_kernel<T>(table, Fn::remainder, [](T a, T b) {
     const auto rest = static_cast<T>(divides_safely(b) ? a % b : 0);
     return rest != 0 && is_negative(rest) != is_negative(b) ? static_cast<T>(rest + b) : rest;
   });
-  add(Fn::pow, [](T a, T b) { return power(a, b); });
-  add(Fn::gcd, [](T a, T b) { return static_cast<T>(std::gcd(magnitude(a), magnitude(b))); });
+  add_scalar_kernel<T>(table, Fn::pow, [](T a, T b) { return power(a, b); });
+  add_scalar_kernel<T>(table, Fn::gcd, [](T a, T b) { return static_cast<T>(std::gcd(magnitude(a), magnitude(b))); });
   add(Fn::bitwise_left_shift, [](T a, T b) { return static_cast<T>(wrap(b) < bits ? wrap(a) << wrap(b) : 0); });
   add(Fn::bitwise_right_shift,
       [](T a, T b) { return static_cast<T>(wrap(b) < bits ? a >> wrap(b) : -int{is_negative(a)}); });

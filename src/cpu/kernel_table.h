@@ -38,10 +38,11 @@ inline constexpr int fold_width = 8;
 inline constexpr int runs_at_once = 4;
 
 struct FoldKernels {
-  /// Folds `count` elements into one, or with `pairs` the even and the odd ones into two.
-  void (*run)(const std::byte* const* start, int64_t count, bool pairs, std::byte* result);
-  /// The same for `runs_at_once` runs, whose results lie two elements apart. It may be null.
-  decltype(run) runs;
+  /// Folds `count` elements into one, or with `pairs` the even and the odd ones into two. It does so for `runs` runs
+  /// that start `step` bytes apart, and leaves their results one after another.
+  void (*run)(const std::byte* start, int64_t count, bool pairs, std::byte* results, int64_t runs, int64_t step);
+  /// The same for `runs_at_once` runs anywhere, whose results lie two elements apart. It may be null.
+  void (*at_once)(const std::byte* const* starts, int64_t count, bool pairs, std::byte* results);
   /// Folds `fold_width` input planes, elementwise and pairwise.
   Kernel rows;
 };
@@ -62,6 +63,6 @@ void add_converters(KernelTable& table);
 void add_integer_kernels(KernelTable& table);
 void add_special_kernels(KernelTable& table);
 ARGAND_PER_ISA(void add_real_kernels(KernelTable& table); void add_formula_kernels(KernelTable& table);
-               void add_half_converters(KernelTable& table));
+               void add_fold_kernels(KernelTable& table); void add_half_converters(KernelTable& table));
 
 }  // namespace argand::cpu

@@ -356,6 +356,16 @@ void run_range(const Loop& loop, int64_t first, int64_t count, std::byte* output
   }
 }
 
+void inspect(const Tensor& tensor, DType computed, Kernel kernel, const void* context) {
+  Dims distinct = tensor.shape();
+  for (int64_t dim = 0; dim < tensor.dim(); ++dim) {
+    if (tensor.strides()[dim] == 0) distinct[dim] = std::min<int64_t>(distinct[dim], 1);
+  }
+  Stream stream = stream_of(tensor, 0, computed);
+  stream.shape = &distinct;
+  run_loop({distinct, {&stream, 1}, 1, kernel, 1, context});
+}
+
 void run_arrays(Kernel kernel, std::span<std::byte* const> planes, std::size_t inputs, DType dtype, int64_t count) {
   if (count % tile_quantum == 0) return kernel({planes.data(), count, 0, nullptr});
   Stream streams[8];

@@ -43,6 +43,8 @@ void run_loop(const Loop& loop);
 /// Runs the elements `first` to `first + count` of a loop whose outputs are dense and laid out alike, counting in
 /// their memory order. Instead of to their streams, they go to arrays `pitch` bytes apart.
 void run_range(const Loop& loop, int64_t first, int64_t count, std::byte* outputs, int64_t pitch);
+/// Runs a kernel that only reads on `tensor` as `computed`, skipping the repeats of a broadcast.
+void inspect(const Tensor& tensor, DType computed, Kernel kernel, const void* context);
 /// A shortcut for small work, where each stream is an array of `count` elements in its computed dtype.
 void run_contiguous(const Loop& loop, int64_t count);
 /// The same for arrays that all have one dtype.

@@ -22,7 +22,7 @@ using detail::ceil_div;
 using namespace reduction;
 
 // Runs shorter than this are folded across their neighbours, where the vectors fill.
-constexpr int64_t shortest_run = 24;
+constexpr int64_t shortest_run = 16;
 
 // Walks the runs of up to `max_tile` elements along `dim` of `work`, and their places in `next`.
 class Runs {
@@ -121,25 +121,28 @@ class Reducer {
     const int64_t width = pairs ? 2 : 1;
     const int64_t cost = std::min(work.shape[dim], max_tile) * width * size_ / 32 + 10;
     const bool direct = pairs || (work.dtype == dtype_ && work.steps[dim] == 1);
-    const auto put = [&](const std::byte* result, const Runs& run) {
-      for (int64_t part = 0; part < width; ++part) {
-        std::byte* const place = next.data + (run.to() + part * next.steps.back()) * size_;
+    const auto put = [data = next.data, size = size_, pairs, to_odd = next.steps.back()](const std::byte* result,
+                                                                                         int64_t to) {
+      const auto move = [&](int64_t place, const std::byte* part) {
         // A constant size spares the commonest case a call.
-        size_ == 4 ? std::memcpy(place, result + part * 4, 4)
-                   : std::memcpy(place, result + part * size_, static_cast<std::size_t>(size_));
-      }
+        size == 4 ? std::memcpy(data + place * 4, part, 4)
+                  : std::memcpy(data + place * size, part, static_cast<std::size_t>(size));
+      };
+      move(to, result);
+      if (pairs) move(to + to_odd, result + size);
     };
     const auto fold_one = [&](const Runs& run) {
       alignas(64) std::byte tile[max_tile * sizeof(double)];
       alignas(double) std::byte result[2 * sizeof(double)];
       if (!direct) gather({run.start(), work.dtype, 1, run.count(), 0, work.steps[dim]}, tile, dtype_);
-      const std::byte* const start = direct ? run.start() : tile;
-      kernels_.run(&start, run.count() * width, pairs, result);
-      put(result, run);
+      kernels_.run(direct ? run.start() : tile, run.count() * width, pairs, result, 1, 0);
+      put(result, run.to());
     };
     parallel_for(detail::checked_numel(next.shape.slice(0, dim + 1)), cost, [&](int64_t first, int64_t last) {
+      if (direct && dim > 0 && work.shape[dim] <= max_tile / 4 && work.shape[dim - 1] >= 8)
+        return fold_short_runs(work, dim, pairs, next, first, last);
       const int64_t each =
-          direct && kernels_.runs && last - first >= 4 * runs_at_once ? (last - first) / runs_at_once : 0;
+          direct && kernels_.at_once && last - first >= 4 * runs_at_once ? (last - first) / runs_at_once : 0;
       if (each > 0) {
         const auto from = [&](int64_t part) { return Runs(work, next, dim, first + part * each); };
         Runs parts[runs_at_once] = {from(0), from(1), from(2), from(3)};
@@ -149,8 +152,8 @@ class Reducer {
             const std::byte* starts[runs_at_once];
             alignas(double) std::byte results[2 * runs_at_once * sizeof(double)];
             std::ranges::transform(parts, starts, &Runs::start);
-            kernels_.runs(starts, count * width, pairs, results);
-            for (int i = 0; i < runs_at_once; ++i) put(results + 2 * i * size_, parts[i]);
+            kernels_.at_once(starts, count * width, pairs, results);
+            for (int i = 0; i < runs_at_once; ++i) put(results + 2 * i * size_, parts[i].to());
           } else {
             std::ranges::for_each(parts, fold_one);
           }
@@ -160,6 +163,20 @@ class Reducer {
       first += each * runs_at_once;
       for (Runs run(work, next, dim, first); first < last; ++first, run.advance()) fold_one(run);
     });
+  }
+
+  // Whole runs `first` to `last`. Neighbours differ only in their addresses, which is quicker than walking to each.
+  void fold_short_runs(const Work& work, int64_t dim, bool pairs, const Work& next, int64_t first, int64_t last) const {
+    const int64_t width = pairs ? 2 : 1;
+    const int64_t rows = work.shape[dim - 1];
+    alignas(64) std::byte results[max_tile * sizeof(double)];
+    for (int64_t taken = 0; first < last; first += taken) {
+      const Runs run(work, next, dim, first);
+      taken = std::min({last - first, rows - first % rows, max_tile / width});
+      kernels_.run(run.start(), work.shape[dim] * width, pairs, results, taken, work.steps[dim - 1] * size_);
+      scatter(results, dtype_,
+              {next.data + run.to() * size_, dtype_, taken, width, next.steps[dim - 1], next.steps.back()});
+    }
   }
 
   // Folds `fold_width` slices of `dim` onto each other.

@@ -27,7 +27,7 @@ Kernel scalar_kernel(Out (F::* /*signature*/)(Ins...) const) {
     }
     (std::index_sequence_for<Ins...>());
   };
-  if constexpr (Vectorises) return vectorised<const Tile&>(loop);
+  if constexpr (Vectorises) return vectorised(loop);
   return loop;
 }
 

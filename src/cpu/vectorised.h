@@ -14,13 +14,14 @@ template <class Loop, class... Args>
 }
 #endif
 
-/// The best build that the CPU can run of `Loop`, a lambda without captures. `Args` are its parameters.
-template <class... Args, class Loop>
-auto vectorised(Loop loop) -> void (*)(Args...) {
+/// The best build that the CPU can run of `loop`, a lambda without captures.
+template <class Loop>
+auto vectorised(Loop loop) {
+  decltype(+loop) best = loop;
 #ifdef ARGAND_HAS_avx2
-  if (active_isa() >= Isa::avx2) return run_with_avx2<Loop, Args...>;
+  if (active_isa() >= Isa::avx2) best = run_with_avx2<Loop>;
 #endif
-  return loop;
+  return best;
 }
 
 }  // namespace argand::cpu

@@ -51,6 +51,21 @@ Scalar rounded_to(DType half, const Scalar& value) {
   return value.is_complex() ? Scalar(std::complex(round(value.real()), round(value.imag()))) : Scalar(round(value));
 }
 
+Fn power_function(double exponent, bool is_real_inexact) {
+  constexpr std::pair<double, Fn> for_all[] = {
+      {2, Fn::square}, {0.5, Fn::sqrt}, {-0.5, Fn::rsqrt}, {-1, Fn::reciprocal}};
+  // The conjugate of a real number is itself.
+  constexpr std::pair<double, Fn> for_reals[] = {
+      {0, Fn::zeroth_power}, {1, Fn::conj}, {3, Fn::cube}, {-2, Fn::inverse_square}};
+  for (const auto& [power, fn] : for_all) {
+    if (exponent == power) return fn;
+  }
+  for (const auto& [power, fn] : for_reals) {
+    if (exponent == power && is_real_inexact) return fn;
+  }
+  return Fn::pow;
+}
+
 }  // namespace
 
 bool fits_in(const Scalar& value, DType dtype) {
@@ -126,12 +141,7 @@ void ElementwisePlan::simplify(Args args, DType common) {
   ARGAND_CHECK(is_inexact(common) || exponent >= 0, ValueError,
                "{} to the power {} is not whole; convert the base to floating point", common, exponent);
   if (is_complex(common) && !leader->is_complex()) return;
-  fn = exponent == 2      ? Fn::square
-       : exponent == 0.5  ? Fn::sqrt
-       : exponent == -0.5 ? Fn::rsqrt
-       : exponent == -1   ? Fn::reciprocal
-                          : fn;
-  if (is_floating_point(common)) fn = exponent == 3 ? Fn::cube : exponent == -2 ? Fn::inverse_square : fn;
+  fn = power_function(exponent, is_floating_point(common));
   count = row_of(fn).operands;
   if (fn == Fn::pow && is_complex(common) && exponent == std::trunc(exponent) &&
       std::abs(exponent) <= max_whole_power) {

@@ -107,6 +107,8 @@ TEST(Accuracy, RealFunctions) {
                              two("atan2", 1, atan2l),
                              two("hypot", 1, hypotl),
                              two("pow", 1, powl),
+                             power(0),
+                             power(1),
                              power(3),
                              power(-2),
                              two("fmod", 0, fmodl),

@@ -33,6 +33,14 @@ TEST(Arrange, Reorders) {
   expect_call("aten::select_scatter", {matrix(), tensor({8, 9}), 1, 0}, tensor({{8.0, 2i, 3.0}, {9.0, 5.0, 6i}}));
 }
 
+TEST(Arrange, KeepsATriangle) {
+  const Tensor x = tensor({{1, 2, 3}, {4, 5, 6}});
+  expect_call("aten::tril", {x}, tensor({{1, 0, 0}, {4, 5, 0}}));
+  expect_call("aten::triu", {x, 1}, tensor({{0, 2, 3}, {0, 0, 6}}));
+  expect_call("aten::triu", {mT(x), -1}, tensor({{1, 4}, {2, 5}, {0, 6}}));
+  expect_call("aten::tril", {x, INT64_MAX}, x);
+}
+
 TEST(Arrange, PadsInEachMode) {
   const Tensor x = tensor({1, 2, 3});
   expect_call("aten::constant_pad_nd", {x, {2, -1}, 9}, tensor({9, 9, 1, 2}));

@@ -41,7 +41,7 @@ TEST(Elementwise, Functions) {
             .typed = [](const TensorList& x) { return abs2(x[0]); },
             .reference = elementwise([](Numbers x) { return std::norm(x[0]); }),
             .result_dtype = real_dtype});
-  for (const double exponent : {0.0, 2.0, 3.0, -2.0, -0.5, 7.0, -3.0, 1.5, 64.0}) {
+  for (const double exponent : {0.0, 1.0, 2.0, 3.0, -2.0, -0.5, 7.0, -3.0, 1.5, 64.0}) {
     check_op({.name = "aten::pow.Tensor_Scalar",
               .typed = [&](const TensorList& x) { return pow(x[0], exponent); },
               .reference = elementwise([&](Numbers x) { return std::pow(x[0], static_cast<long double>(exponent)); }),
@@ -205,8 +205,8 @@ TEST(Loop, ConvertsVectorsAsItDoesSingleNumbers) {
   const Tensor hard = hard_samples(3000, DType::float64, 1, true);
   const Tensor ties = arange(-1500, 1500, DType::float64) * 0x1p-11 + 1;
   for (const DType from : all_dtypes) {
-    for (const DType to : float_dtypes) {
-      if (is_complex(from)) continue;
+    for (const DType to : all_dtypes) {
+      if (is_complex(from) || is_complex(to)) continue;
       const Tensor source = cat({hard, ties, ties * 100, ties * 0x1p-24, ties * 0x1p31, ties * -0x1p31}).to(from);
       const Tensor want = empty(source.shape(), to);
       for (int64_t i = 0; i < source.numel(); ++i)

@@ -133,6 +133,19 @@ TEST(Order, SortsStablyAndFindsExtremes) {
       });
 }
 
+TEST(Order, RunningExtremesMatchTheirDecomposition) {
+  const Tensor ties = round(random_tensor({40, 30}, DType::float32) * 2) + 0;
+  const Tensor x = where(random_tensor({40, 30}, DType::float32, 2) > 1.9, nan, ties);
+  for (const auto op : {cummax, cummin}) {
+    for (const int64_t dim : {0, 1}) {
+      const auto [values, indices] = op(x, dim);
+      const BackendScope reference("reference");
+      EXPECT_SAME(values, op(x, dim).values);
+      EXPECT_SAME(indices, op(x, dim).indices);
+    }
+  }
+}
+
 TEST(Order, NanIsLargestAndZerosTie) {
   const Tensor x = tensor({0.0, -nan, -0.0, inf, nan, -1.0});
   expect_call("aten::argsort", {x}, tensor({5, 0, 2, 3, 1, 4}));

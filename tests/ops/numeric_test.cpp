@@ -71,6 +71,7 @@ TEST(Pointwise, Formulas) {
   expect_call("aten::lerp", {tensor({1e8, 1i}), tensor({1.0, 3i}), tensor({1.0, 0.25})}, tensor({1.0, 1.5i}), exactly);
   expect_call("aten::sinc", {tensor({0.0, 0.5, -1.5, 1e6})}, tensor({1.0, 2 / pi, -2 / (3 * pi), 0.0}));
   expect_call("aten::sinc", {tensor({1i})}, tensor({std::sinh(pi) / pi + 0i}));
+  expect_call("aten::addcmul", {tensor({1i}), tensor({2i}), tensor({3.0, 0.5})}, tensor({7i, 2i}));
   expect_call("aten::addcmul_", {tensor({1i}), tensor({2i}), tensor({3.0})}, tensor({-6.0 + 1i}), {}, {{"value", 1i}});
   expect_call("aten::addcdiv", {tensor({1.0}), tensor({2i}), tensor({4i})}, tensor({1.5 + 0i}));
   expect_call("aten::rsub", {tensor({1i}), 5, 2}, tensor({5.0 - 2i}));
@@ -90,6 +91,7 @@ TEST(Series, IsExactOnLowPolynomials) {
   EXPECT_CLOSE(gradient(x, {.spacing = 0.5})[0], tensor({2.0, 3.0, 3.0, 2.0}));
   EXPECT_SAME(gradient(tensor({1.0, nan, 5.0}))[0], tensor({nan, 2.0, nan}));
   expect_call("aten::trapezoid", {x * 1i, x}, tensor(8i));
+  expect_call("aten::trapezoid", {x}, tensor(12.0), {}, {{"dx", 2}});
   expect_call("aten::cumulative_trapezoid", {x}, tensor({1.0, 5.0, 12.0}), {}, {{"dx", 2}});
 }
 

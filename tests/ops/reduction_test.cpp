@@ -50,6 +50,25 @@ TEST(Reduction, ExtremesAlongAnyAxes) {
   EXPECT_ERROR(ShapeError, "aten::amax: shape [2, 0] is empty", amax(zeros({2, 0}), {1}));
 }
 
+TEST(Reduction, RowsOfEveryShortLength) {
+  for (int64_t length = 1; length <= 270; length += 1 + length / 70 * 6) {
+    const Tensor numbers = view(arange(2 * 9 * length) * 7 % 31 - 15, {2, 9, length});
+    const auto values = numbers.to_vector<int64_t>();
+    std::vector<int64_t> sums(18, 0);
+    std::vector<int64_t> peaks(18, -99);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const std::size_t row = i / static_cast<std::size_t>(length);
+      sums[row] += values[i];
+      peaks[row] = std::max(peaks[row], values[i]);
+    }
+    for (const DType dtype : {DType::int64, DType::float32, DType::float64}) {
+      EXPECT_SAME(flatten(sum(numbers.to(dtype), {2})), tensor(sums).to(dtype)) << length;
+      EXPECT_SAME(flatten(amax(numbers.to(dtype), {2})), tensor(peaks).to(dtype)) << length;
+    }
+    EXPECT_SAME(flatten(sum(as_interleaved(numbers * (1.0 + 2i) + 0i), {2})), tensor(sums) * (1.0 + 2i)) << length;
+  }
+}
+
 TEST(Reduction, EmptyAndZeroDimensional) {
   expect_call("aten::sum.dim_IntList", {zeros({0, 2}, DType::complex64), 0}, zeros({2}, DType::complex64));
   expect_call("prims::prod", {zeros({2, 0}), {1}}, ones({2}));

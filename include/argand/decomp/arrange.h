@@ -36,8 +36,9 @@ inline Tensor concatenated(TensorList tensors, int64_t given_dim) {
   Tensor result = empty(with_entry(first.shape(), dim, total), dtype);
   int64_t start = 0;
   for (const Tensor& tensor : tensors) {
-    narrow(result, dim, start, tensor.size(dim)) = tensor;
-    start += tensor.size(dim);
+    const int64_t end = start + tensor.shape()[dim];
+    slice(result, dim, start, end) = tensor;
+    start = end;
   }
   return result;
 }

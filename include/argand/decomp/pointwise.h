@@ -37,11 +37,14 @@ inline Tensor truncated_quotient(const Tensor& a, const Tensor& b) {
 
 /// floor(a / b) would be wrong where the quotient rounds up to a whole number, as 1 / 0.1 does.
 inline Tensor floored_quotient(const Tensor& a, const Tensor& b) {
+  const auto overshoots = [&](const Tensor& rest) { return ((rest != 0) & ((rest < 0) != (b < 0))).to(a.dtype()); };
+  if (!is_inexact(a.dtype())) {
+    const Tensor truncated = truncated_quotient(a, b);
+    return truncated - overshoots(a - truncated * b);
+  }
   const Tensor rest = fmod(a, b);
-  const Tensor overshoots = ((rest != 0) & ((rest < 0) != (b < 0))).to(a.dtype());
-  if (!is_inexact(a.dtype())) return truncated_quotient(a, b) - overshoots;
   const Tensor plain = a / b;
-  return where(b == 0, plain, copysign(round((a - rest) / b - overshoots), plain));
+  return where(b == 0, plain, copysign(round((a - rest) / b - overshoots(rest)), plain));
 }
 
 inline Tensor rounded_quotient(const Tensor& self, const Tensor& other, const std::optional<std::string>& mode) {
@@ -129,8 +132,11 @@ inline void add_pointwise_decompositions(const Decomposer& decompose) {
   decompose(op::addcmul, [](Operand self, Operand tensor1, Operand tensor2, const Scalar& value) {
     const DType dtype = result_type(self, tensor1, tensor2);
     const Scalar factor = is_inexact(dtype) ? value : value.to<int64_t>();  // As in PyTorch, integers truncate it.
-    return computed_as(
-        dtype, [&](Operand a, Operand b, Operand c) { return add(a, b * c, {factor}); }, self, tensor1, tensor2);
+    const bool is_plain = is_inexact(dtype) && value.dtype() == DType::int64 && value.to<int64_t>() == 1;
+    const auto formula = [&](Operand a, Operand b, Operand c) {
+      return is_plain ? apply_formula(Fn::addcmul, a, b, c) : add(a, b * c, {factor});
+    };
+    return computed_as(dtype, formula, self, tensor1, tensor2);
   });
   decompose(op::addcdiv, [](Operand self, Operand tensor1, Operand tensor2, const Scalar& value) {
     return computed_as(

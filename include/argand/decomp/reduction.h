@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cmath>
+
 #include "argand/decomp/table.h"
+#include "argand/ops/pointwise.h"
 #include "argand/ops/reduction.h"
 #include "argand/ops/shape.h"
 #include "argand/prims/meta/reduction.h"
@@ -112,7 +115,9 @@ inline void add_reduction_decompositions(const Decomposer& decompose) {
   decompose(op::mean, [](const Tensor& self, std::optional<DType> dtype) { return mean_over(self, {}, false, dtype); });
   decompose(op::mean_dims, mean_over);
   decompose(op::nansum, [](const Tensor& self, const OptionalDims& dim, bool keepdim, Given dtype) {
-    return sum(where(self == self, self, false), dim, keepdim, dtype);
+    const bool is_real = is_floating_point(self.dtype());
+    return sum(is_real ? nan_to_num(self, 0, INFINITY, -INFINITY) : where(self == self, self, false), dim, keepdim,
+               dtype);
   });
   decompose(op::prod, [](const Tensor& self, Given dtype) {
     return prims::prod(self, std::nullopt, {total_dtype(self, dtype)});

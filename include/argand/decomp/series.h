@@ -82,6 +82,10 @@ inline TensorList uneven_gradient(const Tensor& self, const TensorList& spacing,
 template <bool running>
 Tensor total_of_trapezoids(const Tensor& y, const Tensor& widths, int64_t dim, DType dtype) {
   const Tensor heights = y.to(compute_dtype(dtype));
+  if (!running && widths.dim() == 0 && y.size(dim) > 1) {  // Each inner sample is half of two trapezoids.
+    const Tensor ends = select(heights, dim, 0) + select(heights, dim, -1);
+    return ((sum(slice(heights, dim, 1, -1), dim) + ends / 2) * widths).to(dtype);
+  }
   const Tensor areas = (all_but_last(heights, dim) + all_but_first(heights, dim)) * (widths / 2);
   return (running ? cumsum(areas, dim) : sum(areas, dim)).to(dtype);
 }

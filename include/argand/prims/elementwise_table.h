@@ -131,8 +131,10 @@
   X(add_scaled, 3, nullptr) \
   X(sub_scaled, 3, nullptr) \
   X(whole_power, 2, nullptr) \
+  X(zeroth_power, 1, nullptr) \
   X(cube, 1, nullptr) \
   X(inverse_square, 1, nullptr) \
+  X(addcmul, 3, "Tensor self, Tensor tensor1, Tensor tensor2") \
   X(clamp, 3, "Tensor self, Scalar min, Scalar max") \
   X(lerp, 3, "Tensor self, Tensor end, Tensor weight") \
   X(nan_to_num, 4, "Tensor self, Scalar nan, Scalar posinf, Scalar neginf") \

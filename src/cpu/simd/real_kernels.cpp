@@ -1,4 +1,4 @@
-// The real primitives and folds for float32 and float64.
+// The real primitives for float32 and float64.
 
 #include "cpu/simd/kernel.h"
 
@@ -104,93 +104,11 @@ void add_elementary(const KernelAdder<T>& add) {
   add(Fn::erfc, [](V x) { return sleef::erfc(x); });
 }
 
-// At least 32 running results on every target, so that no lane folds more than 64 elements in a row.
-template <class T>
-constexpr int fold_lanes = lanes<T> == 16 ? 64 : 32;
-
-// Adds the last `count` elements, fewer than `fold_lanes`, and folds the running results.
-template <class T, class Combine>
-void finish_run(Vec<T>* totals, const T* elements, int64_t count, bool pairs, T* result, T identity) {
-  using V = Vec<T>;
-  constexpr int width = fold_lanes<T>;
-  constexpr int vectors = width / lanes<T>;
-  T spill[width];
-  if (count > 0) {
-    for (int v = 0; v < vectors; ++v) V(identity).store(spill + v * lanes<T>);
-    __builtin_memcpy(spill, elements, static_cast<std::size_t>(count) * sizeof(T));
-#pragma GCC unroll 8
-    for (int v = 0; v < vectors; ++v) totals[v] = Combine()(totals[v], V::load(spill + v * lanes<T>));
-  }
-  // Halving keeps even and odd elements apart until the last step.
-  constexpr int fewest = lanes<T> == 1 ? 2 : 1;
-#pragma GCC unroll 8
-  for (int half = vectors / 2; half >= fewest; half /= 2) {
-#pragma GCC unroll 8
-    for (int v = 0; v < half; ++v) totals[v] = Combine()(totals[v], totals[v + half]);
-  }
-  V total = totals[0];
-  const auto partner = [&](int distance) -> V {
-    if constexpr (lanes<T> == 1) {
-      return totals[1];
-    } else {
-      const auto others = hn::Xor(hn::Iota(typename V::Signed(), 0), V::integer(distance));
-      return hn::TableLookupLanes(total.raw, hn::IndicesFromVec(Full<T>(), others));
-    }
-  };
-#pragma GCC unroll 4
-  for (int half = lanes<T> / 2; half >= 2; half /= 2) total = Combine()(total, partner(half));
-  result[0] = hn::GetLane((pairs ? total : Combine()(total, partner(1))).raw);
-  if (pairs) result[1] = hn::GetLane(partner(1).raw);
-}
-
-template <class T, Fold fold, class Combine, int Runs>
-[[gnu::flatten]] void fold_runs(const std::byte* const* starts, int64_t count, bool pairs, std::byte* results) {
-  using V = Vec<T>;
-  constexpr double identities[] = {-0.0, 1, -formula::infinity, formula::infinity};
-  constexpr auto identity = static_cast<T>(identities[static_cast<int>(fold)]);
-  constexpr int vectors = fold_lanes<T> / lanes<T>;
-  const auto elements = [&](int run) { return reinterpret_cast<const T*>(starts[run]); };
-  V totals[Runs * vectors];
-#pragma GCC unroll 16
-  for (V& total : totals) total = identity;
-  int64_t at = 0;
-  for (; at + fold_lanes<T> <= count; at += fold_lanes<T>) {
-#pragma GCC unroll 16
-    for (int v = 0; v < Runs * vectors; ++v)
-      totals[v] = Combine()(totals[v], V::load(elements(v / vectors) + at + v % vectors * lanes<T>));
-  }
-#pragma GCC unroll 4
-  for (int run = 0; run < Runs; ++run) {
-    finish_run<T, Combine>(totals + run * vectors, elements(run) + at, count - at, pairs,
-                           reinterpret_cast<T*>(results) + 2 * run, identity);
-  }
-}
-
-template <class T, Fold fold, class Combine>
-void add_fold(KernelTable& table, Combine /*combine*/) {
-  using V = Vec<T>;
-  static_assert(fold_width == 8);
-  const auto rows = [](V a, V b, V c, V d, V e, V f, V g, V h) {
-    const Combine with;
-    return with(with(with(a, b), with(c, d)), with(with(e, f), with(g, h)));
-  };
-  FoldKernels& kernels = table.folds[static_cast<int>(fold)][KernelAdder<T>::dtype];
-  kernels.run = fold_runs<T, fold, Combine, 1>;
-  kernels.rows = run_kernel<T, std::remove_const_t<decltype(rows)>>;
-  if constexpr (fold == Fold::sum && runs_at_once * fold_lanes<T> / lanes<T> <= 16)
-    kernels.runs = fold_runs<T, fold, Combine, runs_at_once>;
-}
-
 template <class T>
 void add_all(KernelTable& table) {
   add_exact<T>({table});
   add_elementary<T>({table});
   formula::for_each_short_formula<Vec<T>>(KernelAdder<T, true>{table});
-  add_fold<T, Fold::sum>(table, [](Vec<T> a, Vec<T> b) { return a + b; });
-  add_fold<T, Fold::prod>(table, [](Vec<T> a, Vec<T> b) { return a * b; });
-  using formula::maximum, formula::minimum;
-  add_fold<T, Fold::max>(table, [](Vec<T> a, Vec<T> b) { return maximum(a, b); });
-  add_fold<T, Fold::min>(table, [](Vec<T> a, Vec<T> b) { return minimum(a, b); });
 }
 
 }  // namespace

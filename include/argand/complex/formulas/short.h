@@ -73,6 +73,7 @@ template <Real R, class N, class Add>
 void for_each_shared_formula(Add add) {
   add(Fn::add_scaled, [](N a, N b, N alpha) { return a + b * alpha; });
   add(Fn::sub_scaled, [](N a, N b, N alpha) { return a - b * alpha; });
+  add(Fn::addcmul, [](N a, N b, N c) { return a + b * c; });
   add(Fn::isinf, [](N z) { return isinf(z); });
   add(Fn::isnan, [](N z) { return isnan(z); });
   add(Fn::logical_not, [](N z) { return !is_nonzero(z); });
@@ -89,6 +90,7 @@ void for_each_short_formula(Add add) {
   for_each_shared_formula<R, Z>(add);
   add(Fn::abs2, [](R x) { return x * x; });
   add(Fn::square, [](R x) { return x * x; });
+  add(Fn::zeroth_power, [](R x) { return where(isnan(x), 1, 1); });  // A result takes its shape from an operand.
   add(Fn::cube, [](R x) { return cube(x); });
   add(Fn::inverse_square, [](R x) { return inverse_square(x); });
   add(Fn::clamp, [](R x, R low, R high) { return minimum(maximum(x, low), high); });

@@ -1,5 +1,5 @@
-// The growth group times an op on some elements and on a tenth of them. Both are too many for the inner caches, so
-// the ratio should be near the algorithm's: 10 for linear work, and about 12 for n log n.
+// The growth group times an op on some elements, and then on each tenth of them in turn, so that neither input stays
+// in the cache. Linear work should take as long both ways, and n log n work about 1.15 times as long at once.
 
 #include "support/race.h"
 
@@ -12,9 +12,12 @@ constexpr int64_t tenth = 4'000'000;
 
 void add_growth(const std::string& name, const std::function<Tensor(In)>& op, DType dtype = DType::complex64) {
   race("growth", name, [=] {
-    const Tensor few = uniform({tenth}, dtype);
-    const Tensor all = flatten(few * unsqueeze(linspace(1, 2, 10), 1));
-    return std::vector<Contender>{{"Argand", {}, false, [=] { op(all); }}, {"a tenth", {}, false, [=] { op(few); }}};
+    const Tensor rows = uniform({tenth}, dtype) * unsqueeze(linspace(1, 2, 10), 1);
+    const auto by_tenths = [op, tenths = unbind(rows)] {
+      for (const Tensor& part : tenths) op(part);
+    };
+    return std::vector<Contender>{{"Argand", {}, false, [op, all = flatten(rows)] { op(all); }},
+                                  {"by tenths", {}, false, by_tenths}};
   });
 }
 

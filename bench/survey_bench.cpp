@@ -169,6 +169,8 @@ std::vector<Case> factorisations() {
 
 std::vector<Case> real_only() {
   std::vector<Case> cases = {ARGAND_CASE("pow", "", abs(x.vector()), x.vector()),
+                             ARGAND_CASE("erfinv", "", x.vector() / 2),
+                             ARGAND_CASE("digamma", "", x.vector() + 3),
                              ARGAND_CASE("clamp", "", x.vector(), -1, 1),
                              ARGAND_CASE("topk", "", x.vector(), 10),
                              ARGAND_CASE("histc", "", x.positions(many, 100).to(x.dtype)),
@@ -183,8 +185,8 @@ std::vector<Case> real_only() {
     cases.push_back(ARGAND_CASE(op, "", x.vector(), x.vector()));
   for (const char* const op : {"log", "log10", "log1p", "sqrt", "rsqrt"})
     cases.push_back(ARGAND_CASE(op, "", abs(x.vector())));
-  for (const char* const op :
-       {"exp", "sin", "tanh", "sigmoid", "erf", "abs", "relu", "round", "isnan", "max", "argmax", "sort", "median"})
+  for (const char* const op : {"exp", "sin", "tanh", "sigmoid", "erf", "erfc", "abs", "relu", "round", "isnan", "max",
+                               "argmax", "sort", "median"})
     cases.push_back(ARGAND_CASE(op, "", x.vector()));
   for (const int64_t dim : {0, 1}) {
     const std::string what = "dim " + std::to_string(dim);
@@ -201,9 +203,7 @@ std::vector<Case> other_dtypes() {
 }
 
 std::vector<Case> known_to_be_slow() {
-  return {ARGAND_CASE("erfinv", "", x.vector() / 3),
-          ARGAND_CASE("digamma", "", x.vector() + 3),
-          ARGAND_CASE("erfc", "", x.vector()),
+  return {ARGAND_CASE("lgamma", "", x.vector() + 3),
           ARGAND_CASE("nansum", "", x.vector()),
           ARGAND_CASE("addr", "", x.square(), x(side), x(side)),
           ARGAND_CASE("floor_divide", "integers", x.positions(many, 1000), 7),

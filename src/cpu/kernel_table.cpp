@@ -10,6 +10,7 @@ const KernelTable& kernel_table() {
     add_integer_kernels(filled);
     add_special_kernels(filled);
     ARGAND_ACTIVE(add_real_kernels)(filled);
+    ARGAND_ACTIVE(add_error_kernels)(filled);
     ARGAND_ACTIVE(add_fold_kernels)(filled);
     ARGAND_ACTIVE(add_formula_kernels)(filled);
     return filled;

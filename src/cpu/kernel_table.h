@@ -59,10 +59,14 @@ struct KernelTable {
 
 const KernelTable& kernel_table();
 
+/// The x for which erfc(x) is `rest`, which is below 1/2. It serves the vector kernels' rare lanes.
+double inverse_erfc(double rest);
+
 void add_converters(KernelTable& table);
 void add_integer_kernels(KernelTable& table);
 void add_special_kernels(KernelTable& table);
 ARGAND_PER_ISA(void add_real_kernels(KernelTable& table); void add_formula_kernels(KernelTable& table);
-               void add_fold_kernels(KernelTable& table); void add_half_converters(KernelTable& table));
+               void add_error_kernels(KernelTable& table); void add_fold_kernels(KernelTable& table);
+               void add_half_converters(KernelTable& table));
 
 }  // namespace argand::cpu

@@ -45,40 +45,27 @@ W digamma(W x) {
     return fraction == 0 ? not_a_number<W> : digamma(1 - x) - pi<W> / std::tan(pi<W> * fraction);
   }
   W sum = 0;
-  for (; x < asymptotic_start; x += 1) sum += 1 / x;
-  W power = 1;
-  for (int k = 1; k <= 8; ++k) sum += bernoulli<W>[k - 1] / (2 * k) * (power /= x * x);
-  return std::log(x) - 1 / (2 * x) - sum;
+  for (; x < asymptotic_start; x += 2) sum += (2 * x + 1) / (x * (x + 1));  // Two terms for one division.
+  const W inverse = 1 / x;
+  W series = 0;
+#pragma GCC unroll 8
+  for (int k = 8; k >= 1; --k) series = (series + bernoulli<W>[k - 1] / (2 * k)) * (inverse * inverse);
+  return std::log(x) - inverse / 2 - series - sum;
 }
 
-/// The x for which erf(x) is `y` and erfc(x) is `rest`. Both are 0 or more, and the smaller must be exact.
+/// The x for which erfc(x) is `rest`, which is below 1/2.
 template <class W>
-W inverse_erf(W y, W rest) {
-  if (rest == 0) return infinity<W>;
-  const W slope_at_0 = 2 * std::numbers::inv_sqrtpi_v<W>;
-  W x = y / slope_at_0 * (1 + pi<W> / 12 * y * y);
-  if (rest < y) {  // Abramowitz and Stegun 26.2.23, good to 4.5e-4.
-    const W t = std::sqrt(-2 * std::log(rest / 2));
-    x = (t - (2.515517 + t * (0.802853 + t * 0.010328)) / (1 + t * (1.432788 + t * (0.189269 + t * 0.001308)))) /
+W inverse_erfc(W rest) {
+  if (!(rest > 0)) return rest == 0 ? infinity<W> : not_a_number<W>;
+  // Abramowitz and Stegun 26.2.23, good to 4.5e-4.
+  const W t = std::sqrt(-2 * std::log(rest / 2));
+  W x = (t - (2.515517 + t * (0.802853 + t * 0.010328)) / (1 + t * (1.432788 + t * (0.189269 + t * 0.001308)))) /
         std::numbers::sqrt2;
-  }
   for (int step = 0; step < 3; ++step) {  // Each of Halley's steps triples the digits.
-    const W newton = (rest < y ? rest - std::erfc(x) : std::erf(x) - y) / (slope_at_0 * std::exp(-x * x));
+    const W newton = (rest - std::erfc(x)) / (2 * std::numbers::inv_sqrtpi_v<W> * std::exp(-x * x));
     x -= newton / (1 + x * newton);
   }
   return x;
-}
-
-template <class W>
-W erfinv(W y) {
-  return std::abs(y) <= 1 ? std::copysign(inverse_erf(std::abs(y), 1 - std::abs(y)), y) : not_a_number<W>;
-}
-
-template <class W>
-W ndtri(W p) {
-  if (!(p >= 0 && p <= 1)) return not_a_number<W>;
-  const W y = 2 * p - 1;
-  return std::copysign(std::numbers::sqrt2_v<W> * inverse_erf(std::abs(y), 2 * std::fmin(p, 1 - p)), y);
 }
 
 template <class W>

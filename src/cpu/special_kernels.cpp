@@ -28,8 +28,6 @@ void add_special(KernelTable& table) {
   add(Fn::nextafter, [](T a, T b) { return std::nextafter(a, b); });
   add(Fn::lgamma, [](T x) { return T(special::log_gamma(Wide{x})); });
   add(Fn::digamma, [](T x) { return T(special::digamma<Wide>(x)); });
-  add(Fn::erfinv, [](T x) { return T(special::erfinv<Wide>(x)); });
-  add(Fn::ndtri, [](T x) { return T(special::ndtri<Wide>(x)); });
   add(Fn::erfcx, [](T x) { return T(special::erfcx<Wide>(x)); });
   add(Fn::i0, [](T x) { return T(special::bessel_i<Wide>(0, x)); });
   add(Fn::i1, [](T x) { return T(special::bessel_i<Wide>(1, x)); });
@@ -44,6 +42,8 @@ void add_special(KernelTable& table) {
 }
 
 }  // namespace
+
+double inverse_erfc(double rest) { return static_cast<double>(special::inverse_erfc<long double>(rest)); }
 
 void add_special_kernels(KernelTable& table) {
   add_special<float, double>(table);

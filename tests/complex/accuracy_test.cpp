@@ -119,6 +119,36 @@ TEST(Accuracy, RealFunctions) {
   }
 }
 
+// The x >= 0 at which erf is `y` and erfc is `rest`, by bisecting first the exponent and then the digits.
+Long exact_inverse(Long y, Long rest) {
+  if (!(rest >= 0)) return nan;
+  if (y == 0 || rest == 0) return y == 0 ? 0 : inf;
+  Long low = y / 2;
+  Long high = 30;
+  for (int step = 0; step < 76; ++step) {
+    const Long middle = std::sqrt(low * high);
+    ((y < rest ? erfl(middle) < y : erfcl(middle) > rest) ? low : high) = middle;
+  }
+  return low;
+}
+
+TEST(Accuracy, ErrorFunctions) {
+  const auto erfinv_of = [](In y, In /*b*/) {
+    return std::copysign(exact_inverse(std::abs(y.real()), 1 - std::abs(y.real())), y.real());
+  };
+  const auto ndtri_of = [](In a, In /*b*/) {
+    const Long p = a.real();
+    return std::copysign(std::sqrt(2.0L) * exact_inverse(std::abs(2 * p - 1), 2 * std::min(p, 1 - p)), p - 0.5);
+  };
+  for (const DType dtype : {DType::float32, DType::float64}) {
+    const bool single = dtype == DType::float32;
+    check_bound({"erf", 2, [](In x, In /*b*/) { return erfl(x.real()); }}, dtype);
+    check_bound({"erfc", single ? 1.0 : 2, [](In x, In /*b*/) { return erfcl(x.real()); }}, dtype);
+    check_bound({"erfinv", single ? 1.0 : 3, erfinv_of}, dtype);
+    check_bound({"special_ndtri", single ? 1.0 : 3, ndtri_of}, dtype);
+  }
+}
+
 Number exact_expm1(In z) {
   const Long half_sine = std::sin(z.imag() / 2);
   return {std::expm1(z.real()) * std::cos(z.imag()) - 2 * half_sine * half_sine,

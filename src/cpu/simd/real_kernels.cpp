@@ -101,7 +101,6 @@ void add_elementary(const KernelAdder<T>& add) {
   });
   add(Fn::atanh, [](V x) { return unless_tiny(x, sleef::atanh(x)); });
   add(Fn::erf, [](V x) { return sleef::erf(x); });
-  add(Fn::erfc, [](V x) { return sleef::erfc(x); });
 }
 
 template <class T>

@@ -53,9 +53,12 @@ std::vector<Time> best_times(const std::vector<Contender>& contenders) {
     for (std::size_t i = 0; i < contenders.size(); ++i) {
       if (round >= fewest_rounds && spent[i] >= budget_seconds) continue;
       const auto repeats = static_cast<int64_t>(std::ceil(round_seconds / times[i].seconds));
-      const double seconds = seconds_each(contenders[i], repeats);
-      spent[i] += seconds * static_cast<double>(repeats);
-      times[i].seconds = std::min(times[i].seconds, seconds);
+      // The first turn after a rival's finds the cache full of the rival's data.
+      for (int turn = 0; turn < (times[i].seconds < budget_seconds / 12 ? 3 : 1); ++turn) {
+        const double seconds = seconds_each(contenders[i], repeats);
+        spent[i] += seconds * static_cast<double>(repeats);
+        times[i].seconds = std::min(times[i].seconds, seconds);
+      }
     }
   }
   return times;

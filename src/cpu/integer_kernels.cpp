@@ -68,7 +68,7 @@ FoldKernels fold_kernels(F /*combine*/) {
       std::transform(so_far, so_far + tile.count, row(next), row(fold_width), F());
     }
   };
-  return {vectorised(run), nullptr, vectorised(rows)};
+  return {vectorised(run), vectorised(rows)};
 }
 
 // The elements are `Stored`, but the loops take them as `T`: GCC does not vectorise those on bool.

@@ -34,15 +34,10 @@ enum class Fold : std::uint8_t { sum, prod, max, min };
 /// How many rows `FoldKernels::rows` takes.
 inline constexpr int fold_width = 8;
 
-/// Several streams draw more from memory than one.
-inline constexpr int runs_at_once = 4;
-
 struct FoldKernels {
   /// Folds `count` elements into one, or with `pairs` the even and the odd ones into two. It does so for `runs` runs
   /// that start `step` bytes apart, and leaves their results one after another.
   void (*run)(const std::byte* start, int64_t count, bool pairs, std::byte* results, int64_t runs, int64_t step);
-  /// The same for `runs_at_once` runs anywhere, whose results lie two elements apart. It may be null.
-  void (*at_once)(const std::byte* const* starts, int64_t count, bool pairs, std::byte* results);
   /// Folds `fold_width` input planes, elementwise and pairwise.
   Kernel rows;
 };

@@ -93,6 +93,7 @@ class Reducer {
     work.tidy();
     const std::optional<Pass> pass = next_pass(work);
     if (!pass) return store(work);
+    if (is_short_array(work, *pass)) return fold_array(work, pass->has_pairs);
     // The last pass writes the result itself.
     Work next{out_, dtype_, work.shape, work.out_steps, work.out_steps};
     next.shape[pass->dim] = ceil_div(work.shape[pass->dim], pass->factor());
@@ -116,66 +117,71 @@ class Reducer {
   }
 
  private:
+  static constexpr int64_t array_runs = 128;  // Too few to share among threads.
+
+  bool is_short_array(const Work& work, const Pass& pass) const {
+    return (pass.has_pairs ? work.shape.size() == 2 : work.shape.size() == 1 && work.steps[0] == 1) &&
+           work.dtype == dtype_ && out_dtype_ == dtype_ && work.shape[0] <= array_runs * max_tile;
+  }
+
+  // Both passes, without their geometry, which would cost as much as thousands of elements.
+  void fold_array(const Work& work, bool pairs) const {
+    const int64_t width = pairs ? 2 : 1;
+    const int64_t bytes = width * size_;
+    alignas(64) std::byte partial[array_runs * 2 * sizeof(double)];
+    alignas(double) std::byte result[2 * sizeof(double)];
+    const std::byte* data = work.data;
+    int64_t count = work.shape[0];
+    if (count > max_tile) {
+      const int64_t whole = count / max_tile;
+      kernels_.run(data, max_tile * width, pairs, partial, whole, max_tile * bytes);
+      if (const int64_t rest = count % max_tile; rest > 0)
+        kernels_.run(data + whole * max_tile * bytes, rest * width, pairs, partial + whole * bytes, 1, 0);
+      data = partial;
+      count = ceil_div(count, max_tile);
+    }
+    kernels_.run(data, count * width, pairs, result, 1, 0);
+    put(result, out_, pairs ? work.out_steps.back() : 0);
+  }
+
+  // Stores one result, and a second `to_odd` elements on unless that is 0.
+  void put(const std::byte* result, std::byte* to, int64_t to_odd) const {
+    // A constant size spares the commonest case a call.
+    size_ == 4 ? std::memcpy(to, result, 4) : std::memcpy(to, result, static_cast<std::size_t>(size_));
+    if (to_odd != 0) put(result + size_, to + to_odd * size_, 0);
+  }
+
   // Folds each run of up to `max_tile` elements along `dim` into one.
   void fold_runs(const Work& work, int64_t dim, bool pairs, const Work& next) const {
     const int64_t width = pairs ? 2 : 1;
     const int64_t cost = std::min(work.shape[dim], max_tile) * width * size_ / 32 + 10;
     const bool direct = pairs || (work.dtype == dtype_ && work.steps[dim] == 1);
-    const auto put = [data = next.data, size = size_, pairs, to_odd = next.steps.back()](const std::byte* result,
-                                                                                         int64_t to) {
-      const auto move = [&](int64_t place, const std::byte* part) {
-        // A constant size spares the commonest case a call.
-        size == 4 ? std::memcpy(data + place * 4, part, 4)
-                  : std::memcpy(data + place * size, part, static_cast<std::size_t>(size));
-      };
-      move(to, result);
-      if (pairs) move(to + to_odd, result + size);
-    };
-    const auto fold_one = [&](const Runs& run) {
-      alignas(64) std::byte tile[max_tile * sizeof(double)];
-      alignas(double) std::byte result[2 * sizeof(double)];
-      if (!direct) gather({run.start(), work.dtype, 1, run.count(), 0, work.steps[dim]}, tile, dtype_);
-      kernels_.run(direct ? run.start() : tile, run.count() * width, pairs, result, 1, 0);
-      put(result, run.to());
-    };
+    const int64_t axis = dim > 0 && next.shape[dim] == 1 ? dim - 1 : dim;
     parallel_for(detail::checked_numel(next.shape.slice(0, dim + 1)), cost, [&](int64_t first, int64_t last) {
-      if (direct && dim > 0 && work.shape[dim] <= max_tile / 4 && work.shape[dim - 1] >= 8)
-        return fold_short_runs(work, dim, pairs, next, first, last);
-      const int64_t each =
-          direct && kernels_.at_once && last - first >= 4 * runs_at_once ? (last - first) / runs_at_once : 0;
-      if (each > 0) {
-        const auto from = [&](int64_t part) { return Runs(work, next, dim, first + part * each); };
-        Runs parts[runs_at_once] = {from(0), from(1), from(2), from(3)};
-        for (int64_t step = 0; step < each; ++step) {
-          const int64_t count = parts[0].count();
-          if (std::ranges::all_of(parts, [&](const Runs& run) { return run.count() == count; })) {
-            const std::byte* starts[runs_at_once];
-            alignas(double) std::byte results[2 * runs_at_once * sizeof(double)];
-            std::ranges::transform(parts, starts, &Runs::start);
-            kernels_.at_once(starts, count * width, pairs, results);
-            for (int i = 0; i < runs_at_once; ++i) put(results + 2 * i * size_, parts[i].to());
-          } else {
-            std::ranges::for_each(parts, fold_one);
-          }
-          std::ranges::for_each(parts, &Runs::advance);
-        }
+      if (direct && next.shape[axis] >= 8) return fold_spaced_runs(work, dim, axis, pairs, next, first, last);
+      for (Runs run(work, next, dim, first); first < last; ++first, run.advance()) {
+        alignas(64) std::byte tile[max_tile * sizeof(double)];
+        alignas(double) std::byte result[2 * sizeof(double)];
+        if (!direct) gather({run.start(), work.dtype, 1, run.count(), 0, work.steps[dim]}, tile, dtype_);
+        kernels_.run(direct ? run.start() : tile, run.count() * width, pairs, result, 1, 0);
+        put(result, next.data + run.to() * size_, pairs ? next.steps.back() : 0);
       }
-      first += each * runs_at_once;
-      for (Runs run(work, next, dim, first); first < last; ++first, run.advance()) fold_one(run);
     });
   }
 
-  // Whole runs `first` to `last`. Neighbours differ only in their addresses, which is quicker than walking to each.
-  void fold_short_runs(const Work& work, int64_t dim, bool pairs, const Work& next, int64_t first, int64_t last) const {
+  // Runs `first` to `last`. Neighbours along `axis` differ only in their addresses, so the kernel takes many at once.
+  void fold_spaced_runs(const Work& work, int64_t dim, int64_t axis, bool pairs, const Work& next, int64_t first,
+                        int64_t last) const {
     const int64_t width = pairs ? 2 : 1;
-    const int64_t rows = work.shape[dim - 1];
+    const int64_t spacing = axis == dim ? max_tile : 1;
+    const int64_t whole_runs = work.shape[axis] / spacing;
     alignas(64) std::byte results[max_tile * sizeof(double)];
     for (int64_t taken = 0; first < last; first += taken) {
       const Runs run(work, next, dim, first);
-      taken = std::min({last - first, rows - first % rows, max_tile / width});
-      kernels_.run(run.start(), work.shape[dim] * width, pairs, results, taken, work.steps[dim - 1] * size_);
+      taken = std::clamp<int64_t>(whole_runs - first % next.shape[axis], 1, std::min(last - first, max_tile / width));
+      kernels_.run(run.start(), run.count() * width, pairs, results, taken, spacing * work.steps[axis] * size_);
       scatter(results, dtype_,
-              {next.data + run.to() * size_, dtype_, taken, width, next.steps[dim - 1], next.steps.back()});
+              {next.data + run.to() * size_, dtype_, taken, width, next.steps[axis], next.steps.back()});
     }
   }
 

@@ -123,9 +123,10 @@ TEST(Product, AddedToATensor) {
 
 // Each shape takes another kernel, or crosses the edge of a tile or of a block.
 const std::vector<std::vector<Dims>> kernel_shapes = {
-    {{13, 261}, {261, 35}},   {{8, 3}, {3, 1100}},     {{70, 9}, {9, 3}},        {{1, 263}, {263, 37}},
-    {{1, 5}, {5, 1100}},      {{3, 2100}, {2100, 1}},  {{70, 70}, {70, 1}},      {{37, 4, 4}, {37, 4, 4}},
-    {{19, 3, 5}, {19, 5, 7}}, {{17, 8, 8}, {1, 8, 1}}, {{2, 9, 70}, {2, 70, 9}}, {{11, 1}, {1, 33}}};
+    {{13, 261}, {261, 35}},   {{8, 3}, {3, 1100}},        {{70, 9}, {9, 3}},        {{1, 263}, {263, 37}},
+    {{1, 5}, {5, 1100}},      {{3, 2100}, {2100, 1}},     {{70, 70}, {70, 1}},      {{37, 4, 4}, {37, 4, 4}},
+    {{19, 3, 5}, {19, 5, 7}}, {{17, 8, 8}, {1, 8, 1}},    {{2, 9, 70}, {2, 70, 9}}, {{11, 1}, {1, 33}},
+    {{5, 2101}, {2101, 7}},   {{2, 4, 301}, {2, 301, 4}}, {{3, 7, 8}, {3, 8, 8}},   {{9, 2}, {2, 2}}};
 
 TEST(Product, EveryKernelLayoutAndMixOfRealAndComplex) {
   const std::vector<std::function<Tensor(const Tensor&)>> layouts = {
@@ -159,10 +160,12 @@ cpu::Matrix<T> raw(const Tensor& x) {
 }
 
 TEST(Product, RawEntryScalesAndConjugates) {
-  for (const Dims& size : {Dims{7, 19, 130}, Dims{1, 19, 9}, Dims{3, 1, 70}, Dims{19, 2, 3}, Dims{2, 3, 0}}) {
-    for (int flags = 0; flags < 16; ++flags) {
+  for (const Dims& size :
+       {Dims{7, 19, 130}, Dims{1, 19, 9}, Dims{3, 1, 70}, Dims{19, 2, 3}, Dims{2, 3, 0}, Dims{4, 3, 1031}}) {
+    for (int flags = 0; flags < 32; ++flags) {
       const Tensor a = random_tensor({size[0], size[2]}, DType::complex128, 1);
-      const Tensor b = random_tensor({size[2], size[1]}, DType::complex128, 2);
+      Tensor b = random_tensor({size[2], size[1]}, DType::complex128, 2);
+      if (flags & 16) b = column_major(b);
       Tensor c = random_tensor({size[0], size[1]}, DType::complex128, 3);
       if (flags & 8) c = mT(as_interleaved(mT(c)));
       const Array sums =

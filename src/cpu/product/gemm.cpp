@@ -219,6 +219,50 @@ void by_packing(Product<T> p, Batch batch) {
   });
 }
 
+constexpr int64_t most_deep_side = 32;
+
+template <class T>
+bool has_array_terms(const Product<T>& p) {
+  const Matrix<const T> columns = p.b.transposed();
+  return (p.a.column_step == 1 && columns.column_step == 1) || (p.a.has_paired_rows() && columns.has_paired_rows());
+}
+
+// A small C with many terms, such as a covariance, would leave most of the packed kernel's tile empty.
+template <class T>
+bool suits_deep(const Product<T>& p) {
+  if (p.k <= depth_block<T> || std::max(p.m, p.n) > std::min(2 * kernels<T>().lanes, most_deep_side) || is_mixed(p))
+    return false;
+  return has_array_terms(p) ||
+         suits_direct<T>({p.m, p.n, 1, p.a, p.b, p.c.with_steps(0, 1), {1, 0}, {}, p.conjugate_a, p.conjugate_b});
+}
+
+template <class T>
+void by_deep_sums(const Product<T>& p, const Batch& batch) {
+  const bool takes_dots = has_array_terms(p);
+  const int64_t block = takes_dots ? row_block<T> : depth_block<T>;
+  parallel_for(batch.count, cost_of(p, p.m, p.n), [&](int64_t first, int64_t last) {
+    T tile[2][most_deep_side * most_deep_side];
+    const Matrix<T> sums{tile[0], p.c.im ? tile[1] : nullptr, most_deep_side, 1};
+    for (int64_t i = first; i < last; ++i) {
+      const Product<T> whole = part_of(p, batch, i, 0, 0);
+      for (int64_t start = 0; start < p.k; start += block) {
+        const Product<T> part{p.m,
+                              p.n,
+                              std::min(block, p.k - start),
+                              whole.a.at(0, start),
+                              whole.b.at(start, 0),
+                              sums,
+                              {1, 0},
+                              {},
+                              p.conjugate_a,
+                              p.conjugate_b};
+        takes_dots ? kernels<T>().dot_tiles(part) : kernels<T>().direct(part, {});
+        kernels<T>().update(sums, whole.c, p.m, p.n, p.alpha, start == 0 ? p.beta : Factor<T>{1, 0});
+      }
+    }
+  });
+}
+
 // With no terms, C = beta C.
 template <class T>
 void scale_only(const Product<T>& p, const Batch& batch) {
@@ -243,7 +287,7 @@ void gemm(Product<T> p, Batch batch) {
   if (batch.b_step == 0 && batch.a_step == p.m * p.a.row_step && batch.c_step == p.m * p.c.row_step) {
     p.m *= std::exchange(batch.count, 1);  // Stacked matrices times one B are one tall matrix.
   }
-  if (p.m > 1 && p.n > 1) return by_packing(p, batch);
+  if (p.m > 1 && p.n > 1) return suits_deep(p) ? by_deep_sums(p, batch) : by_packing(p, batch);
 
   if (p.m > 1) transpose(p, batch);
   const int64_t lanes = kernels<T>().lanes;

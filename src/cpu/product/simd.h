@@ -33,6 +33,8 @@ struct ProductKernels {
   /// The sums of a b, or of conj(a) b, for the first row of A and each of `rows` rows of B, both real or both complex.
   void (*dots)(const Matrix<const T>& a, const Matrix<const T>& b, int64_t rows, int64_t count, bool conjugate_a, T* re,
                T* im);
+  /// C = A B, both real or both complex, where A's rows and B's columns are arrays, all planar or all interleaved.
+  void (*dot_tiles)(const Product<T>& product);
   /// A product with m of 1, both real or both complex, where B's rows are arrays.
   void (*combine_rows)(const Product<T>& product);
   /// C = A B, both real or both complex. B and C have planar rows of 16 bytes or more, and C has `direct_rows` or more.

@@ -57,7 +57,7 @@ Vec<T> polynomial(Vec<T> x, const T (&coefficients)[Count]) {
   constexpr int step = Count > 4 ? 2 : 1;
   const Vec<T> power = step == 2 ? x * x : x;
   Vec<T> sums[step];
-#pragma GCC unroll 16
+#pragma GCC unroll 32
   for (int i = Count - 1; i >= 0; --i) {
     sums[i % step] = i >= Count - step ? Vec<T>(coefficients[i]) : fma(sums[i % step], power, coefficients[i]);
   }

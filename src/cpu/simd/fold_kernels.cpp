@@ -68,13 +68,14 @@ void finish_run(Vec<T>* totals, const T* elements, int64_t first, int64_t count,
   }
 }
 
+// Folds runs that start `step` bytes apart, into results that lie `result_step` apart.
 template <class T, Fold fold, class Combine, int Runs>
-[[gnu::flatten]] void fold_runs(const std::byte* const* starts, int64_t count, bool pairs, std::byte* results) {
+void fold_runs(const std::byte* start, int64_t step, int64_t count, bool pairs, T* results, int64_t result_step) {
   using V = Vec<T>;
   constexpr double identities[] = {-0.0, 1, -formula::infinity, formula::infinity};
   constexpr auto identity = static_cast<T>(identities[static_cast<int>(fold)]);
   constexpr int vectors = fold_lanes<T> / lanes<T>;
-  const auto elements = [&](int run) { return reinterpret_cast<const T*>(starts[run]); };
+  const auto elements = [&](int run) { return reinterpret_cast<const T*>(start + run * step); };
   V totals[Runs * vectors];
 #pragma GCC unroll 16
   for (V& total : totals) total = identity;
@@ -86,18 +87,32 @@ template <class T, Fold fold, class Combine, int Runs>
   }
 #pragma GCC unroll 4
   for (int run = 0; run < Runs; ++run) {
-    finish_run<T, Combine>(totals + run * vectors, elements(run), at, count, pairs,
-                           reinterpret_cast<T*>(results) + 2 * run, identity);
+    finish_run<T, Combine>(totals + run * vectors, elements(run), at, count, pairs, results + run * result_step,
+                           identity);
   }
 }
 
 template <class T, Fold fold, class Combine>
 [[gnu::flatten]] void fold_each(const std::byte* start, int64_t count, bool pairs, std::byte* results, int64_t runs,
                                 int64_t step) {
-  for (int64_t run = 0; run < runs; ++run) {
-    const std::byte* const own = start + run * step;
-    fold_runs<T, fold, Combine, 1>(&own, count, pairs, results + run * (pairs ? 2 : 1) * int64_t{sizeof(T)});
+  constexpr int streams = 4;  // Several draw more from memory than one.
+  const int64_t width = pairs ? 2 : 1;
+  T* const out = reinterpret_cast<T*>(results);
+  int64_t run = 0;
+  if constexpr (fold == Fold::sum && streams * fold_lanes<T> / lanes<T> <= 16) {
+    const int64_t each = count >= 4 * fold_lanes<T> ? runs / streams : 0;
+    for (; run < each; ++run)
+      fold_runs<T, fold, Combine, streams>(start + run * step, each * step, count, pairs, out + run * width,
+                                           each * width);
+    run *= streams;
   }
+  const auto one_by_one = [&](bool are_pairs) {
+    for (; run < runs; ++run)
+      fold_runs<T, fold, Combine, 1>(start + run * step, 0, count, are_pairs, out + run * width, 0);
+  };
+  // Knowing that runs are short, the compiler drops the idle totals.
+  if (!pairs && count >= lanes<T> && count <= 2 * lanes<T>) return one_by_one(false);
+  one_by_one(pairs);
 }
 
 template <class T, Fold fold, class Combine>
@@ -111,8 +126,6 @@ void add_fold(KernelTable& table, Combine /*combine*/) {
   FoldKernels& kernels = table.folds[static_cast<int>(fold)][KernelAdder<T>::dtype];
   kernels.run = fold_each<T, fold, Combine>;
   kernels.rows = run_kernel<T, std::remove_const_t<decltype(rows)>>;
-  if constexpr (fold == Fold::sum && runs_at_once * fold_lanes<T> / lanes<T> <= 16)
-    kernels.at_once = fold_runs<T, fold, Combine, runs_at_once>;
 }
 
 template <class T>

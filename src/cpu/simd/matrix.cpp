@@ -53,17 +53,36 @@ void copy_singly(Matrix<const T> from, Matrix<T> to, int64_t rows, int64_t colum
   }
 }
 
+// Every `Step`th element, from `Step` loads. The last of those ends at the last element.
+template <int Step, int Part = Step - 1, class T, int... Lane>
+ARGAND_INLINE Pack<T> load_spaced(const T* from, std::integer_sequence<int, Lane...> all) {
+  constexpr int first = Part < Step - 1 ? Part * width<T> : (Step - 1) * (width<T> - 1);
+  const auto part = load<Pack<T>>(from + first);
+  if constexpr (Part == 0) {
+    return __builtin_shufflevector(part, part, (Lane * Step % width<T>)...);
+  } else {
+    return __builtin_shufflevector(
+        load_spaced<Step, Part - 1>(from, all), part,
+        (Lane * Step >= first && Lane * Step < first + width<T> ? width<T> + Lane * Step - first : Lane)...);
+  }
+}
+
 // One store for a whole pack, where single elements would be bound by their stores.
-template <class T, int... Lane>
+template <int Step, class T, int... Lane>
 void gather_rows(const Matrix<const T>& from, const Matrix<T>& to, int64_t rows, int64_t columns,
-                 std::integer_sequence<int, Lane...> /*lanes*/) {
+                 std::integer_sequence<int, Lane...> all) {
   const int64_t step = from.column_step;
   for (int64_t row = 0; row < rows; ++row) {
     cover<width<T>>(columns, [&, source = from.at(row, 0).re, line = to.at(row, 0).re](int64_t i) {
       // The loop engine takes a tile of each operand in turn, which is too short for the hardware's prefetcher.
-      __builtin_prefetch(source + (i + 512) * step);
-      __builtin_prefetch(source + (i + 512 + width<T> / 2) * step);
-      store(Pack<T>{load<T>(source + (i + Lane) * step)...}, line + i);
+      constexpr int lines = Step > 0 ? Step : 2;
+      ARGAND_UNROLL for (int part = 0; part < lines; ++part)
+          __builtin_prefetch(source + (i + 512) * step + part * width<T> * step / lines, 0, 2);
+      if constexpr (Step > 0) {
+        store(load_spaced<Step>(source + i * Step, all), line + i);
+      } else {
+        store(Pack<T>{load<T>(source + (i + Lane) * step)...}, line + i);
+      }
     });
   }
 }
@@ -91,7 +110,10 @@ void copy_plane(const Matrix<const T>& from, const Matrix<T>& to, int64_t rows, 
       }
       return;
     }
-    return gather_rows(from, to, rows, columns, std::make_integer_sequence<int, width<T>>());
+    constexpr auto all = std::make_integer_sequence<int, width<T>>();
+    if (from.column_step == 2) return gather_rows<2>(from, to, rows, columns, all);
+    if (from.column_step == 3) return gather_rows<3>(from, to, rows, columns, all);
+    return gather_rows<0>(from, to, rows, columns, all);
   }
   if (columns < width<T> && rows > columns) return copy_singly(from.transposed(), to.transposed(), columns, rows);
   copy_singly(from, to, rows, columns);

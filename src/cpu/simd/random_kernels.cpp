@@ -19,8 +19,9 @@ void philox(uint64_t seed, uint64_t counter, uint64_t* words, int count) {
   const auto join = [&](auto low, auto high) {
     return hn::Or(hn::And(low, hn::Set(wide, 0xffffffffU)), hn::ShiftLeft<32>(high));
   };
+  const auto places = hn::Iota(wide, 0);
   for (int i = 0; i < count; i += lanes<uint64_t>) {
-    auto a = hn::Add(hn::Iota(wide, 0), hn::Set(wide, counter + static_cast<uint64_t>(i)));
+    auto a = hn::Add(places, hn::Set(wide, counter + static_cast<uint64_t>(i)));
     auto b = hn::ShiftRight<32>(a);
     auto c = hn::Zero(wide);
     auto d = c;

@@ -67,7 +67,9 @@ ARGAND_INLINE Pack<T> load_flipped(const T* from, int flip) {
     return value;
   } else {
     const hn::RebindToSigned<Full<T>> whole;
-    const auto order = hn::IndicesFromVec(Full<T>(), hn::Xor(hn::Iota(whole, 0), hn::Set(whole, flip)));
+    // Highway 1.0 would build its Iota on the stack, a lane at a time.
+    static constexpr hn::TFromD<decltype(whole)> places[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    const auto order = hn::IndicesFromVec(Full<T>(), hn::Xor(hn::LoadU(whole, places), hn::Set(whole, flip)));
     return hn::TableLookupLanes(hn::LoadU(Full<T>(), from), order).raw;
   }
 }

@@ -31,10 +31,45 @@ ARGAND_INLINE void direct_tile(const Product<T>& p, int64_t a, int64_t b, int64_
   }
 }
 
+template <int Entry>
+constexpr int only_entry(int /*i*/, int /*n*/) {
+  return Entry;
+}
+
+// B is square, and the rows of A and of C follow each other, so that a pack holds several of them.
+template <bool Complex, class T, int... Term>
+void direct_short_rows(const Product<T> p, const Batch batch, std::integer_sequence<int, Term...> /*terms*/) {
+  using V = Pack<T>;
+  constexpr int bytes = sizeof...(Term) * sizeof(T);
+  for (int64_t i = 0; i < batch.count; ++i) {
+    const auto repeated = [&](int64_t at) ARGAND_INLINE_LAMBDA {
+      return Split<V>{load_blocks<bytes>(p.b.re + at, 0), Complex ? load_blocks<bytes>(p.b.im + at, 0) : V{}};
+    };
+    const Split<V> b[] = {repeated(i * batch.b_step + Term * p.b.row_step)...};
+    cover<width<T>>(p.m * p.n, [&](int64_t at) ARGAND_INLINE_LAMBDA {
+      const V re = load<V>(p.a.re + i * batch.a_step + at);
+      Split<V> sum{};
+      if constexpr (Complex) {
+        const V im = load<V>(p.a.im + i * batch.a_step + at);
+        (sum.add_product({shuffle<only_entry<Term>, bytes>(re, re), shuffle<only_entry<Term>, bytes>(im, im)}, b[Term]),
+         ...);
+        store(sum.im, p.c.im + i * batch.c_step + at);
+      } else {
+        ((sum.re = mul_add(shuffle<only_entry<Term>, bytes>(re, re), b[Term].re, sum.re)), ...);
+      }
+      store(sum.re, p.c.re + i * batch.c_step + at);
+    });
+  }
+}
+
 template <int Bytes, bool Complex, class T>
 void direct_products(const Product<T> p, const Batch batch) {
   if constexpr (Bytes > block_bytes) {
     if (p.n * int{sizeof(T)} < Bytes) return direct_products<Bytes / 2, Complex>(p, batch);
+  }
+  if constexpr (constexpr int n = Bytes / sizeof(T); Bytes < pack_bytes) {
+    if (p.n == n && p.k == n && p.a.column_step == 1 && p.a.row_step == n && p.c.row_step == n)
+      return direct_short_rows<Complex>(p, batch, std::make_integer_sequence<int, n>());
   }
   for (int64_t i = 0; i < batch.count; ++i) {
     cover<direct_rows>(p.m, [&](int64_t row) ARGAND_INLINE_LAMBDA {

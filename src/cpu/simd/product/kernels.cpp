@@ -7,7 +7,8 @@ namespace argand::cpu::ARGAND_TARGET {
 
 template <class T>
 ProductKernels<T> product_kernels() {
-  return {width<T>, PackedProduct<T>::kernel, dots<T>, combine_rows<T>, direct<T>, across_batch<T>, update<T>};
+  return {width<T>,  PackedProduct<T>::kernel, dots<T>,  dot_tiles<T>, combine_rows<T>,
+          direct<T>, across_batch<T>,          update<T>};
 }
 
 template ProductKernels<float> product_kernels();

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "support/harness.h"
 
 namespace argand::test {
@@ -66,6 +68,23 @@ TEST(Reduction, RowsOfEveryShortLength) {
       EXPECT_SAME(flatten(amax(numbers.to(dtype), {2})), tensor(peaks).to(dtype)) << length;
     }
     EXPECT_SAME(flatten(sum(as_interleaved(numbers * (1.0 + 2i) + 0i), {2})), tensor(sums) * (1.0 + 2i)) << length;
+  }
+}
+
+TEST(Reduction, LongRowsCountEachElementOnce) {
+  for (const int64_t length :
+       {1024, 1025, 7 * 1024 + 3, 9 * 1024, 37 * 1024 + 5, 128 * 1024, 128 * 1024 + 1, 1100 * 1024 + 9}) {
+    const Tensor numbers = view(arange(2 * length) * 7 % 13, {2, length});
+    const auto values = numbers.to_vector<int64_t>();
+    const Tensor sums = tensor({std::accumulate(values.begin(), values.begin() + length, int64_t{0}),
+                                std::accumulate(values.begin() + length, values.end(), int64_t{0})});
+    for (const DType dtype : {DType::int64, DType::float32, DType::float64}) {
+      EXPECT_SAME(sum(numbers.to(dtype), {1}), sums.to(dtype)) << length;
+      EXPECT_SAME(sum(numbers[1].to(dtype)), sums[1].to(dtype)) << length;
+    }
+    const Tensor pairs = as_interleaved(numbers * (1.0 - 2i));
+    EXPECT_SAME(sum(pairs, {1}), sums * (1.0 - 2i)) << length;
+    EXPECT_SAME(sum(pairs[1]), sums[1] * (1.0 - 2i)) << length;
   }
 }
 

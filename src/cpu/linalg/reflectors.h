@@ -56,8 +56,10 @@ class Reflectors {
     for (int64_t step = first; step < last; ++step) {
       const int64_t k = adjoint ? step : first + last - 1 - step;
       const std::complex<T> factor = adjoint ? std::conj(taus_[k]) : taus_[k];
-      for (int64_t j = 0; j < columns; ++j)
-        subtract_multiple(c.at(k, j), factor * dot(vector(k), c.at(k, j), rows_ - k), vector(k), rows_ - k);
+      // v is zero above row k, so a short column can grow to one whole vector.
+      const int64_t lanes = kernels<T>().lanes;
+      const int64_t top = rows_ >= lanes ? std::min(k, rows_ - lanes) : k;
+      reflect(vectors_.at(top, k), factor, c.at(top, 0), rows_ - top, columns);
     }
   }
 
@@ -70,6 +72,21 @@ class Reflectors {
   }
 
  private:
+  // c -= factor v v^H c.
+  static void reflect(Matrix<T> v, std::complex<T> factor, Matrix<T> c, int64_t rows, int64_t columns) {
+    // One short dot product is mostly waiting, so several run together. Long columns are updated while they are cached.
+    constexpr int64_t group = 16;
+    const bool are_short = rows >= kernels<T>().lanes && rows <= 128;
+    T re[group];
+    T im[group];
+    for (int64_t j = 0; j < columns; ++j) {
+      if (are_short && j % group == 0)
+        dots_kernel<T>()(v.with_steps(0, 1), c.at(0, j).transposed(), std::min(group, columns - j), rows, true, re, im);
+      const std::complex<T> overlap = are_short ? std::complex(re[j % group], im[j % group]) : dot(v, c.at(0, j), rows);
+      subtract_multiple(c.at(0, j), factor * overlap, v, rows);
+    }
+  }
+
   // The product is I - V S V^H, where (I + diag(tau) strictly_upper(V^H V)) S = diag(tau).
   void apply_by_products(int64_t first, int64_t last, Matrix<T> c, int64_t columns, bool adjoint) const {
     const int64_t count = last - first;

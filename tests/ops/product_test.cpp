@@ -210,13 +210,15 @@ TEST(Product, ThreadCountChangesNoBit) {
                                                                         {{600000}, {600000}},
                                                                         {{300, 2100}, {2100}},
                                                                         {{300}, {300, 2100}},
+                                                                        {{13, 20001}, {20001, 8}},
                                                                         {{2001, 8, 8}, {2001, 8, 8}}}) {
     const Tensor a = sin(reshape(arange(detail::checked_numel(shapes[0])), shapes[0])) * (1.0 + 2i);
     const Tensor b = cos(reshape(arange(detail::checked_numel(shapes[1])), shapes[1])) * (3.0 - 1i);
     const ThreadCount one(1);
-    const Tensor want = matmul(a, b);
+    const Tensor turned = b.dim() == 2 ? column_major(b) : b;
+    const Tensor want = stack({matmul(a, b), matmul(a, turned)});
     set_num_threads(3);
-    EXPECT_EQ(amax(abs(matmul(a, b) - want)).item<double>(), 0);
+    EXPECT_EQ(amax(abs(stack({matmul(a, b), matmul(a, turned)}) - want)).item<double>(), 0);
   }
 }
 

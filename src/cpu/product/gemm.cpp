@@ -157,17 +157,16 @@ bool suits_direct(const Product<T>& p) {
   return p.m >= direct_rows && row_bytes >= 16 && p.k <= depth_block<T> && p.k * row_bytes <= (p.c.im ? 16384 : 2048);
 }
 
-// The bands of rows depend on the threads, but no sum does.
+// Gives `run` parts of the batch, or bands of one product's rows. The bands depend on the threads, but no sum does.
 template <class T>
-void directly(const Product<T>& p, const Batch& batch) {
-  const int64_t bands = batch.count == 1 ? p.m / direct_rows : 1;
+void in_bands(const Product<T>& p, const Batch& batch, void (*run)(const Product<T>&, const Batch&)) {
+  const int64_t bands = batch.count == 1 ? std::max<int64_t>(p.m / direct_rows, 1) : 1;
   parallel_for(batch.count * bands, cost_of(p, p.m, p.n) / bands, [&](int64_t first, int64_t last) {
     if (bands == 1)
-      return kernels<T>().direct(part_of(p, batch, first, 0, 0),
-                                 {last - first, batch.a_step, batch.b_step, batch.c_step});
+      return run(part_of(p, batch, first, 0, 0), {last - first, batch.a_step, batch.b_step, batch.c_step});
     Product<T> part = part_of(p, batch, 0, first * direct_rows, 0);
     if (last < bands) part.m = (last - first) * direct_rows;
-    kernels<T>().direct(part, {});
+    run(part, {});
   });
 }
 
@@ -227,40 +226,40 @@ bool has_array_terms(const Product<T>& p) {
   return (p.a.column_step == 1 && columns.column_step == 1) || (p.a.has_paired_rows() && columns.has_paired_rows());
 }
 
+// The plain product of some of the terms, into `sums`.
+template <class T>
+Product<T> terms_of(Product<T> p, int64_t first, int64_t count, Matrix<T> sums) {
+  p.k = std::min(count, p.k - first);
+  p.a = p.a.at(0, first);
+  p.b = p.b.at(first, 0);
+  p.c = sums;
+  p.alpha = {1, 0};
+  p.beta = {0, 0};
+  return p;
+}
+
 // A small C with many terms, such as a covariance, would leave most of the packed kernel's tile empty.
 template <class T>
 bool suits_deep(const Product<T>& p) {
   if (p.k <= depth_block<T> || std::max(p.m, p.n) > std::min(2 * kernels<T>().lanes, most_deep_side) || is_mixed(p))
     return false;
-  return has_array_terms(p) ||
-         suits_direct<T>({p.m, p.n, 1, p.a, p.b, p.c.with_steps(0, 1), {1, 0}, {}, p.conjugate_a, p.conjugate_b});
+  return has_array_terms(p) || suits_direct(terms_of(p, 0, 1, p.c.with_steps(0, 1)));
 }
 
 template <class T>
-void by_deep_sums(const Product<T>& p, const Batch& batch) {
+void deep_products(const Product<T>& p, const Batch& batch) {
   const bool takes_dots = has_array_terms(p);
   const int64_t block = takes_dots ? row_block<T> : depth_block<T>;
-  parallel_for(batch.count, cost_of(p, p.m, p.n), [&](int64_t first, int64_t last) {
-    T tile[2][most_deep_side * most_deep_side];
-    const Matrix<T> sums{tile[0], p.c.im ? tile[1] : nullptr, most_deep_side, 1};
-    for (int64_t i = first; i < last; ++i) {
-      const Product<T> whole = part_of(p, batch, i, 0, 0);
-      for (int64_t start = 0; start < p.k; start += block) {
-        const Product<T> part{p.m,
-                              p.n,
-                              std::min(block, p.k - start),
-                              whole.a.at(0, start),
-                              whole.b.at(start, 0),
-                              sums,
-                              {1, 0},
-                              {},
-                              p.conjugate_a,
-                              p.conjugate_b};
-        takes_dots ? kernels<T>().dot_tiles(part) : kernels<T>().direct(part, {});
-        kernels<T>().update(sums, whole.c, p.m, p.n, p.alpha, start == 0 ? p.beta : Factor<T>{1, 0});
-      }
+  T tile[2][most_deep_side * most_deep_side];
+  const Matrix<T> sums{tile[0], p.c.im ? tile[1] : nullptr, most_deep_side, 1};
+  for (int64_t i = 0; i < batch.count; ++i) {
+    const Product<T> whole = part_of(p, batch, i, 0, 0);
+    for (int64_t start = 0; start < p.k; start += block) {
+      const Product<T> part = terms_of(whole, start, block, sums);
+      takes_dots ? kernels<T>().dot_tiles(part) : kernels<T>().direct(part, {});
+      kernels<T>().update(sums, whole.c, p.m, p.n, p.alpha, start == 0 ? p.beta : Factor<T>{1, 0});
     }
-  });
+  }
 }
 
 // With no terms, C = beta C.
@@ -282,12 +281,12 @@ template <class T>
 void gemm(Product<T> p, Batch batch) {
   if (p.m == 0 || p.n == 0 || batch.count == 0) return;
   if (p.k == 0) return scale_only(p, batch);
-  if (suits_direct(p)) return directly(p, batch);
+  if (suits_direct(p)) return in_bands(p, batch, kernels<T>().direct);
   if (suits_lanes(p, batch)) return by_lanes(p, batch);
   if (batch.b_step == 0 && batch.a_step == p.m * p.a.row_step && batch.c_step == p.m * p.c.row_step) {
     p.m *= std::exchange(batch.count, 1);  // Stacked matrices times one B are one tall matrix.
   }
-  if (p.m > 1 && p.n > 1) return suits_deep(p) ? by_deep_sums(p, batch) : by_packing(p, batch);
+  if (p.m > 1 && p.n > 1) return suits_deep(p) ? in_bands(p, batch, deep_products<T>) : by_packing(p, batch);
 
   if (p.m > 1) transpose(p, batch);
   const int64_t lanes = kernels<T>().lanes;

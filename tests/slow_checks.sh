@@ -68,13 +68,13 @@ check_package() {
   done
 }
 
-# Builds with Clang's SANITIZERS in the folder NAME.
+# Builds in the folder NAME with Clang's SANITIZERS and CMake OPTIONS.
 build_sanitized() {
   apt_install clang-14 libclang-rt-14-dev
   local isas=avx2
   if grep -q avx512vl /proc/cpuinfo; then isas+=';avx512'; fi
   build_tests "$1" -DCMAKE_CXX_COMPILER=clang++-14 -DCMAKE_BUILD_TYPE=None -DARGAND_ISAS="$isas" \
-    -DCMAKE_CXX_FLAGS="-fsanitize=$2 -fno-sanitize-recover=all -gline-tables-only -DARGAND_SANITIZED"
+    -DCMAKE_CXX_FLAGS="-fsanitize=$2 -fno-sanitize-recover=all -gline-tables-only -DARGAND_SANITIZED" "${@:3}"
 }
 
 check_sanitize() {
@@ -85,7 +85,8 @@ check_sanitize() {
 }
 
 check_threads() {
-  build_sanitized threads thread
+  # The tests replace operator new, which this sanitizer's C++ runtime would define again.
+  build_sanitized threads thread -DCMAKE_EXE_LINKER_FLAGS=-fno-sanitize-link-c++-runtime
   "$build/tests/argand_tests" --gtest_brief=1 --gtest_filter='*Thread*:-*Forked*'
 }
 

@@ -85,8 +85,8 @@ check_sanitize() {
 }
 
 check_threads() {
-  # The tests replace operator new, which this sanitizer's C++ runtime would define again.
-  build_sanitized threads thread -DCMAKE_EXE_LINKER_FLAGS=-fno-sanitize-link-c++-runtime
+  # The tests and this sanitizer both replace operator new. The sanitizer comes first, and is kept.
+  build_sanitized threads thread -DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-multiple-definition
   "$build/tests/argand_tests" --gtest_brief=1 --gtest_filter='*Thread*:-*Forked*'
 }
 

@@ -63,6 +63,12 @@ bool is_plain(const Product<T>& p) {
   return p.alpha.re == 1 && p.alpha.im == 0 && p.beta.re == 0 && p.beta.im == 0;
 }
 
+// Whether the rows of both are arrays, and alike: planar or interleaved.
+template <class T>
+bool have_array_rows(Matrix<const T> a, Matrix<const T> b) {
+  return (a.column_step == 1 && b.column_step == 1) || (a.has_paired_rows() && b.has_paired_rows());
+}
+
 // Terms `first` to `last` of the dot product of two rows. Blocks are added in long double, so the error stops growing.
 template <class T>
 Total partial_dot(Matrix<const T> a, Matrix<const T> b, int64_t first, int64_t last, bool conjugate_a) {
@@ -73,8 +79,9 @@ Total partial_dot(Matrix<const T> a, Matrix<const T> b, int64_t first, int64_t l
     return sum;
   };
   Total total;
-  for (; first < last; first += row_block<T>) {
-    const int64_t count = std::min(row_block<T>, last - first);
+  const int64_t block = (have_array_rows(a, b) ? 8 : 1) * row_block<T>;
+  for (; first < last; first += block) {
+    const int64_t count = std::min(block, last - first);
     const Matrix<const T> x = a.at(0, first);
     const Matrix<const T> y = b.at(0, first);
     if ((x.im == nullptr) == (y.im == nullptr)) {
@@ -220,12 +227,6 @@ void by_packing(Product<T> p, Batch batch) {
 
 constexpr int64_t most_deep_side = 32;
 
-template <class T>
-bool has_array_terms(const Product<T>& p) {
-  const Matrix<const T> columns = p.b.transposed();
-  return (p.a.column_step == 1 && columns.column_step == 1) || (p.a.has_paired_rows() && columns.has_paired_rows());
-}
-
 // The plain product of some of the terms, into `sums`.
 template <class T>
 Product<T> terms_of(Product<T> p, int64_t first, int64_t count, Matrix<T> sums) {
@@ -243,12 +244,12 @@ template <class T>
 bool suits_deep(const Product<T>& p) {
   if (p.k <= depth_block<T> || std::max(p.m, p.n) > std::min(2 * kernels<T>().lanes, most_deep_side) || is_mixed(p))
     return false;
-  return has_array_terms(p) || suits_direct(terms_of(p, 0, 1, p.c.with_steps(0, 1)));
+  return have_array_rows(p.a, p.b.transposed()) || suits_direct(terms_of(p, 0, 1, p.c.with_steps(0, 1)));
 }
 
 template <class T>
 void deep_products(const Product<T>& p, const Batch& batch) {
-  const bool takes_dots = has_array_terms(p);
+  const bool takes_dots = have_array_rows(p.a, p.b.transposed());
   const int64_t block = takes_dots ? row_block<T> : depth_block<T>;
   T tile[2][most_deep_side * most_deep_side];
   const Matrix<T> sums{tile[0], p.c.im ? tile[1] : nullptr, most_deep_side, 1};

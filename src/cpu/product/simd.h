@@ -13,7 +13,7 @@ inline constexpr int direct_rows = 4;
 /// The most terms that are summed in registers before they are added to C.
 template <class T>
 inline constexpr int64_t depth_block = 1024 / sizeof(T);
-/// The longest row that `dots` and `combine_rows` take.
+/// The longest row that `combine_rows` takes, and `dots` unless the rows of both are arrays, and alike.
 template <class T>
 inline constexpr int64_t row_block = 8192 / sizeof(T);
 

@@ -7,18 +7,22 @@
 namespace argand::cpu::ARGAND_TARGET {
 
 // Calls `add(sums, i)` for each pack of [0, count), on `Ways` sets of `Size` sums so that additions overlap, and
-// leaves their totals in `total`. `count` is a multiple of the width.
+// leaves their totals in `total`. `count` is a multiple of the width. The sums start again every 64 terms, which keeps
+// their error small.
 template <class T, int Ways, int Size, class Add>
 ARGAND_INLINE void accumulate(int64_t count, Pack<T>* total, Add add) {
-  Pack<T> sums[Ways][Size] = {};
-  int64_t i = 0;
-  for (; i + Ways * width<T> <= count; i += Ways * width<T>) {
-    ARGAND_UNROLL for (int way = 0; way < Ways; ++way) add(sums[way], i + way * width<T>);
-  }
-  for (; i < count; i += width<T>) add(sums[0], i);
-  ARGAND_UNROLL for (int j = 0; j < Size; ++j) {
-    total[j] = sums[0][j];
-    ARGAND_UNROLL for (int way = 1; way < Ways; ++way) total[j] += sums[way][j];
+  ARGAND_UNROLL for (int j = 0; j < Size; ++j) total[j] = Pack<T>{};
+  for (int64_t i = 0; i < count;) {
+    const int64_t end = smaller(count, i + 64 * Ways * width<T>);
+    Pack<T> sums[Ways][Size] = {};
+    for (; i + Ways * width<T> <= end; i += Ways * width<T>) {
+      ARGAND_UNROLL for (int way = 0; way < Ways; ++way) add(sums[way], i + way * width<T>);
+    }
+    for (; i < end; i += width<T>) add(sums[0], i);
+    ARGAND_UNROLL for (int j = 0; j < Size; ++j) {
+      ARGAND_UNROLL for (int way = 1; way < Ways; ++way) sums[0][j] += sums[way][j];
+      total[j] += sums[0][j];
+    }
   }
 }
 

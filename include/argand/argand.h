@@ -2,6 +2,8 @@
 
 // Everything that callers need. Bodies of ops, fmt, Eigen and SIMD headers stay out, to keep compiling fast.
 
+#include <iostream>  // So that this header alone can print a tensor.
+
 #include "argand/complex/rules.h"
 #include "argand/core/blob.h"
 #include "argand/core/complex_tensor.h"

@@ -140,12 +140,6 @@ void divide(Matrix<T> x, std::type_identity_t<std::complex<T>> divisor, int64_t 
   kernels<T>().divide({x.re, x.im}, count, {divisor.real(), divisor.imag()});
 }
 
-template <class T>
-auto dots_kernel() {
-  static const auto kernel = ARGAND_ACTIVE(product_kernels<T>)().dots;
-  return kernel;
-}
-
 /// The sum of conj(x) y, for columns.
 template <class T>
 std::complex<T> dot(Matrix<T> x, Matrix<T> y, int64_t count) {
@@ -161,8 +155,8 @@ std::complex<T> dot(Matrix<T> x, Matrix<T> y, int64_t count) {
   std::complex<double> total;
   for (int64_t first = 0; first < count; first += row_block<T>) {
     Factor<T> sum;
-    dots_kernel<T>()(x.shifted(first).with_steps(0, 1), y.shifted(first).with_steps(0, 1), 1,
-                     std::min(row_block<T>, count - first), true, &sum.re, &sum.im);
+    active_products<T>().dots(x.shifted(first).with_steps(0, 1), y.shifted(first).with_steps(0, 1), 1,
+                              std::min(row_block<T>, count - first), true, &sum.re, &sum.im);
     total += std::complex<double>(sum.re, sum.im);
   }
   return std::complex<T>(total);

@@ -80,8 +80,10 @@ class Reflectors {
     T re[group];
     T im[group];
     for (int64_t j = 0; j < columns; ++j) {
-      if (are_short && j % group == 0)
-        dots_kernel<T>()(v.with_steps(0, 1), c.at(0, j).transposed(), std::min(group, columns - j), rows, true, re, im);
+      if (are_short && j % group == 0) {
+        active_products<T>().dots(v.with_steps(0, 1), c.at(0, j).transposed(), std::min(group, columns - j), rows, true,
+                                  re, im);
+      }
       const std::complex<T> overlap = are_short ? std::complex(re[j % group], im[j % group]) : dot(v, c.at(0, j), rows);
       subtract_multiple(c.at(0, j), factor * overlap, v, rows);
     }

@@ -19,12 +19,6 @@ namespace {
 using detail::ceil_div;
 using Total = std::complex<long double>;
 
-template <class T>
-const ProductKernels<T>& kernels() {
-  static const ProductKernels<T> active = ARGAND_ACTIVE(product_kernels<T>)();
-  return active;
-}
-
 // C' = B' A'.
 template <class T>
 void transpose(Product<T>& p, Batch& batch) {
@@ -50,7 +44,8 @@ Product<T> part_of(Product<T> p, const Batch& batch, int64_t index, int64_t row,
 template <class T>
 int64_t cost_of(const Product<T>& p, int64_t rows, int64_t columns) {
   const double terms = static_cast<double>(rows + 3) * static_cast<double>(columns + 3) * static_cast<double>(p.k);
-  return static_cast<int64_t>(std::min(terms * (p.c.im ? 4 : 1) / static_cast<double>(4 * kernels<T>().lanes), 1e15));
+  return static_cast<int64_t>(
+      std::min(terms * (p.c.im ? 4 : 1) / static_cast<double>(4 * active_products<T>().lanes), 1e15));
 }
 
 template <class T>
@@ -72,8 +67,8 @@ bool have_array_rows(Matrix<const T> a, Matrix<const T> b) {
 // Terms `first` to `last` of the dot product of two rows. Blocks are added in long double, so the error stops growing.
 template <class T>
 Total partial_dot(Matrix<const T> a, Matrix<const T> b, int64_t first, int64_t last, bool conjugate_a) {
-  const auto dot = [dots = kernels<T>().dots](const Matrix<const T>& x, const Matrix<const T>& y, int64_t count,
-                                              bool conjugate) {
+  const auto dot = [dots = active_products<T>().dots](const Matrix<const T>& x, const Matrix<const T>& y, int64_t count,
+                                                      bool conjugate) {
     Factor<T> sum;
     dots(x, y, 1, count, conjugate, &sum.re, &sum.im);
     return sum;
@@ -105,7 +100,7 @@ Total long_dot(Matrix<const T> a, Matrix<const T> b, int64_t count, bool conjuga
   const int64_t segments = ceil_div(count, segment);
   const Scratch scratch(segments * int64_t{sizeof(Total)});
   Total* const sums = scratch.data<Total>();
-  parallel_for(segments, segment * (a.im ? 2 : 1) / kernels<T>().lanes, [&](int64_t first, int64_t last) {
+  parallel_for(segments, segment * (a.im ? 2 : 1) / active_products<T>().lanes, [&](int64_t first, int64_t last) {
     for (int64_t i = first; i < last; ++i)
       sums[i] = partial_dot(a, b, i * segment, std::min(count, (i + 1) * segment), conjugate_a);
   });
@@ -126,7 +121,7 @@ void by_dots(const Product<T>& p, const Batch& batch) {
       T im[group];
       const bool conjugate = p.conjugate_a != p.conjugate_b;
       if (p.k <= row_block<T> && !is_mixed(p)) {
-        kernels<T>().dots(part.a, part.b.transposed(), count, p.k, conjugate, re, im);
+        active_products<T>().dots(part.a, part.b.transposed(), count, p.k, conjugate, re, im);
       } else {
         for (int64_t j = 0; j < count; ++j) {
           const Total sum = long_dot(part.a, part.b.at(0, j).transposed(), p.k, conjugate);
@@ -135,7 +130,7 @@ void by_dots(const Product<T>& p, const Batch& batch) {
         }
       }
       for (int64_t j = 0; j < count && p.conjugate_b; ++j) im[j] = 0 - im[j];
-      kernels<T>().update({re, im, 0, 1}, part.c, 1, count, p.alpha, p.beta);
+      active_products<T>().update({re, im, 0, 1}, part.c, 1, count, p.alpha, p.beta);
       first += count;
     }
   });
@@ -150,7 +145,7 @@ void by_rows(const Product<T>& p, const Batch& batch) {
     for (int64_t i = first; i < last; ++i) {
       Product<T> part = part_of(p, batch, i / blocks, 0, i % blocks * block);
       part.n = std::min(part.n, block);
-      kernels<T>().combine_rows(part);
+      active_products<T>().combine_rows(part);
     }
   });
 }
@@ -180,7 +175,7 @@ void in_bands(const Product<T>& p, const Batch& batch, void (*run)(const Product
 template <class T>
 bool suits_lanes(const Product<T>& p, const Batch& batch) {
   constexpr int64_t longest = 64;
-  const int64_t lanes = kernels<T>().lanes;
+  const int64_t lanes = active_products<T>().lanes;
   if (2 * batch.count < lanes || std::max({p.m, p.n, p.k}) > longest || is_mixed(p) || !is_plain(p)) return false;
   if (p.m > 1 && p.c.row_step != p.n * p.c.column_step) return false;
   // The operands of all lanes have to stay in L1.
@@ -189,23 +184,23 @@ bool suits_lanes(const Product<T>& p, const Batch& batch) {
 
 template <class T>
 void by_lanes(const Product<T>& p, const Batch& batch) {
-  const int64_t lanes = kernels<T>().lanes;
+  const int64_t lanes = active_products<T>().lanes;
   parallel_for(ceil_div(batch.count, lanes), lanes * cost_of(p, p.m, p.n), [&](int64_t first, int64_t last) {
     const Scratch work((p.m * p.k + p.k * p.n + p.m * p.n) * 2 * lanes * int64_t{sizeof(T)});
     Batch part = batch;
     part.count = std::min(last * lanes, batch.count) - first * lanes;
-    kernels<T>().across_batch(part_of(p, batch, first * lanes, 0, 0), part, work.data<T>());
+    active_products<T>().across_batch(part_of(p, batch, first * lanes, 0, 0), part, work.data<T>());
   });
 }
 
 template <class T>
 void by_packing(Product<T> p, Batch batch) {
   // Vectors run along C's rows. Turn the product if those are not arrays, or are too short to fill the lanes.
-  const int64_t tile = kernels<T>().packed(p).tile_columns;
+  const int64_t tile = active_products<T>().packed(p).tile_columns;
   const bool is_column_major = std::abs(p.c.row_step) < std::abs(p.c.column_step);
   if (2 * std::min(p.m, p.n) <= tile ? p.m > p.n : is_column_major) transpose(p, batch);
 
-  const PackedKernel<T> kernel = kernels<T>().packed(p);
+  const PackedKernel<T> kernel = active_products<T>().packed(p);
   const int64_t columns = ceil_div(ceil_div(p.n, ceil_div(p.n, kernel.block_columns)), tile) * tile;
   const int64_t blocks = ceil_div(p.n, columns);
   // Each band of rows packs B again, so there are only as many as keep the threads evenly busy.
@@ -242,7 +237,8 @@ Product<T> terms_of(Product<T> p, int64_t first, int64_t count, Matrix<T> sums) 
 // A small C with many terms, such as a covariance, would leave most of the packed kernel's tile empty.
 template <class T>
 bool suits_deep(const Product<T>& p) {
-  if (p.k <= depth_block<T> || std::max(p.m, p.n) > std::min(2 * kernels<T>().lanes, most_deep_side) || is_mixed(p))
+  if (p.k <= depth_block<T> || std::max(p.m, p.n) > std::min(2 * active_products<T>().lanes, most_deep_side) ||
+      is_mixed(p))
     return false;
   return have_array_rows(p.a, p.b.transposed()) || suits_direct(terms_of(p, 0, 1, p.c.with_steps(0, 1)));
 }
@@ -257,8 +253,8 @@ void deep_products(const Product<T>& p, const Batch& batch) {
     const Product<T> whole = part_of(p, batch, i, 0, 0);
     for (int64_t start = 0; start < p.k; start += block) {
       const Product<T> part = terms_of(whole, start, block, sums);
-      takes_dots ? kernels<T>().dot_tiles(part) : kernels<T>().direct(part, {});
-      kernels<T>().update(sums, whole.c, p.m, p.n, p.alpha, start == 0 ? p.beta : Factor<T>{1, 0});
+      takes_dots ? active_products<T>().dot_tiles(part) : active_products<T>().direct(part, {});
+      active_products<T>().update(sums, whole.c, p.m, p.n, p.alpha, start == 0 ? p.beta : Factor<T>{1, 0});
     }
   }
 }
@@ -270,8 +266,8 @@ void scale_only(const Product<T>& p, const Batch& batch) {
   const T zeros[block] = {};
   for (int64_t i = 0; i < batch.count; ++i) {
     for (int64_t column = 0; column < p.n; column += block) {
-      kernels<T>().update({zeros, zeros, 0, 1}, p.c.shifted(i * batch.c_step).at(0, column), p.m,
-                          std::min(block, p.n - column), {1, 0}, p.beta);
+      active_products<T>().update({zeros, zeros, 0, 1}, p.c.shifted(i * batch.c_step).at(0, column), p.m,
+                                  std::min(block, p.n - column), {1, 0}, p.beta);
     }
   }
 }
@@ -282,7 +278,7 @@ template <class T>
 void gemm(Product<T> p, Batch batch) {
   if (p.m == 0 || p.n == 0 || batch.count == 0) return;
   if (p.k == 0) return scale_only(p, batch);
-  if (suits_direct(p)) return in_bands(p, batch, kernels<T>().direct);
+  if (suits_direct(p)) return in_bands(p, batch, active_products<T>().direct);
   if (suits_lanes(p, batch)) return by_lanes(p, batch);
   if (batch.b_step == 0 && batch.a_step == p.m * p.a.row_step && batch.c_step == p.m * p.c.row_step) {
     p.m *= std::exchange(batch.count, 1);  // Stacked matrices times one B are one tall matrix.
@@ -290,7 +286,7 @@ void gemm(Product<T> p, Batch batch) {
   if (p.m > 1 && p.n > 1) return suits_deep(p) ? in_bands(p, batch, deep_products<T>) : by_packing(p, batch);
 
   if (p.m > 1) transpose(p, batch);
-  const int64_t lanes = kernels<T>().lanes;
+  const int64_t lanes = active_products<T>().lanes;
   const bool has_array_rows = p.b.column_step == 1 || p.b.has_paired_rows();
   if (has_array_rows && p.n >= lanes && !is_mixed(p)) return by_rows(p, batch);
   const bool has_long_columns = p.k >= 4 * lanes && std::abs(p.b.row_step) <= std::abs(p.b.column_step);
@@ -299,7 +295,7 @@ void gemm(Product<T> p, Batch batch) {
 
 template <class T>
 int64_t packed_work_bytes() {
-  return kernels<T>().packed({}).work_elements * int64_t{sizeof(T)};
+  return active_products<T>().packed({}).work_elements * int64_t{sizeof(T)};
 }
 
 template int64_t packed_work_bytes<float>();

@@ -47,4 +47,11 @@ struct ProductKernels {
 
 ARGAND_PER_ISA(template <class T> ProductKernels<T> product_kernels());
 
+/// Those of the instruction set in use.
+template <class T>
+const ProductKernels<T>& active_products() {
+  static const ProductKernels<T> active = ARGAND_ACTIVE(product_kernels<T>)();
+  return active;
+}
+
 }  // namespace argand::cpu

@@ -49,14 +49,11 @@ template <V (*Function)(V)>
 [[gnu::flatten]] void run_widened(const Tile& tile) {
   using Narrow = Pack<float, sizeof(V) / 2>;
   using Wide = Pack<double, sizeof(V)>;
-  const std::byte* const in = tile.planes[0];
-  std::byte* const out = tile.planes[1];
-  for (std::size_t at = 0, end = static_cast<std::size_t>(tile.count) * sizeof(float); at < end; at += sizeof(Narrow)) {
-    Narrow values;
-    __builtin_memcpy(&values, in + at, sizeof(Narrow));
-    const V result = Function(__builtin_bit_cast(V, __builtin_convertvector(values, Wide)));
-    values = __builtin_convertvector(__builtin_bit_cast(Wide, result), Narrow);
-    __builtin_memcpy(out + at, &values, sizeof(Narrow));
+  const auto* const in = reinterpret_cast<const float*>(tile.planes[0]);
+  auto* const out = reinterpret_cast<float*>(tile.planes[1]);
+  for (int64_t at = 0, count = tile.count; at < count; at += lanes<double>) {
+    const V result = Function(__builtin_bit_cast(V, __builtin_convertvector(load<Narrow>(in + at), Wide)));
+    store(__builtin_convertvector(__builtin_bit_cast(Wide, result), Narrow), out + at);
   }
 }
 

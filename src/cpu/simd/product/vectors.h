@@ -86,36 +86,34 @@ void dots(const Matrix<const T>& a, const Matrix<const T>& b, int64_t rows, int6
 }
 
 // The dot products of a few rows and a few columns share their loads. `read` gives a pack of terms.
-template <bool Complex, class T, class Read>
+template <bool Complex, int Rows, int Columns, class T, class Read>
 ARGAND_INLINE void dot_tile(const Product<T>& p, int64_t row, int64_t column, Read read) {
   using V = Pack<T>;
-  constexpr int rows = Complex ? 2 : 4;
-  constexpr int columns = pack_registers / 8;
   const T sign = p.conjugate_a != p.conjugate_b ? -1 : 1;  // a conj(b) is conj(conj(a) b).
-  Matrix<const T> a[rows];
-  Matrix<const T> b[columns];
-  ARGAND_UNROLL for (int i = 0; i < rows; ++i) a[i] = p.a.at(smaller(row + i, p.m - 1), 0);
-  ARGAND_UNROLL for (int j = 0; j < columns; ++j) b[j] = p.b.transposed().at(smaller(column + j, p.n - 1), 0);
-  Split<V> sums[rows * columns];
+  Matrix<const T> a[Rows];
+  Matrix<const T> b[Columns];
+  ARGAND_UNROLL for (int i = 0; i < Rows; ++i) a[i] = p.a.at(smaller(row + i, p.m - 1), 0);
+  ARGAND_UNROLL for (int j = 0; j < Columns; ++j) b[j] = p.b.transposed().at(smaller(column + j, p.n - 1), 0);
+  Split<V> sums[Rows * Columns];
   ARGAND_UNROLL for (Split<V>& sum : sums) sum = Split<V>{};
   int64_t term = 0;
   for (; term + width<T> <= p.k; term += width<T>) {
-    Split<V> y[columns];
-    ARGAND_UNROLL for (int j = 0; j < columns; ++j) y[j] = read(b[j], term);
-    ARGAND_UNROLL for (int i = 0; i < rows; ++i) {
+    Split<V> y[Columns];
+    ARGAND_UNROLL for (int j = 0; j < Columns; ++j) y[j] = read(b[j], term);
+    ARGAND_UNROLL for (int i = 0; i < Rows; ++i) {
       const Split<V> x = read(a[i], term);
-      ARGAND_UNROLL for (int j = 0; j < columns; ++j) {
-        Split<V>& sum = sums[i * columns + j];
+      ARGAND_UNROLL for (int j = 0; j < Columns; ++j) {
+        Split<V>& sum = sums[i * Columns + j];
         Complex ? sum.add_product({x.re, x.im * sign}, y[j]) : void(sum.re = mul_add(x.re, y[j].re, sum.re));
       }
     }
   }
-  Split<T> totals[rows * columns];
-  ARGAND_UNROLL for (int i = 0; i < rows * columns; ++i)
+  Split<T> totals[Rows * Columns];
+  ARGAND_UNROLL for (int i = 0; i < Rows * Columns; ++i)
       totals[i] = {sum_of_lanes(sums[i].re), sum_of_lanes(sums[i].im)};
-  for (int64_t i = 0; i < smaller(rows, p.m - row); ++i) {
-    for (int64_t j = 0; j < smaller(columns, p.n - column); ++j) {
-      Split<T> total = totals[i * columns + j];
+  for (int64_t i = 0; i < smaller(Rows, p.m - row); ++i) {
+    for (int64_t j = 0; j < smaller(Columns, p.n - column); ++j) {
+      Split<T> total = totals[i * Columns + j];
       for (int64_t last = term; last < p.k; ++last) {
         const Matrix<const T> x = a[i].at(0, last);
         const Matrix<const T> y = b[j].at(0, last);
@@ -128,21 +126,23 @@ ARGAND_INLINE void dot_tile(const Product<T>& p, int64_t row, int64_t column, Re
   }
 }
 
+template <bool Complex, class T, class Read>
+ARGAND_INLINE void each_dot_tile(const Product<T>& p, Read read) {
+  constexpr int rows = Complex ? 2 : 4;
+  constexpr int columns = pack_registers / 8;
+  for (int64_t row = 0; row < p.m; row += rows) {
+    for (int64_t column = 0; column < p.n; column += columns) dot_tile<Complex, rows, columns>(p, row, column, read);
+  }
+}
+
 template <class T>
 void dot_tiles(const Product<T>& p) {
   using V = Pack<T>;
   const auto real = [](Matrix<const T> x, int64_t i) ARGAND_INLINE_LAMBDA { return Split<V>{load<V>(x.re + i), {}}; };
   const auto planar = [](Matrix<const T> x, int64_t i) ARGAND_INLINE_LAMBDA { return load<V>(x.re + i, x.im + i); };
   const auto paired = [](Matrix<const T> x, int64_t i) ARGAND_INLINE_LAMBDA { return load_pairs(x.re + 2 * i); };
-  for (int64_t row = 0; row < p.m; row += p.c.im ? 2 : 4) {
-    for (int64_t column = 0; column < p.n; column += pack_registers / 8) {
-      if (!p.c.im) {
-        dot_tile<false>(p, row, column, real);
-      } else {
-        p.a.column_step == 1 ? dot_tile<true>(p, row, column, planar) : dot_tile<true>(p, row, column, paired);
-      }
-    }
-  }
+  if (!p.c.im) return each_dot_tile<false>(p, real);
+  p.a.column_step == 1 ? each_dot_tile<true>(p, planar) : each_dot_tile<true>(p, paired);
 }
 
 // Adds `Rows` rows of B from `first`, each times its entry of A, to `sums`.

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # The checks of ./dev check, which sources this file. Each builds in a folder of its own, under the usual one.
 
-checks=(headers large old_cpus package sanitize threads newest aarch64 fuzz)
+checks=(released headers large old_cpus package sanitize threads newest aarch64 fuzz)
 usual_build=$build
 
 # Builds the tests and the runner in the folder NAME, with CMake OPTIONS.
@@ -19,6 +19,31 @@ build_usual_tests() {
 # The recorded op calls too, if ARGAND_CONFORMANCE names their folder.
 conformance_if_given() {
   [[ -z ${ARGAND_CONFORMANCE:-} ]] || tests/conformance.sh "$ARGAND_CONFORMANCE" "$build/tests/argand_replay"
+}
+
+release=d280197
+
+# Builds the project SOURCE in FOLDER, with CMake OPTIONS.
+build_project() {
+  cmake -S "$1" -B "$2" -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER_LAUNCHER=ccache "${@:3}" >/dev/null
+  cmake --build "$2" -j "$jobs"
+}
+
+# The release's programs run on today's package, and the files that it saves open there.
+check_released() {
+  local folder=$usual_build/released
+  configure
+  cmake --build "$build" -j "$jobs" --target argand
+  rm -rf "$folder/today" "$folder/saved"
+  cmake --install "$build" --prefix "$folder/today" >/dev/null
+  mkdir -p "$folder/source" "$folder/saved"
+  git archive "$release" | tar -x -C "$folder/source"
+  build_project "$folder/source" "$folder/library" -DARGAND_BUILD_{TESTS,EXAMPLES,BENCHMARKS}=OFF -DCMAKE_BUILD_TYPE=None -DARGAND_ISAS=
+  cmake --install "$folder/library" --prefix "$folder/release" >/dev/null
+  build_project tests/released "$folder/on-release" -DCMAKE_PREFIX_PATH="$folder/release"
+  "$folder/on-release/stored" save "$folder/saved"
+  build_project tests/released "$folder/on-today" -DCMAKE_PREFIX_PATH="$folder/today" -DRELEASE="$folder/source" -DSAVED="$folder/saved"
+  ARGAND_CACHE_DIR=$build/kernels ctest --test-dir "$folder/on-today" --no-tests=error --output-on-failure -j "$jobs"
 }
 
 # Every public header compiles alone.
@@ -48,9 +73,7 @@ check_old_cpus() {
 # Builds tests/package/consumer in the folder NAME, with CMake OPTIONS, and runs it.
 consume() {
   local folder=$usual_build/$1
-  cmake -S tests/package/consumer -B "$folder" -G Ninja --log-level=WARNING -DCMAKE_CXX_COMPILER_LAUNCHER=ccache \
-    -DCMAKE_BUILD_TYPE=Release -DARGAND_SOURCE="$root" "${@:2}"
-  cmake --build "$folder" -j "$jobs"
+  build_project tests/package/consumer "$folder" -DCMAKE_BUILD_TYPE=Release -DARGAND_SOURCE="$root" "${@:2}"
   ctest --test-dir "$folder" --no-tests=error --output-on-failure
 }
 

@@ -26,7 +26,8 @@ def compile_flags(build: Path) -> dict[Path, list[str]]:
 
 
 def main() -> int:
-    flags = compile_flags(Path(sys.argv[1]))
+    build = Path(sys.argv[1]).resolve()
+    flags = compile_flags(build)
     program = shutil.which("clang-tidy-14") or "clang-tidy"
     # A file that is not part of the build gets the include paths of all that are.
     paths = [pair for words in flags.values() for pair in zip(words, words[1:]) if pair[0] == "-isystem"]
@@ -40,6 +41,8 @@ def main() -> int:
         return run.returncode == 0
 
     sources = [Path(name).resolve() for name in sys.argv[2:] if name.endswith(".cpp")]
+    if any(name.endswith(".ipp") for name in sys.argv[2:]):  # The build gathers those into a file for each layer.
+        sources = [source for source in flags if source.is_relative_to(build / "src/layers")] + sources
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = list(pool.map(passes, sources))
     print(f"clang-tidy: {results.count(False)} of {len(results)} files have findings")

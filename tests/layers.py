@@ -4,7 +4,21 @@ import re
 import sys
 from pathlib import Path
 
-LAYERS = ["core", "dispatch", "prims", "ops", "decomp", "complex", "graph", "signal", "io", "jit", "cpu", "tables"]
+LAYERS = [
+    "core",
+    "dispatch",
+    "prims",
+    "ops",
+    "decomp",
+    "complex",
+    "backend",
+    "graph",
+    "signal",
+    "io",
+    "jit",
+    "cpu",
+    "tables",
+]
 
 
 def rank(path: str) -> int:
@@ -14,7 +28,9 @@ def rank(path: str) -> int:
 
 
 def main() -> int:
-    files = [path for root in ("include", "src") for path in Path(root).rglob("*") if path.suffix in (".h", ".cpp")]
+    files = [
+        path for root in ("include", "src") for path in Path(root).rglob("*") if path.suffix in (".h", ".ipp", ".cpp")
+    ]
     faults = [
         f"{path} includes {header}"
         for path in files

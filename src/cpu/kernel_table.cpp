@@ -1,4 +1,4 @@
-#include "cpu/kernel_table.h"
+#include "cpu/engine/kernel_table.h"
 
 namespace argand::cpu {
 

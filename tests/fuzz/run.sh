@@ -15,9 +15,9 @@ mkdir -p "$out"
 
 compiler=(clang++ -std=c++20 -O1 -gline-tables-only "-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all)
 objects=()
-for source in tests/fuzz/targets.cpp src/io/*.cpp src/dispatch/schema.cpp; do
+for source in tests/fuzz/targets.cpp src/io/*.cpp include/argand/dispatch/impl/schema.ipp; do
   objects+=("$out/$(basename "$source" .cpp).o")
-  $(command -v ccache) "${compiler[@]}" -Iinclude -Isrc -c "$source" -o "${objects[-1]}"
+  $(command -v ccache) "${compiler[@]}" -Iinclude -Isrc -x c++ -c "$source" -o "${objects[-1]}"
 done
 "${compiler[@]}" "${objects[@]}" "$build/src/libargand.a" -lfmt -lsleef -lz -o "$out/fuzzer"
 

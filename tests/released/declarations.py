@@ -36,7 +36,9 @@ def main(compiler: str, released: str, today: str, *others: str) -> int:
         return [uses[line - 1] for line in sorted(lines)] or ([run.stderr] if run.returncode else [])
 
     root = Path(released, "argand")
-    headers = sorted(name for path in root.rglob("*.h") if not (name := str(path.relative_to(root))).startswith(PRIVATE))
+    headers = sorted(
+        name for path in root.rglob("*.h") if not (name := str(path.relative_to(root))).startswith(PRIVATE)
+    )
     includes = "\n".join(f"#include <argand/{name}>" for name in headers)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         runs = pool.map(lambda name: compile_text(f"#include <argand/{name}>", today, "-fsyntax-only"), headers)

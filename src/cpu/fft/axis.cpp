@@ -6,12 +6,12 @@
 
 #include "argand/core/shape.h"
 #include "argand/ops/settings.h"
-#include "cpu/batch_loop.h"
+#include "cpu/engine/batch_loop.h"
+#include "cpu/engine/parallel.h"
+#include "cpu/engine/scratch.h"
 #include "cpu/fft/cache.h"
 #include "cpu/fft/line.h"
 #include "cpu/fft/strip.h"
-#include "cpu/parallel.h"
-#include "cpu/scratch.h"
 
 namespace argand::cpu {
 namespace {

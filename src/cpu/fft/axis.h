@@ -3,7 +3,7 @@
 // The transforms along one dimension of strided memory.
 
 #include "argand/core/dims.h"
-#include "cpu/matrix.h"
+#include "cpu/engine/matrix.h"
 
 namespace argand::cpu {
 

@@ -7,8 +7,8 @@
 
 #include "argand/core/element.h"
 #include "argand/prims/meta/fft.h"
+#include "cpu/engine/widened.h"
 #include "cpu/fft/axis.h"
-#include "cpu/widened.h"
 
 namespace argand::cpu {
 namespace {

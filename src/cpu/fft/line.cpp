@@ -2,9 +2,9 @@
 
 #include <utility>
 
+#include "cpu/engine/parallel.h"
+#include "cpu/engine/scratch.h"
 #include "cpu/fft/strip.h"
-#include "cpu/parallel.h"
-#include "cpu/scratch.h"
 
 namespace argand::cpu {
 namespace {

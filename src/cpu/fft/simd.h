@@ -4,7 +4,7 @@
 // the inverse. In a matrix, a transform runs down each column. A strip is a matrix with a column in each lane, and a
 // packed strip has each row's pack of im right after its pack of re.
 
-#include "cpu/matrix.h"
+#include "cpu/engine/matrix.h"
 
 namespace argand::cpu {
 

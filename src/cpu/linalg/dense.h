@@ -9,9 +9,9 @@
 #include <limits>
 
 #include "argand/core/shape.h"
+#include "cpu/engine/scratch.h"
 #include "cpu/linalg/simd.h"
 #include "cpu/product/simd.h"
-#include "cpu/scratch.h"
 
 namespace argand::cpu::linalg {
 

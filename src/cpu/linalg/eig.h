@@ -1,7 +1,7 @@
 #pragma once
 
+#include "cpu/engine/matrix.h"
 #include "cpu/linalg/outcome.h"
-#include "cpu/matrix.h"
 
 namespace argand::cpu::linalg {
 

@@ -3,7 +3,7 @@
 #include <atomic>
 
 #include "argand/prims/linalg.h"
-#include "cpu/batch_loop.h"
+#include "cpu/engine/batch_loop.h"
 #include "cpu/kernels.h"
 #include "cpu/linalg/elimination.h"
 #include "cpu/linalg/stack.h"

@@ -6,8 +6,8 @@
 
 #include "argand/core/check.h"
 #include "argand/core/layout.h"
+#include "cpu/engine/parallel.h"
 #include "cpu/linalg/simd.h"
-#include "cpu/parallel.h"
 
 namespace argand::cpu::linalg {
 

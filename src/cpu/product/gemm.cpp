@@ -9,9 +9,9 @@
 
 #include "argand/core/shape.h"
 #include "argand/ops/settings.h"
-#include "cpu/parallel.h"
+#include "cpu/engine/parallel.h"
+#include "cpu/engine/scratch.h"
 #include "cpu/product/simd.h"
-#include "cpu/scratch.h"
 
 namespace argand::cpu {
 namespace {

@@ -2,7 +2,7 @@
 
 // The matrix product by raw pointer, for kernels.
 
-#include "../matrix.h"  // Relative, so that tests can include this file.
+#include "../engine/matrix.h"  // Relative, so that tests can include this file.
 
 namespace argand::cpu {
 

@@ -7,10 +7,10 @@
 #include "argand/ops/product.h"
 #include "argand/ops/settings.h"
 #include "argand/prims/product.h"
-#include "cpu/batch_loop.h"
-#include "cpu/parallel.h"
+#include "cpu/engine/batch_loop.h"
+#include "cpu/engine/parallel.h"
+#include "cpu/engine/widened.h"
 #include "cpu/product/gemm.h"
-#include "cpu/widened.h"
 
 namespace argand::cpu {
 namespace {

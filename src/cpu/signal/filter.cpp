@@ -1,7 +1,7 @@
 #include "cpu/signal/filter.h"
 
-#include "cpu/parallel.h"
-#include "cpu/scratch.h"
+#include "cpu/engine/parallel.h"
+#include "cpu/engine/scratch.h"
 #include "cpu/signal/line.h"
 #include "cpu/signal/simd.h"
 

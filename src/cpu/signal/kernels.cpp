@@ -5,13 +5,13 @@
 #include <bit>
 
 #include "argand/ops/signal.h"
-#include "cpu/parallel.h"
+#include "cpu/engine/parallel.h"
+#include "cpu/engine/widened.h"
 #include "cpu/product/gemm.h"
 #include "cpu/signal/axes.h"
 #include "cpu/signal/filter.h"
 #include "cpu/signal/line.h"
 #include "cpu/signal/simd.h"
-#include "cpu/widened.h"
 
 namespace argand::cpu {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "argand/core/layout.h"
-#include "cpu/matrix.h"
-#include "cpu/transfer.h"
+#include "cpu/engine/matrix.h"
+#include "cpu/engine/transfer.h"
 
 namespace argand::cpu {
 

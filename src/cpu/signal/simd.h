@@ -2,7 +2,7 @@
 
 // What the signal tools and `apply_matrix_` ask of an instruction set.
 
-#include "cpu/matrix.h"
+#include "cpu/engine/matrix.h"
 
 namespace argand::cpu {
 

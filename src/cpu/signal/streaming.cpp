@@ -8,7 +8,7 @@
 #include "argand/dispatch/mode.h"
 #include "argand/ops/copy.h"
 #include "argand/ops/creation.h"
-#include "cpu/parallel.h"
+#include "cpu/engine/parallel.h"
 #include "cpu/signal/filter.h"
 #include "cpu/signal/line.h"
 #include "cpu/signal/simd.h"

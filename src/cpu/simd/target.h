@@ -4,7 +4,7 @@
 
 #include <hwy/highway.h>
 
-#include "cpu/isa.h"
+#include "cpu/engine/isa.h"
 
 namespace argand::cpu::ARGAND_TARGET {
 

@@ -1,0 +1,56 @@
+#include <cstdint>
+#include <new>
+
+#include "argand/core/memory.h"
+#include "argand/core/storage.h"
+
+namespace argand::detail {
+namespace {
+
+Ref<Storage> new_storage(int64_t bytes, int64_t trailing_bytes = 0) {
+  Ref<Storage> storage(new (::operator new(sizeof(Storage) + static_cast<std::size_t>(trailing_bytes))) Storage);
+  storage->bytes = bytes;
+  return storage;
+}
+
+}  // namespace
+
+Ref<Storage> Storage::allocate(int64_t bytes) {
+  if (bytes >= smallest_cached_block) {
+    Ref<Storage> storage = new_storage(bytes);
+    storage->data = acquire_block(bytes);
+    storage->cached = true;
+    return storage;
+  }
+  // Small data shares the allocation of its header.
+  Ref<Storage> storage = new_storage(bytes, bytes + cache_line);
+  auto* const after = reinterpret_cast<std::byte*>(storage.get() + 1);
+  storage->data = after + -reinterpret_cast<std::uintptr_t>(after) % cache_line;
+  return storage;
+}
+
+Ref<Storage> Storage::meta(int64_t bytes) {
+  Ref<Storage> storage = new_storage(bytes);
+  storage->is_meta = true;
+  return storage;
+}
+
+Ref<Storage> Storage::borrow(void* data, int64_t bytes, bool read_only, Owner owner) try {
+  Ref<Storage> storage = new_storage(bytes);
+  storage->data = static_cast<std::byte*>(data);
+  storage->read_only = read_only;
+  storage->owner = owner;
+  return storage;
+} catch (const std::bad_alloc&) {
+  if (owner.destroy) owner.destroy(owner.object);
+  throw;
+}
+
+void Storage::release(Storage* storage) noexcept {
+  if (!drop_reference(storage->references)) return;
+  if (storage->cached) release_block(storage->data, storage->bytes);
+  if (storage->owner.destroy) storage->owner.destroy(storage->owner.object);
+  ::operator delete(storage);
+}
+
+}  // namespace argand::detail

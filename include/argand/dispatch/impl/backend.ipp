@@ -1,0 +1,63 @@
+#include <algorithm>
+#include <atomic>
+
+#include "argand/core/check.h"
+#include "argand/dispatch/backend.h"
+
+namespace argand {
+namespace {
+
+// A list that only grows, so readers need no lock.
+constinit std::atomic<const Backend*> newest_backend{};
+
+void define_built_ins() {
+  Backend::define("cpu");
+  Backend::define("reference");
+}
+
+}  // namespace
+
+const Backend* Backend::find(const Backend* first, std::string_view name) {
+  while (first && first->name_ != name) first = first->next_;
+  return first;
+}
+
+const Backend& Backend::add(std::string_view name, std::string_view failure) {
+  ARGAND_CHECK(!name.empty(), ValueError, "a backend needs a name, but got an empty string");
+  for (const Backend* first = newest_backend.load();;) {
+    if (const Backend* const known = find(first, name)) return *known;
+    const auto* const added = new Backend(name, failure, first);
+    if (newest_backend.compare_exchange_strong(first, added)) return *added;
+    delete added;
+  }
+}
+
+const Backend& Backend::define(std::string_view name) { return add(name, ""); }
+
+const Backend& Backend::define_failed(std::string_view name, std::string_view reason) {
+  ARGAND_CHECK(!reason.empty(), ValueError, "backend '{}' needs a reason for its failure, but got an empty string",
+               name);
+  define_built_ins();
+  const Backend& backend = add(name, reason);
+  ARGAND_CHECK(backend.failure_ == reason, ValueError, "backend '{}' is already defined; choose another name", name);
+  return backend;
+}
+
+const Backend& Backend::get(std::string_view name) {
+  define_built_ins();
+  if (const Backend* const known = find(newest_backend.load(), name)) return *known;
+  std::string list;
+  for (const std::string& other : names()) list += (list.empty() ? "" : ", ") + other;
+  detail::fail<ValueError>("there is no backend '{}'; those defined are {}", name, list);
+}
+
+std::vector<std::string> Backend::names() {
+  define_built_ins();
+  std::vector<std::string> list;
+  for (const Backend* backend = newest_backend.load(); backend; backend = backend->next_)
+    list.push_back(backend->name_);
+  std::ranges::sort(list);
+  return list;
+}
+
+}  // namespace argand

@@ -1,0 +1,193 @@
+// The path of a call: modes, then the lookup order.
+
+#include <utility>
+
+#include "argand/core/check.h"
+#include "argand/core/layout.h"
+#include "argand/core/override.h"
+#include "argand/dispatch/mode.h"
+#include "argand/dispatch/op.h"
+
+namespace argand {
+namespace {
+
+struct Frame {
+  const OpEntry* op;
+  const Frame* caller;
+  int depth;
+};
+
+struct ThreadState {
+  const Backend* backend = nullptr;  // Null until the first call, which sets "cpu".
+  Mode* modes = nullptr;
+  const Frame* frame = nullptr;
+  bool meta = false;
+};
+
+constinit thread_local ThreadState thread_state;
+
+using detail::Override;
+
+struct Traits {
+  bool is_complex = false;
+  bool is_meta = false;
+};
+
+Traits traits_of(Args args) {
+  Traits traits;
+  for (const Value& arg : args) {
+    if (arg.is_scalar()) traits.is_complex |= arg.to<Scalar>().is_complex();
+    if (arg.kind() == Value::Kind::dtype) traits.is_complex |= is_complex(arg.to<DType>());
+    for (const Tensor& tensor : arg.tensors()) {
+      if (!arg.is_tensor() && !tensor.defined()) continue;  // The None of a `Tensor?[]`.
+      traits.is_complex |= tensor.is_complex();
+      traits.is_meta |= tensor.is_meta();
+    }
+  }
+  return traits;
+}
+
+// An op may call itself on simpler arguments, so a cycle shows only as depth. The built-in tables need under 40.
+constexpr int max_depth = 200;
+
+[[noreturn]] void refuse_cycle(const Frame& frame) {
+  std::string chain = frame.op->name();
+  for (const Frame* caller = frame.caller; caller; caller = caller->caller) {
+    chain.insert(0, caller->op->name() + " -> ");
+    if (caller->op == frame.op) break;
+  }
+  detail::fail<NotImplementedError>(
+      "calls nest {} deep, so the decompositions form a cycle; give one of these a kernel: {}", max_depth, chain);
+}
+
+Value run_kernel(const detail::Implementation& kernel, const Call& call) {
+  const Function* const meta = call.op.meta_function();
+  if (kernel.checks_arguments || !meta) return kernel.function(call);
+  Value result = (*meta)(call);
+  if (!kernel.writes_result) return kernel.function(call);
+  if (call.op.schema().return_kind() == ReturnKind::fresh) {
+    for (const Tensor& tensor : result.tensors()) detail::materialize(tensor);
+  }
+  detail::run_writer(kernel.function, result, call);
+  return result;
+}
+
+Value run_on_meta(const Function& meta, const Call& call) {
+  ARGAND_CHECK(call.op.schema().return_kind() != ReturnKind::in_place || call.args[0].to<Tensor>().is_meta(),
+               NoDataError, "cannot write a meta result into {}, which has elements; pass to_meta() of it",
+               to_string(call.args[0]));
+  return meta(call);
+}
+
+}  // namespace
+
+void detail::run_writer(const Function& writer, const Value& result, const Call& call) {
+  Value args[max_parameters + 1];
+  args[0] = Value::borrow(result);
+  for (std::size_t i = 0; i < call.args.size(); ++i) args[i + 1] = Value::borrow(call.args[i]);
+  writer({.op = call.op, .args = Args(args, call.args.size() + 1), .conjugated = call.conjugated});
+}
+
+bool is_complex(Args args) { return traits_of(args).is_complex; }
+
+Route OpEntry::route(const Backend& backend, bool is_complex, bool prefer_rule) const {
+  const auto read = [](const detail::Slot& slot) { return slot.load(std::memory_order_acquire); };
+  const auto from_tables = [&](detail::Slot detail::Tables::*table) {
+    const detail::Implementation* const own = read(own_.*table);
+    return own ? own : read(shared_.*table);
+  };
+  const detail::BackendKernels* kernels = kernels_.load(std::memory_order_acquire);
+  while (kernels && kernels->backend != &backend) kernels = kernels->next;
+  const detail::Implementation* const kernel = kernels ? read(is_complex ? kernels->complex : kernels->real) : nullptr;
+  if (const auto* const rule = is_complex && (prefer_rule || !kernel) ? from_tables(&detail::Tables::rule) : nullptr) {
+    return {Route::Kind::complex_rule, rule};
+  }
+  if (kernel) return {is_complex ? Route::Kind::complex_kernel : Route::Kind::real_kernel, kernel};
+  if (const auto* const body = from_tables(&detail::Tables::decomposition)) return {Route::Kind::decomposition, body};
+  return {};
+}
+
+Value OpEntry::execute(const Call& call) const {
+  ThreadState& state = thread_state;
+  const Frame frame{this, state.frame, state.frame ? state.frame->depth + 1 : 0};
+  if (frame.depth == max_depth) refuse_cycle(frame);
+  const Traits traits = traits_of(call.args);
+  const Override<const Frame*> enter(state.frame, &frame);
+  const Override<bool> meta(state.meta, state.meta || traits.is_meta);
+
+  const Backend& backend = state.backend ? *state.backend : Backend::current();
+  const Route found = route(backend, traits.is_complex, call.prefer_rule);
+  const bool lacks_real_route = !found.implementation && !traits.is_complex;
+  if (state.meta && meta_function() && (found.is_kernel() || lacks_real_route))
+    return run_on_meta(*meta_function(), call);
+  if (found.is_kernel()) return run_kernel(*found.implementation, call);
+  if (lacks_real_route && meta_function()) (*meta_function())(call);  // A mistake in the call is the better message.
+  ARGAND_CHECK(found.implementation, NotImplementedError,
+               "backend '{}' has no {} kernel for {}, and there is no {}decomposition; register one", backend.name(),
+               traits.is_complex ? "complex" : "real", name(), traits.is_complex ? "complex rule or " : "");
+  const Function& body = found.implementation->function;
+  ARGAND_CHECK(body.arity() < 0 || std::cmp_equal(body.arity(), call.args.size()), TypeError,
+               "the {} for all overloads of {} takes {} arguments, but this overload has {}; register it per overload",
+               to_string(found), schema_.base_name(), body.arity(), call.args.size());
+  return body(call);
+}
+
+Value OpEntry::call(Args args) const {
+  ThreadState& state = thread_state;
+  try {
+    ARGAND_CHECK(args.size() == schema_.parameters().size(), TypeError, "got {} arguments, but needs all {} of {}",
+                 args.size(), schema_.parameters().size(), schema_.text());
+    const Call call{*this, args, false, state.modes};
+    return state.modes ? state.modes->offer(call) : execute(call);
+  } catch (Error& error) {
+    detail::blame(error, name());
+    throw;
+  }
+}
+
+std::string to_string(const Route& route) {
+  constexpr const char* kinds[] = {"no route", "real kernel", "complex kernel", "complex rule", "decomposition"};
+  constexpr const char* rules[] = {"simple", "binary-linear", "binary-nonlinear", "error", "custom"};
+  const std::string kind = kinds[static_cast<int>(route.kind)];
+  return route.kind == Route::Kind::complex_rule ? kind + " (" + rules[static_cast<int>(route.rule_kind())] + ")"
+                                                 : kind;
+}
+
+Mode::Mode() : outer_(std::exchange(thread_state.modes, this)) {}
+
+Mode::~Mode() {
+  Mode** link = &thread_state.modes;
+  while (*link && *link != this) link = &(*link)->outer_;
+  if (*link) *link = outer_;
+}
+
+Value Mode::offer(const Call& call) {
+  const Override<Mode*> hide(thread_state.modes, outer_);
+  return handle(call);
+}
+
+Value Mode::pass_on(const Call& call) { return outer_ ? outer_->offer(call) : pass_to_op(call); }
+
+Value Mode::pass_to_op(const Call& call) {
+  const Override<Mode*> restore(thread_state.modes, call.modes);
+  return call.op.execute(call);
+}
+
+MetaScope::MetaScope() : outer_(std::exchange(thread_state.meta, true)) {}
+MetaScope::~MetaScope() { thread_state.meta = outer_; }
+bool MetaScope::active() { return thread_state.meta; }
+
+const Backend& Backend::current() {
+  if (!thread_state.backend) thread_state.backend = &define("cpu");
+  return *thread_state.backend;
+}
+
+BackendScope::BackendScope(const Backend& backend) : outer_(thread_state.backend) {
+  ARGAND_CHECK(backend.failure().empty(), NotImplementedError, "backend '{}' failed to load: {}", backend.name(),
+               backend.failure());
+  thread_state.backend = &backend;
+}
+
+BackendScope::~BackendScope() { thread_state.backend = outer_; }
+
+}  // namespace argand

@@ -1,0 +1,129 @@
+// Regions stay open while later nodes may join them, one for each shape. Open regions never depend on each
+// other, so any of them can be closed first.
+
+#include <algorithm>
+#include <list>
+
+#include "argand/graph/compiler/copies.h"
+#include "argand/graph/compiler/open_region.h"
+#include "argand/graph/compiler/passes.h"
+
+namespace argand::detail {
+namespace {
+
+constexpr std::size_t max_open_regions = 8;
+
+class Fusion {
+ public:
+  Fusion(GraphData& graph, const Fuser& fuser)
+      : graph_(graph), fuser_(fuser), copies_(graph), last_uses_(graph.last_uses()) {}
+
+  void run() {
+    for (Node& node : std::exchange(graph_.nodes, {})) {
+      if (is_fusable(node)) {
+        if (node.result.tensors()[0].numel() > 0) join(with_inputs_read_first(std::move(node)));
+      } else {
+        close_those_before(Footprint(node, false));
+        graph_.nodes.push_back(std::move(node));
+      }
+      for (OpenRegion& region : open_)
+        region.drop_stores([&](const Tensor& window) { return is_dead(graph_.id_of(window)); });
+      ++position_;
+    }
+    while (!open_.empty()) close(open_.begin());
+  }
+
+ private:
+  using Open = std::list<OpenRegion>;
+
+  bool is_dead(std::size_t id) const {
+    return graph_.buffers[id].kind == Buffer::Kind::temporary && last_uses_[id] <= position_ && !copies_.is_source(id);
+  }
+
+  // Copies the operands that an in-place node would overwrite too early.
+  Node with_inputs_read_first(Node node) {
+    for (Value& arg : node.args) {
+      if (!arg.is_tensor() || !write_clobbers(node.result.tensors()[0], arg.to<Tensor>())) continue;
+      const Tensor copy = make_tensor(arg.to<Tensor>().shape(), arg.to<Tensor>().dtype(), true);
+      graph_.add_buffer({.meta = copy.impl().planes[0].storage, .layout = copy});
+      last_uses_.push_back(position_);
+      join(copy_node(*graph_.backend, copy, arg.to<Tensor>()));
+      arg = copy;
+    }
+    return node;
+  }
+
+  void join(const Node& node) {
+    close_those_before(Footprint(node, true));
+    const Dims& shape = node.result.tensors()[0].shape();
+    auto region = std::ranges::find(open_, shape, &OpenRegion::shape);
+    if (region != open_.end() && region->is_full()) close(std::exchange(region, open_.end()));
+    if (region == open_.end()) {
+      if (open_.size() == max_open_regions) close(open_.begin());
+      region = open_.emplace(open_.end(), shape);
+    }
+    region->add(node, fuser_);
+  }
+
+  void close_those_before(const Footprint& node) {
+    for (auto region = open_.begin(); region != open_.end();)
+      region = region->must_precede(node) ? close(region) : std::next(region);
+  }
+
+  Open::iterator close(Open::iterator region) {
+    if (std::optional<Node> node = region->close()) {
+      for (Node& box : copies_.read_through(std::move(*node))) graph_.nodes.push_back(std::move(box));
+    }
+    return open_.erase(region);
+  }
+
+  GraphData& graph_;
+  const Fuser& fuser_;
+  Copies copies_;
+  std::vector<std::size_t> last_uses_;
+  Open open_;
+  std::size_t position_ = 0;
+};
+
+// Whether a region stores just the planes of `tensor`, in order.
+bool stores_only(const Node& region, const Tensor& tensor) {
+  const std::span<const Tensor> stores = region.result.tensors();
+  for (std::size_t plane = 0; plane < stores.size(); ++plane) {
+    if (std::ssize(stores) != plane_count(tensor.dtype()) ||
+        !same_window(stores[plane], plane_of(tensor, static_cast<int>(plane))))
+      return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+void fuse(GraphData& graph, const Fuser& fuser) {
+  Fusion(graph, fuser).run();
+  remove_dead_nodes(graph);
+}
+
+void fuse_reductions(GraphData& graph, const Fuser& fuser) {
+  const std::vector<int> writes = graph.write_counts();
+  std::vector<int> reads(graph.buffers.size());
+  for (const Node& node : graph.nodes) graph.for_each_read(node, [&](std::size_t id) { ++reads[id]; });
+  std::vector<std::size_t> writers(graph.buffers.size());
+  for (Node& node : std::exchange(graph.nodes, {})) {
+    if (!node.region && fuser.can_end_region(node)) {
+      const Tensor input = node.args[0].to<Tensor>();
+      const std::size_t id = graph.id_of(input);
+      Node* const producer = writers[id] > 0 ? &graph.nodes[writers[id] - 1] : nullptr;
+      if (producer && producer->region && !producer->reduction && graph.buffers[id].kind == Buffer::Kind::temporary &&
+          reads[id] == 1 && writes[id] == plane_count(input.dtype()) && stores_only(*producer, input) &&
+          is_dense(input)) {
+        producer->result = node.result;
+        producer->reduction = std::make_shared<const Node>(std::move(node));
+        continue;
+      }
+    }
+    graph.for_each_write(node, [&](std::size_t id) { writers[id] = graph.nodes.size() + 1; });
+    graph.nodes.push_back(std::move(node));
+  }
+}
+
+}  // namespace argand::detail

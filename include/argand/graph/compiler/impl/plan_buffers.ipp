@@ -1,0 +1,60 @@
+#include <map>
+
+#include "argand/core/memory.h"
+#include "argand/graph/compiler/passes.h"
+
+namespace argand::detail {
+namespace {
+
+// Whether a node may write its result over its first argument, were that needed no further.
+bool can_overwrite(const GraphData& graph, const Node& node) {
+  if (!node.kernel || !node.kernel->may_overwrite || !node.result.is_tensor()) return false;
+  const auto& result = node.result.to<Tensor>();
+  const Buffer& input = graph.buffers[graph.id_of(node.args[0].to<Tensor>())];
+  return input.kind == Buffer::Kind::temporary &&
+         same_window(node.args[0].to<Tensor>(), map_planes(result, [&](const Plane& plane) {
+                       return Plane{input.meta, plane.offset};
+                     }));
+}
+
+}  // namespace
+
+void plan_buffers(GraphData& graph) {
+  const std::vector<std::size_t> last_uses = graph.last_uses();
+  std::vector<int64_t> held(graph.buffers.size());  // The size of each buffer's place while it has one.
+  std::multimap<int64_t, int64_t> free_places;      // From size to offset.
+  graph.arena_bytes = 0;
+  for (std::size_t at = 0; at < graph.nodes.size(); ++at) {
+    const Node& node = graph.nodes[at];
+    const auto place = [&](std::size_t id) {
+      Buffer& buffer = graph.buffers[id];
+      if (buffer.kind != Buffer::Kind::temporary || held[id] > 0) return;
+      // The spare lines keep equal buffers in different cache sets.
+      const int64_t size = (ceil_div(buffer.meta->bytes, cache_line) + 3) * cache_line;
+      const auto found = free_places.lower_bound(size);
+      held[id] = found == free_places.end() ? size : found->first;
+      buffer.arena_offset = found == free_places.end()
+                                ? std::exchange(graph.arena_bytes, checked_add(graph.arena_bytes, size))
+                                : found->second;
+      if (found != free_places.end()) free_places.erase(found);
+    };
+    const auto release = [&](std::size_t id) {
+      if (last_uses[id] == at && held[id] > 0)
+        free_places.emplace(std::exchange(held[id], 0), graph.buffers[id].arena_offset);
+    };
+    graph.for_each_read(node, place);
+    if (can_overwrite(graph, node)) {
+      const std::size_t input = graph.id_of(node.args[0].to<Tensor>());
+      const std::size_t result = graph.id_of(node.result.to<Tensor>());
+      if (last_uses[input] == at && graph.buffers[result].kind == Buffer::Kind::temporary) {
+        graph.buffers[result].arena_offset = graph.buffers[input].arena_offset;
+        held[result] = std::exchange(held[input], 0);
+      }
+    }
+    graph.for_each_write(node, place);
+    graph.for_each_read(node, release);
+    graph.for_each_write(node, release);
+  }
+}
+
+}  // namespace argand::detail

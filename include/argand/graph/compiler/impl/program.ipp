@@ -1,0 +1,207 @@
+#include <algorithm>
+
+#include "argand/core/check.h"
+#include "argand/graph/compiler/passes.h"
+#include "argand/graph/compiler/program.h"
+#include "argand/ops/copy.h"
+
+namespace argand::detail {
+namespace {
+
+std::uintptr_t start_of(const Storage& storage) { return reinterpret_cast<std::uintptr_t>(storage.data); }
+
+bool is_like(const Tensor& given, const Tensor& traced, bool pins_storage) {
+  if (given.dtype() != traced.dtype() || given.shape() != traced.shape() || given.strides() != traced.strides())
+    return false;
+  if (given.is_read_only() != traced.is_read_only() || has_paired_planes(given) != has_paired_planes(traced))
+    return false;
+  for (int plane = 0; pins_storage && plane < plane_count(given.dtype()); ++plane) {
+    const Plane& a = given.impl().planes[plane];
+    const Plane& b = traced.impl().planes[plane];
+    if (a.offset != b.offset || a.storage->bytes != b.storage->bytes) return false;
+  }
+  return true;
+}
+
+bool is_like(const Value& given, const Value& traced) {
+  if (traced.is_scalar() && parameter_of(traced.to<Scalar>()) >= 0)
+    return given.is_scalar() && given.to<Scalar>().dtype() == traced.to<Scalar>().dtype();
+  return same_literal(given, traced) &&
+         std::ranges::equal(given.tensors(), traced.tensors(), {}, &Tensor::defined, &Tensor::defined);
+}
+
+std::span<const Tensor> destinations_of(const Arguments& call) {
+  return call.destinations.value_or(std::span<const Tensor>());
+}
+
+}  // namespace
+
+void run_kernel_node(const Node& node, const Fuser* fuser) try {
+  const Call call{.op = *node.op, .args = node.args, .conjugated = node.conjugated};
+  if (node.kernel->writes_result) return run_writer(node.kernel->function, node.result, call);
+  if (const ElementwiseOp* const row = fuser ? node.elementwise() : nullptr) {
+    return fuser->run_alone(ElementwisePlan(row->fn, row->form, node.args), node.result.tensors());
+  }
+  const Value made = node.kernel->function(call);
+  const std::span<const Tensor> planned = node.result.tensors();
+  ARGAND_CHECK(std::ranges::equal(made.tensors(), planned, {}, &Tensor::shape, &Tensor::shape), ShapeError,
+               "the kernel gave {}, but the meta function {}; they must agree", to_string(made),
+               to_string(node.result));
+  for (std::size_t i = 0; i < planned.size(); ++i) {
+    if (!same_window(planned[i], made.tensors()[i])) copy_(planned[i], made.tensors()[i]);
+  }
+} catch (Error& error) {
+  blame(error, node.op->name());
+  throw;
+}
+
+Program::Program(GraphData graph, bool has_destinations, CompileReport& report)
+    : graph_(std::move(graph)), has_destinations_(has_destinations) {
+  plan_buffers(graph_);
+  std::vector<const Region*> regions;
+  for (const Node& node : graph_.nodes) {  // The nodes of one region stand together.
+    if (node.region && (regions.empty() || regions.back() != node.region.get())) regions.push_back(node.region.get());
+  }
+  if (!regions.empty()) regions_ = Fuser::of(*graph_.backend)->build(regions, report);
+  std::size_t at = 0;
+  for (const Node& node : graph_.nodes) {
+    if (node.region && regions[at] != node.region.get()) ++at;
+    code_.push_back(node.region ? regions_[at].get() : nullptr);
+  }
+}
+
+bool Program::takes(const Arguments& call) const {
+  if (graph_.backend != &Backend::current() || call.destinations.has_value() != has_destinations_ ||
+      !std::ranges::equal(call.args, graph_.parameters, [](const Value& a, const Value& b) { return is_like(a, b); }))
+    return false;
+  bool alike = true;
+  std::size_t count = 0;
+  for_each_input(call.args, destinations_of(call), [&](const Tensor& tensor) {
+    alike = alike && count < graph_.inputs.size() && is_like(tensor, graph_.inputs[count++], graph_.pins_storage);
+  });
+  return alike && count == graph_.inputs.size();
+}
+
+Frame::Frame(std::shared_ptr<const Program> program)
+    : program_(std::move(program)), storages_(program_->graph_.buffers.size()) {
+  const GraphData& graph = program_->graph_;
+  for (const Tensor& input : graph.inputs) {
+    for (const Plane& plane : std::span(input.impl().planes, static_cast<std::size_t>(plane_count(input.dtype())))) {
+      const std::size_t id = graph.id_of(plane);
+      const bool sets_address = !storages_[id].get() && graph.buffers[id].address == 0;
+      input_planes_.push_back(
+          {storage_of(id).get(), static_cast<std::uintptr_t>(plane.offset * plane_size(input.dtype())), sets_address});
+    }
+  }
+  for (const Node& node : graph.nodes)
+    nodes_.push_back(bind_node(graph, node, [&](std::size_t id) { return storage_of(id); }));
+  for (Node& node : nodes_) {
+    for (Value& arg : node.args) {
+      if (arg.is_scalar() && parameter_of(arg.to<Scalar>()) >= 0) numbers_.emplace_back(&arg, arg.to<Scalar>());
+    }
+  }
+  const std::vector<int> writes = graph.write_counts();
+  for (std::size_t id = 0; id < graph.buffers.size(); ++id) {
+    const Buffer& buffer = graph.buffers[id];
+    if (buffer.kind == Buffer::Kind::external)
+      externals_.push_back({storage_of(id).get(), buffer.used, writes[id] > 0});
+    if (buffer.kind == Buffer::Kind::temporary && storages_[id].get()) temporaries_.push_back(id);
+    if (buffer.kind == Buffer::Kind::result) result_buffers_.push_back((storage_of(id), id));
+  }
+}
+
+Ref<Storage> Frame::storage_of(std::size_t buffer) {
+  const Buffer& described = program_->graph_.buffers[buffer];
+  if (described.kind == Buffer::Kind::constant) return described.constant;
+  if (!storages_[buffer].get())
+    storages_[buffer] = Storage::borrow(reinterpret_cast<void*>(described.address), described.meta->bytes, false, {});
+  return storages_[buffer];
+}
+
+bool Frame::bind(const Arguments& call) {
+  bool fits = true;
+  const InputPlane* next = input_planes_.data();
+  for_each_input(call.args, destinations_of(call), [&](const Tensor& tensor) {
+    for (int plane = 0; plane < plane_count(tensor.dtype()); ++plane, ++next) {
+      const std::uintptr_t start = address_of(tensor, plane) - next->offset;
+      if (next->sets_address) next->storage->data = reinterpret_cast<std::byte*>(start);
+      fits &= start == start_of(*next->storage);
+    }
+  });
+  const auto at = [](const External& external, int64_t byte) {
+    return start_of(*external.storage) + static_cast<std::uintptr_t>(byte);
+  };
+  for (const External& a : externals_) {
+    if (!a.is_written) continue;
+    for (const External& b : externals_)
+      fits &= &a == &b || at(a, a.used.last) <= at(b, b.used.first) || at(b, b.used.last) <= at(a, a.used.first);
+  }
+  return fits;
+}
+
+Value Frame::run(const Arguments& call) {
+  const GraphData& graph = program_->graph_;
+  // Only `into` keeps its arena: other calls allocate anyway, and the block cache then serves all graphs.
+  const Ref<Storage> arena = arena_.get() || temporaries_.empty() ? arena_ : Storage::allocate(graph.arena_bytes);
+  if (call.destinations) arena_ = arena;
+  for (const std::size_t id : temporaries_) storages_[id]->data = arena->data + graph.buffers[id].arena_offset;
+  std::vector<Ref<Storage>> fresh;
+  for (const std::size_t id : result_buffers_)
+    storages_[id]->data = fresh.emplace_back(Storage::allocate(graph.buffers[id].meta->bytes))->data;
+  for (const auto& [slot, parameter] : numbers_) *slot = resolve(parameter, call.args);
+  for (std::size_t i = 0; i < nodes_.size(); ++i) {
+    if (const RegionCode* const code = program_->code_[i]) {
+      code->run(nodes_[i]);
+    } else {
+      run_kernel_node(nodes_[i], Fuser::of(*graph.backend));
+    }
+  }
+  return graph.output.is_none() && graph.rebinds.empty() ? Value() : results(call, fresh);
+}
+
+Value Frame::results(const Arguments& call, const std::vector<Ref<Storage>>& fresh) const {
+  const GraphData& graph = program_->graph_;
+  const auto input = [&](int position) {
+    Tensor found;
+    for_each_input(call.args, destinations_of(call), [&](const Tensor& tensor) {
+      if (position-- == 0) found = tensor;
+    });
+    return found;
+  };
+  // A window on an external buffer keeps the storage alive that it lies in.
+  const auto owner_of = [&](std::uintptr_t address) {
+    Ref<Storage> owner;
+    const auto offer = [&](const Ref<Storage>& storage) {
+      if (!storage.get()) return;
+      const std::uintptr_t into = address - start_of(*storage.get());
+      const auto bytes = static_cast<std::uintptr_t>(storage->bytes);
+      if (into < bytes || (into == bytes && !owner.get())) owner = storage;
+    };
+    std::ranges::for_each(graph.captured, offer);
+    for_each_input(call.args, destinations_of(call), [&](const Tensor& tensor) {
+      for (const Plane& plane : tensor.impl().planes) offer(plane.storage);
+    });
+    return owner.get() ? owner : Storage::allocate(0);  // An empty view may lie anywhere.
+  };
+  const auto with_memory = [&](const Tensor& window) {
+    return map_planes(window, [&](const Plane& plane) {
+      const std::size_t id = graph.id_of(plane);
+      const auto made = std::ranges::find(result_buffers_, id);
+      if (made != result_buffers_.end())
+        return Plane{fresh[static_cast<std::size_t>(made - result_buffers_.begin())], plane.offset};
+      const int64_t size = plane_size(window.dtype());
+      const std::uintptr_t address = start_of(*storages_[id].get()) + static_cast<std::uintptr_t>(plane.offset * size);
+      const Ref<Storage> owner = owner_of(address);
+      return Plane{owner, window.numel() == 0 ? 0 : static_cast<int64_t>(address - start_of(*owner.get())) / size};
+    });
+  };
+  if (graph.output.is_scalar()) return resolve(graph.output.to<Scalar>(), call.args);
+  Value output = map_tensors(graph.output, [&](const Tensor& window) {
+    const int position = graph.returned_inputs[static_cast<std::size_t>(&window - graph.output.tensors().data())];
+    return position >= 0 ? input(position) : with_memory(window);
+  });
+  for (const auto& [position, window] : graph.rebinds) rebind(input(position), with_memory(window));
+  return output;
+}
+
+}  // namespace argand::detail

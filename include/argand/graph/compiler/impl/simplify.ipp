@@ -1,0 +1,218 @@
+#include <algorithm>
+#include <cmath>
+#include <string>
+
+#include "argand/core/scalar_origin.h"
+#include "argand/graph/compiler/passes.h"
+#include "argand/graph/compiler/program.h"
+
+namespace argand::detail {
+namespace {
+
+// Constants stay in memory as long as the graph does.
+constexpr int64_t largest_constant = int64_t{1} << 20;
+constexpr int64_t all_constants = int64_t{1} << 26;
+
+// One pass in program order. A buffer that is written once is a value; any other is told apart by its version.
+class Simplifier {
+ public:
+  explicit Simplifier(GraphData& graph)
+      : graph_(graph),
+        can_copy_(Fuser::of(*graph.backend) != nullptr),
+        writes_(graph.write_counts()),
+        facts_(graph.buffers.size()) {}
+
+  void run() {
+    for (Node& node : std::exchange(graph_.nodes, {})) {
+      for (Value& arg : node.args) arg = map_tensors(arg, [&](const Tensor& tensor) { return renamed(tensor); });
+      if (!node.has_effects() && (fold(node) || merge(node))) continue;
+      if (const std::optional<Tensor> same = can_copy_ ? identity(node) : std::nullopt)
+        node = copy_node(*graph_.backend, node.result.to<Tensor>(), *same);
+      if (node.kernel->takes_conjugates) absorb_conjugates(node);
+      graph_.for_each_write(node, [&](std::size_t id) {
+        ++facts_[id].version;
+        facts_[id].writer = graph_.nodes.size();
+      });
+      graph_.nodes.push_back(std::move(node));
+    }
+  }
+
+ private:
+  struct Facts {
+    int version = 0;
+    std::size_t writer = 0;  // The last so far.
+    Ref<Storage> twin;       // The buffer that replaces it.
+  };
+
+  Tensor renamed(const Tensor& tensor) const {
+    return map_planes(tensor, [&](const Plane& plane) {
+      const Ref<Storage>& twin = facts_[graph_.id_of(plane)].twin;
+      return twin.get() ? Plane{twin, plane.offset} : plane;
+    });
+  }
+
+  bool gives_values(const Node& node, bool allow_results) const {
+    bool all = true;
+    graph_.for_each_write(node, [&](std::size_t id) {
+      const Buffer::Kind kind = graph_.buffers[id].kind;
+      all &= writes_[id] == 1 && (kind == Buffer::Kind::temporary || (allow_results && kind == Buffer::Kind::result));
+    });
+    return all;
+  }
+
+  bool fold(const Node& node) {
+    const auto is_parameter = [](const Value& arg) { return arg.is_scalar() && parameter_of(arg.to<Scalar>()) >= 0; };
+    // A fill is better fused than stored.
+    const bool fills = node.is_copy() && node.args[1].to<Tensor>().numel() < node.result.to<Tensor>().numel();
+    bool known = !fills && gives_values(node, false) && std::ranges::none_of(node.args, is_parameter);
+    int64_t bytes = 0;
+    graph_.for_each_read(node, [&](std::size_t id) { known &= graph_.buffers[id].kind == Buffer::Kind::constant; });
+    graph_.for_each_write(node,
+                          [&](std::size_t id) { bytes += std::min(graph_.buffers[id].meta->bytes, all_constants); });
+    if (!known || bytes > largest_constant || constant_bytes_ + bytes > all_constants) return false;
+    constant_bytes_ += bytes;
+    graph_.for_each_write(node, [&](std::size_t id) {
+      graph_.buffers[id].kind = Buffer::Kind::constant;
+      graph_.buffers[id].constant = Storage::allocate(graph_.buffers[id].meta->bytes);
+    });
+    run_kernel_node(bind_node(graph_, node, [&](std::size_t id) { return graph_.buffers[id].constant; }),
+                    Fuser::of(*graph_.backend));
+    return true;
+  }
+
+  // Equal for two nodes that compute the same thing. Empty if an argument is of a kind that it leaves out.
+  std::string key_of(const Node& node) const {
+    std::string key;
+    const auto add = [&](auto... numbers) {
+      (key.append(reinterpret_cast<const char*>(&numbers), sizeof numbers), ...);
+    };
+    const auto add_list = [&](const Dims& list) {
+      add(list.size());
+      for (const int64_t entry : list) add(entry);
+    };
+    add(reinterpret_cast<std::uintptr_t>(node.op));
+    for (const Value& arg : node.args) {
+      add(arg.kind(), arg.tensors().size());
+      if (arg.kind() == Value::Kind::string)
+        key += std::to_string(arg.to<std::string>().size()) + ':' + arg.to<std::string>();
+      if (arg.kind() == Value::Kind::dtype) add(arg.to<DType>());
+      if (arg.kind() == Value::Kind::ints) add_list(arg.to<Dims>());
+      if (arg.is_scalar())
+        add(ScalarOrigin::of(arg.to<Scalar>()), arg.to<Scalar>().dtype(), arg.to<std::complex<double>>(),
+            arg.to<Scalar>().real().to<int64_t>());
+      for (const Tensor& tensor : arg.tensors()) {
+        add(tensor.defined());
+        if (!tensor.defined()) continue;
+        add(tensor.dtype());
+        add_list(tensor.shape());
+        add_list(tensor.strides());
+        for (const Plane& plane :
+             std::span(tensor.impl().planes, static_cast<std::size_t>(plane_count(tensor.dtype()))))
+          add(graph_.id_of(plane), facts_[graph_.id_of(plane)].version, plane.offset);
+      }
+    }
+    return key;
+  }
+
+  bool merge(const Node& node) {
+    if (node.op->schema().return_kind() != ReturnKind::fresh || !gives_values(node, true)) return false;
+    const auto [earlier, is_new] = seen_.try_emplace(key_of(node), node.result);
+    if (is_new || !gives_values(node, false)) return false;
+    for (std::size_t i = 0; i < node.result.tensors().size(); ++i) {
+      facts_[graph_.id_of(node.result.tensors()[i])].twin = earlier->second.tensors()[i].impl().planes[0].storage;
+    }
+    return true;
+  }
+
+  // The node that made the buffer of `tensor` by applying `fn` to a tensor of that dtype that is still unchanged.
+  const Node* made_by(Fn fn, const Tensor& tensor) const {
+    const std::size_t id = graph_.id_of(tensor);
+    if (writes_[id] != 1 || facts_[id].version != 1) return nullptr;
+    const Node& node = graph_.nodes[facts_[id].writer];
+    const ElementwiseOp* const row = node.elementwise();
+    if (!row || row->fn != fn || row->in_place() || node.args[0].to<Tensor>().dtype() != tensor.dtype()) return nullptr;
+    bool unchanged = true;
+    graph_.for_each_read(node, [&](std::size_t source) {
+      unchanged &= facts_[source].version == 0 || facts_[source].writer < facts_[id].writer;
+    });
+    return unchanged ? &node : nullptr;
+  }
+
+  // The tensor that an elementwise node gives back bit for bit. x + 0 is not one: it loses the sign of -0.
+  std::optional<Tensor> identity(const Node& node) const {
+    const ElementwiseOp* const row = node.elementwise();
+    if (!row || !node.args[0].is_tensor() || !node.result.is_tensor()) return {};
+    const auto& self = node.args[0].to<Tensor>();
+    if (!is_inexact(self.dtype()) || self.dtype() != node.result.to<Tensor>().dtype()) return {};
+    if (row->fn == Fn::neg || row->fn == Fn::conj) {
+      const Node* const inner = made_by(row->fn, self);
+      if (inner && same_window(inner->result.to<Tensor>(), self)) return inner->args[0].to<Tensor>();
+    }
+    const auto is_literal = [&](std::size_t position, double number) {
+      const Value& arg = node.args[position];
+      return arg.is_scalar() && parameter_of(arg.to<Scalar>()) < 0 && !is_complex(arg) &&
+             same_literal(arg.to<double>(), number);
+    };
+    if ((row->fn == Fn::mul || row->fn == Fn::div) && is_literal(1, 1)) return self;
+    if (row->fn == Fn::sub && row->form != Form::primitive && is_literal(1, 0) && is_literal(2, 1)) return self;
+    return {};
+  }
+
+  void absorb_conjugates(Node& node) const {
+    for (std::size_t i = 0; i < node.args.size(); ++i) {
+      if (!node.args[i].is_tensor() || !is_complex(node.args[i])) continue;
+      const Tensor view = node.args[i].to<Tensor>();
+      const Node* const conj = made_by(Fn::conj, view);
+      if (!conj) continue;
+      const auto& source = conj->args[0].to<Tensor>();
+      const auto& copy = conj->result.to<Tensor>();
+      const int64_t shift = view.storage_offset() - copy.storage_offset();
+      if (!same_window(view, make_view(copy, view.shape(), view.strides(), shift))) continue;
+      // A view of the copy is the same view of a source that is laid out alike, or alike but interleaved.
+      for (const int64_t scale : {1, 2}) {
+        const auto scaled = [&](const Tensor& window, int64_t by) {
+          Dims strides = window.strides();
+          for (int64_t& stride : strides) stride *= scale;
+          return make_view(source, window.shape(), strides, by * scale);
+        };
+        if (!same_window(source, scaled(copy, 0))) continue;
+        node.args[i] = scaled(view, shift);
+        node.conjugated |= 1U << i;
+        break;
+      }
+    }
+  }
+
+  GraphData& graph_;
+  bool can_copy_;  // An identity becomes a copy, which pays only where it fuses.
+  std::vector<int> writes_;
+  std::vector<Facts> facts_;
+  std::unordered_map<std::string, Value> seen_;
+  int64_t constant_bytes_ = 0;
+};
+
+}  // namespace
+
+void simplify(GraphData& graph) {
+  Simplifier(graph).run();
+  remove_dead_nodes(graph);
+}
+
+void remove_dead_nodes(GraphData& graph) {
+  std::vector<bool> is_read(graph.buffers.size());
+  std::vector<Node> kept;
+  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
+    bool is_live = node->has_effects();
+    graph.for_each_write(
+        *node, [&](std::size_t id) { is_live |= is_read[id] || graph.buffers[id].kind != Buffer::Kind::temporary; });
+    if (!is_live) continue;
+    graph.for_each_read(*node, [&](std::size_t id) { is_read[id] = true; });
+    kept.push_back(std::move(*node));
+  }
+  graph.nodes.assign(std::make_move_iterator(kept.rbegin()), std::make_move_iterator(kept.rend()));
+  for (std::size_t id = 0; id < graph.buffers.size(); ++id) {
+    if (!is_read[id]) graph.buffers[id].constant = {};
+  }
+}
+
+}  // namespace argand::detail

@@ -1,0 +1,83 @@
+#pragma once
+
+// Running a graph.
+
+#include "argand/graph/compiler/fuser.h"
+
+namespace argand::detail {
+
+/// `node` with its tensors on the storages that `storage_of` gives for their buffers.
+template <class F>
+Node bind_node(const GraphData& graph, Node node, F storage_of) {
+  const auto bind = [&](const Tensor& tensor) {
+    return map_planes(tensor, [&](const Plane& plane) { return Plane{storage_of(graph.id_of(plane)), plane.offset}; });
+  };
+  for (Value& arg : node.args) arg = map_tensors(arg, bind);
+  node.result = map_tensors(node.result, bind);
+  return node;
+}
+
+/// Runs a bound node that is not a region.
+void run_kernel_node(const Node& node, const Fuser* fuser);
+
+struct Arguments {
+  Args args;
+  std::optional<std::span<const Tensor>> destinations;
+};
+
+/// A graph with its buffers planned and its regions built. It never changes, so threads may share it.
+class Program {
+ public:
+  Program(GraphData graph, bool has_destinations, CompileReport& report);
+
+  const GraphData& graph() const { return graph_; }
+  /// Whether the arguments are like the traced ones, their addresses aside.
+  bool takes(const Arguments& call) const;
+
+ private:
+  friend class Frame;
+
+  GraphData graph_;
+  bool has_destinations_;
+  std::vector<std::unique_ptr<RegionCode>> regions_;
+  std::vector<const RegionCode*> code_;  // For each node.
+};
+
+/// A program's nodes, bound to storages that each call points at its own memory. One thread uses it at a time.
+class Frame {
+ public:
+  explicit Frame(std::shared_ptr<const Program> program);
+
+  /// Takes the addresses of a call. False if they alias in a way that the graph was not made for.
+  bool bind(const Arguments& call);
+  /// Runs the call that was bound last.
+  Value run(const Arguments& call);
+  const Program& program() const { return *program_; }
+
+ private:
+  struct InputPlane {
+    Storage* storage;
+    std::uintptr_t offset;  // In bytes.
+    bool sets_address;
+  };
+  struct External {
+    const Storage* storage;
+    Extent used;
+    bool is_written;
+  };
+
+  Ref<Storage> storage_of(std::size_t buffer);
+  Value results(const Arguments& call, const std::vector<Ref<Storage>>& fresh) const;
+
+  std::shared_ptr<const Program> program_;
+  std::vector<Ref<Storage>> storages_;  // For each buffer that is in use.
+  std::vector<Node> nodes_;
+  std::vector<InputPlane> input_planes_;
+  std::vector<External> externals_;
+  std::vector<std::size_t> temporaries_;
+  std::vector<std::size_t> result_buffers_;
+  std::vector<std::pair<Value*, Scalar>> numbers_;  // The arguments of nodes that stand for parameters.
+  Ref<Storage> arena_;
+};
+
+}  // namespace argand::detail

@@ -1,0 +1,122 @@
+// Recording calls as nodes.
+
+#include <algorithm>
+
+#include "argand/core/check.h"
+#include "argand/core/print.h"
+#include "argand/graph/trace/tracer.h"
+
+namespace argand::detail {
+namespace {
+
+bool has_data(const Value& value) {
+  return std::ranges::any_of(value.tensors(),
+                             [&](const Tensor& tensor) { return tensor.defined() && !tensor.is_meta(); });
+}
+
+// A handle of its own, which later ops such as `resize_` cannot change.
+Value snapshot(const Value& value) {
+  return map_tensors(value, [](const Tensor& tensor) { return make_view(tensor, tensor.shape(), tensor.strides()); });
+}
+
+// Whether a call of `as_strided` or its like depends on more of the storage than its argument shows.
+bool looks_at_storage(const Call& call, const Value& result) {
+  const auto& parameters = call.op.schema().parameters();
+  const auto offset = std::ranges::find(parameters, "storage_offset", &Parameter::name);
+  if (offset == parameters.end() || !call.args[0].is_tensor() || !result.is_tensor()) return false;
+  const auto extent = [](const Value& value) {
+    return extent_of(value.to<Tensor>().shape(), value.to<Tensor>().strides());
+  };
+  return !call.args[static_cast<std::size_t>(offset - parameters.begin())].is_none() ||
+         extent(result).first < extent(call.args[0]).first || extent(result).last > extent(call.args[0]).last;
+}
+
+}  // namespace
+
+Tensor Tracer::stand_in(const Tensor& tensor) {
+  if (tensor.is_meta()) return tensor;
+  return map_planes(tensor, [&](const Plane& plane) {
+    const Storage& storage = *plane.storage.get();
+    const auto [capture, is_new] = captures_.try_emplace(&storage);
+    if (is_new) {
+      graph_.captured.push_back(plane.storage);
+      const auto start = reinterpret_cast<std::uintptr_t>(storage.data);
+      const auto holds = [&](const Buffer& buffer) {
+        const auto at = static_cast<int64_t>(start - buffer.address);
+        return buffer.address != 0 && at >= buffer.used.first && at + storage.bytes <= buffer.used.last &&
+               at % plane_size(tensor.dtype()) == 0 && buffer.meta->read_only <= storage.read_only;
+      };
+      const auto known = std::ranges::find_if(graph_.buffers, holds);
+      const Buffer& buffer = known != graph_.buffers.end() ? *known
+                                                           : graph_.add_buffer({.meta = Storage::meta(storage.bytes),
+                                                                                .kind = Buffer::Kind::external,
+                                                                                .address = start,
+                                                                                .used = {0, storage.bytes}});
+      buffer.meta->read_only |= storage.read_only && known == graph_.buffers.end();
+      capture->second = {buffer.meta, static_cast<int64_t>(start - buffer.address)};
+    }
+    return Plane{capture->second.storage, plane.offset + capture->second.offset / plane_size(tensor.dtype())};
+  });
+}
+
+void Tracer::adopt(const Tensor& tensor) {
+  for (int plane = 0; plane < plane_count(tensor.dtype()); ++plane) {
+    const Plane& memory = tensor.impl().planes[plane];
+    if (!graph_.has_buffer(memory))
+      graph_.add_buffer({.meta = memory.storage, .layout = snapshot(tensor).to<Tensor>()});
+  }
+}
+
+void Tracer::check_known(const Tensor& tensor) const {
+  for (int plane = 0; plane < plane_count(tensor.dtype()); ++plane) {
+    ARGAND_CHECK(graph_.has_buffer(tensor.impl().planes[plane]), NoDataError,
+                 "the traced function uses {}, a meta tensor from outside it, which has no elements; pass state as an "
+                 "argument, or write it in place",
+                 describe(tensor));
+  }
+}
+
+Value Tracer::handle(const Call& call) {
+  if (std::ranges::none_of(call.args, has_data)) return record(call);
+  std::vector<Value> args;
+  for (const Value& arg : call.args)
+    args.push_back(map_tensors(arg, [&](const Tensor& tensor) { return stand_in(tensor); }));
+  Value result = record({call.op, args, call.prefer_rule, call.modes});
+  if (call.op.schema().return_kind() != ReturnKind::in_place || !call.args[0].is_tensor() || !has_data(call.args[0]))
+    return result;
+  ARGAND_CHECK(same_window(args[0].to<Tensor>(), stand_in(call.args[0].to<Tensor>())), ValueError,
+               "a traced function cannot change the shape of the captured {}; pass it as an argument",
+               to_string(call.args[0]));
+  return call.args[0];
+}
+
+Value Tracer::record(const Call& call) {
+  const bool complex = is_complex(call.args);
+  const Route route = call.op.route(Backend::current(), complex, call.prefer_rule);
+  const Function* const meta = call.op.meta_function();
+  if (!meta || !route.is_kernel()) {
+    // Meta tensors would let a primitive through that the backend lacks.
+    ARGAND_CHECK(route.implementation || complex, NotImplementedError,
+                 "backend '{}' has no real kernel for {}, and there is no decomposition; register one",
+                 Backend::current().name(), call.op.name());
+    Value result = pass_to_op(call);
+    if (call.op.schema().return_kind() == ReturnKind::fresh) {
+      for (const Tensor& tensor : result.tensors()) {
+        if (tensor.defined() && tensor.is_meta()) adopt(tensor);
+      }
+    }
+    graph_.pins_storage |= looks_at_storage(call, result);
+    return result;
+  }
+  Value result = (*meta)(call);
+  ARGAND_CHECK(!result.is_scalar(), NoDataError,
+               "its result is a number, which depends on the elements; a traced function has none");
+  Node node{&call.op, route.implementation, {}, snapshot(result)};
+  for (const Value& arg : call.args) node.args.push_back(snapshot(arg));
+  for (const Tensor& tensor : result.tensors()) adopt(tensor);
+  node.for_each_read([&](const Tensor& tensor) { check_known(tensor); });
+  graph_.nodes.push_back(std::move(node));
+  return result;
+}
+
+}  // namespace argand::detail

@@ -1,0 +1,160 @@
+#pragma once
+
+// The one graph type that all passes work on. Operands are meta tensors, and a meta storage names a buffer.
+
+#include <cstdint>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "argand/backend/region.h"
+#include "argand/core/layout.h"
+#include "argand/core/override.h"
+#include "argand/graph/graph.h"
+#include "argand/prims/elementwise_plan.h"
+
+namespace argand::detail {
+
+struct Buffer {
+  enum class Kind : std::uint8_t {
+    external,   ///< The memory of arguments, destinations or captured tensors.
+    constant,   ///< Computed while compiling.
+    temporary,  ///< Lives within one call.
+    result,     ///< New at each call, for the caller to keep.
+  };
+
+  Ref<Storage> meta;
+  Kind kind = Kind::temporary;
+  Tensor layout = {};  ///< The tensor that it was made for, if it is not external.
+  Ref<Storage> constant = {};
+  std::uintptr_t address = 0;  ///< Of an external buffer that a captured tensor pins; otherwise 0.
+  Extent used = {};            ///< The bytes of an external buffer that the graph may touch.
+  int64_t arena_offset = 0;    ///< The planned place of a temporary.
+};
+
+/// A call of a kernel, or a fused region. A region's arguments are the list of its loads and then its uniforms,
+/// and its result is the list of its stores, unless a reduction takes those.
+struct Node {
+  const OpEntry* op = nullptr;
+  const Implementation* kernel = nullptr;
+  std::vector<Value> args = {};
+  Value result = {};
+  unsigned conjugated = 0;  ///< As in `Call`.
+  std::shared_ptr<const Region> region = {};
+  std::shared_ptr<const Node> reduction = {};  ///< Its input only describes the layout of the stores.
+
+  /// The row of the elementwise table whose built-in kernel it calls, or null.
+  const ElementwiseOp* elementwise() const;
+  /// Whether it only copies, converts or broadcasts its second argument into its first.
+  bool is_copy() const;
+  /// Whether it draws random numbers, or is a user's op, whose effects are unknown.
+  bool has_effects() const;
+
+  template <class F>
+  void for_each_read(F f) const {
+    for (std::size_t i = is_copy() ? 1 : 0; i < args.size(); ++i) {
+      for (const Tensor& tensor : args[i].tensors()) {
+        if (tensor.defined()) f(tensor);
+      }
+    }
+  }
+};
+
+struct GraphData final {
+  const Backend* backend = nullptr;
+  std::vector<Value> parameters;  ///< Stand-ins for the arguments. A Scalar without a tag is frozen.
+  TensorList inputs;              ///< All tensors among those, and then the destinations.
+  bool pins_storage = false;      ///< `as_strided` has looked outside an input, so its place in its storage counts.
+  std::vector<Ref<Storage>> captured;
+  std::vector<Buffer> buffers;
+  std::vector<Node> nodes;
+  Value output;
+  std::vector<int> returned_inputs;             ///< For each tensor of `output`, the input that it is, or -1.
+  std::vector<std::pair<int, Tensor>> rebinds;  ///< Inputs whose handles an op such as `resize_` has pointed elsewhere.
+  int64_t arena_bytes = 0;
+
+  Buffer& add_buffer(Buffer buffer);
+  bool has_buffer(const Plane& plane) const { return ids_.contains(plane.storage.get()); }
+  std::size_t id_of(const Plane& plane) const { return ids_.at(plane.storage.get()); }
+  /// Of the first plane.
+  std::size_t id_of(const Tensor& tensor) const { return id_of(tensor.impl().planes[0]); }
+
+  /// Calls `f` with each buffer of a tensor, once.
+  template <class F>
+  void for_each_buffer(const Tensor& tensor, F f) const {
+    const auto& [re, im] = tensor.impl().planes;
+    f(id_of(re));
+    if (tensor.is_complex() && im.storage.get() != re.storage.get()) f(id_of(im));
+  }
+  template <class F>
+  void for_each_read(const Node& node, F f) const {
+    node.for_each_read([&](const Tensor& tensor) { for_each_buffer(tensor, f); });
+  }
+  template <class F>
+  void for_each_write(const Node& node, F f) const {
+    for (const Tensor& tensor : node.result.tensors()) for_each_buffer(tensor, f);
+  }
+
+  /// For each buffer, how many nodes' tensors write it.
+  std::vector<int> write_counts() const;
+  /// For each buffer, the last node that reads or writes it.
+  std::vector<std::size_t> last_uses() const;
+
+ private:
+  std::unordered_map<const Storage*, std::size_t> ids_;
+};
+
+Graph to_graph(GraphData data);
+const GraphData& data_of(const Graph& graph);
+
+/// `value` with `f` applied to each tensor in it.
+template <class F>
+Value map_tensors(const Value& value, F f) {
+  if (value.is_tensor()) return f(value.to<Tensor>());
+  if (value.kind() != Value::Kind::tensors) return value;
+  TensorList list;
+  for (const Tensor& tensor : value.tensors()) list.push_back(tensor.defined() ? f(tensor) : tensor);
+  return list;
+}
+
+/// The same window, on the planes that `f` gives for its own.
+template <class F>
+Tensor map_planes(const Tensor& tensor, F f) {
+  const auto& [re, im] = tensor.impl().planes;
+  return make_tensor(tensor.shape(), tensor.strides(), tensor.dtype(), f(re), tensor.is_complex() ? f(im) : Plane());
+}
+
+/// Calls `f` with each tensor of a call, in the order of `GraphData::inputs`.
+template <class F>
+void for_each_input(Args args, std::span<const Tensor> destinations, F f) {
+  for (const Value& arg : args) {
+    for (const Tensor& tensor : arg.tensors()) {
+      if (arg.is_tensor() || tensor.defined()) f(tensor);
+    }
+  }
+  for (const Tensor& tensor : destinations) f(tensor);
+}
+
+inline std::uintptr_t address_of(const Tensor& tensor, int plane) {
+  return reinterpret_cast<std::uintptr_t>(plane_data(tensor, plane));
+}
+
+/// Whether both are the same elements in the same order.
+bool same_window(const Tensor& a, const Tensor& b);
+/// The view of `tensor` in a shape that it broadcasts to, leading ones aside.
+Tensor broadcast_view(const Tensor& tensor, const Dims& shape);
+/// Whether it fills a range of memory, going forward in every dimension.
+bool is_dense(const Tensor& tensor);
+/// A node that copies `source` into `destination`.
+Node copy_node(const Backend& backend, const Tensor& destination, const Tensor& source);
+
+/// The position of the argument that a Scalar of a graph stands for, or -1 if it is a literal.
+int parameter_of(const Scalar& number);
+/// The tag of the Scalar argument at `position`, in the trace numbered `serial`.
+std::uint32_t tag_for(std::uint32_t serial, std::size_t position);
+/// What a Scalar of a graph is in a call with `args`.
+Scalar resolve(const Scalar& number, Args args);
+/// Compares arguments that are not tensors, numbers by their bits.
+bool same_literal(const Value& a, const Value& b);
+
+}  // namespace argand::detail

@@ -1,0 +1,177 @@
+#include <algorithm>
+#include <cmath>
+
+#include "argand/core/check.h"
+#include "argand/core/layout.h"
+#include "argand/core/print.h"
+#include "argand/core/promotion.h"
+#include "argand/prims/elementwise_plan.h"
+
+namespace argand::detail {
+namespace {
+
+using Takes = Typing::Takes;
+using Gives = Typing::Gives;
+
+void check_dtype(Takes takes, DType dtype) {
+  switch (takes) {
+    case Takes::any: return;
+    case Takes::numeric:
+    case Takes::quotient:
+      return ARGAND_CHECK(dtype != DType::bool_, TypeError,
+                          "bool is not a number here; use a logical op, or convert with to()");
+    case Takes::floating:
+      return ARGAND_CHECK(is_inexact(dtype), TypeError,
+                          "got {}, but the primitive needs floating point; the aten:: op promotes", dtype);
+    case Takes::bitwise:
+      return ARGAND_CHECK(!is_inexact(dtype), TypeError, "got {}, but needs integers or bool", dtype);
+    case Takes::integer: return ARGAND_CHECK(is_integer(dtype), TypeError, "got {}, but needs integers", dtype);
+  }
+}
+
+void check_strict(Args operands, std::size_t first_number) {
+  const auto& model = operands.back().to<Tensor>();
+  for (std::size_t i = 0; i + 1 < operands.size(); ++i) {
+    const auto& operand = operands[i].to<Tensor>();
+    ARGAND_CHECK(operand.shape() == model.shape(), ShapeError,
+                 "got shapes {} and {}, but a primitive needs one shape; the aten:: op broadcasts", operand.shape(),
+                 model.shape());
+    ARGAND_CHECK(i < first_number || operand.dtype() == model.dtype(), TypeError,
+                 "got {} and {}, but a primitive needs one dtype; the aten:: op promotes", operand.dtype(),
+                 model.dtype());
+  }
+}
+
+// The number as a half-precision tensor would hold it.
+Scalar rounded_to(DType half, const Scalar& value) {
+  const auto round = [&](const Scalar& part) -> double {
+    return half == DType::bfloat16 ? float{part.to<BFloat16>()} : float{part.to<Float16>()};
+  };
+  return value.is_complex() ? Scalar(std::complex(round(value.real()), round(value.imag()))) : Scalar(round(value));
+}
+
+Fn power_function(double exponent, bool is_real_inexact) {
+  constexpr std::pair<double, Fn> for_all[] = {
+      {2, Fn::square}, {0.5, Fn::sqrt}, {-0.5, Fn::rsqrt}, {-1, Fn::reciprocal}};
+  // The conjugate of a real number is itself.
+  constexpr std::pair<double, Fn> for_reals[] = {
+      {0, Fn::zeroth_power}, {1, Fn::conj}, {3, Fn::cube}, {-2, Fn::inverse_square}};
+  for (const auto& [power, fn] : for_all) {
+    if (exponent == power) return fn;
+  }
+  for (const auto& [power, fn] : for_reals) {
+    if (exponent == power && is_real_inexact) return fn;
+  }
+  return Fn::pow;
+}
+
+}  // namespace
+
+bool fits_in(const Scalar& value, DType dtype) {
+  if (is_inexact(value.dtype()) && !(std::abs(value.real().to<double>()) < 0x1p63)) return false;
+  const auto whole = value.real().to<int64_t>();
+  return visit_plane_type(dtype, [&]<class T>(T /*type*/) { return convert<int64_t>(convert<T>(whole)) == whole; });
+}
+
+ElementwisePlan::ElementwisePlan(Fn function, Form form, Args args) : fn(function), count(row_of(function).operands) {
+  const Typing typing = row_of(fn).typing;
+  if (form == Form::primitive) check_strict(args, fn == Fn::where ? 1 : 0);
+  for (int i = 0; i < count; ++i) {
+    const Value& arg = args[static_cast<std::size_t>(i)];
+    new (&operands[i]) Value(Value::borrow(arg));  // It holds none, so there is nothing to destroy.
+    if (arg.is_scalar()) continue;
+    const auto& tensor = arg.to<Tensor>();
+    uniform &= tensor.is_contiguous();
+    if (!leader) {
+      leader = &tensor;
+      shape = tensor.shape();
+    } else if (tensor.shape() != shape) {
+      shape = broadcast_shapes(shape, tensor.shape());
+      uniform = false;
+    }
+  }
+  const DType common = promote(typing, form);
+  compute = fn == Fn::nextafter ? common : compute_dtype(common);
+  result = typing.gives == Gives::truth ? DType::bool_ : typing.gives == Gives::real ? real_dtype(common) : common;
+  if (form != Form::primitive) simplify(args, common);
+  for (int i = 0; i < count; ++i) {
+    Value& operand = operands[i];
+    if (operand.is_tensor() ? operand.to<Tensor>().is_complex() : operand.to<Scalar>().is_complex())
+      complex_operands |= 1U << i;
+    if (operand.is_tensor()) continue;
+    // So that uint8 < 300 holds, and float16(0.1) == 0.1.
+    if (is_integer(common) && !fits_in(operand.to<Scalar>(), common)) compute = DType::int64;
+    if (result == DType::bool_ && is_inexact(common) && compute != common)
+      operand = rounded_to(common, operand.to<Scalar>());
+  }
+  if (form >= Form::tensor_in_place) check_in_place(args[0].to<Tensor>(), shape, result);
+}
+
+DType ElementwisePlan::promote(const Typing& typing, Form form) {
+  if (fn == Fn::where) {
+    ARGAND_CHECK(leader->dtype() == DType::bool_, TypeError, "the condition is {}, but must be bool; compare it with 0",
+                 leader->dtype());
+  }
+  Promotion promotion;
+  for (int i = 0; i < count; ++i) {
+    if (operands[i].is_tensor()) {
+      promotion.add(operands[i].to<Tensor>());
+    } else {
+      promotion.add(operands[i].to<Scalar>());
+    }
+  }
+  const bool widens = form != Form::primitive && (typing.takes == Takes::floating || typing.takes == Takes::quotient);
+  const DType common = widens ? inexact_dtype(promotion.result()) : promotion.result();
+  check_dtype(typing.takes, common);
+  return common;
+}
+
+void ElementwisePlan::simplify(Args args, DType common) {
+  if (fn == Fn::add || fn == Fn::sub) {
+    const auto& alpha = args[2].to<Scalar>();
+    if (alpha.dtype() == DType::int64 && alpha.to<int64_t>() == 1) return;
+    ARGAND_CHECK(kind_of(alpha.dtype()) <= std::max(kind_of(common), 1), TypeError,
+                 "alpha is {}, which {} operands cannot take; convert them with to()", alpha, common);
+    fn = fn == Fn::add ? Fn::add_scaled : Fn::sub_scaled;
+    operands[count++] = alpha;
+  }
+  if (fn != Fn::pow || !operands[1].is_scalar() || operands[1].to<Scalar>().imag() != 0) return;
+  const auto exponent = operands[1].to<Scalar>().real().to<double>();
+  ARGAND_CHECK(is_inexact(common) || exponent >= 0, ValueError,
+               "{} to the power {} is not whole; convert the base to floating point", common, exponent);
+  if (is_complex(common) && !leader->is_complex()) return;
+  fn = power_function(exponent, is_floating_point(common));
+  count = row_of(fn).operands;
+  if (fn == Fn::pow && is_complex(common) && exponent == std::trunc(exponent) &&
+      std::abs(exponent) <= max_whole_power) {
+    fn = Fn::whole_power;
+    operands[1] = exponent;
+  }
+}
+
+void check_in_place(const Tensor& self, const Dims& shape, DType result) {
+  ARGAND_CHECK(shape == self.shape(), ShapeError,
+               "the result has shape {}, which does not fit in self {}; use the op without the underscore", shape,
+               self.shape());
+  ARGAND_CHECK(can_cast(result, self.dtype()), TypeError,
+               "the result is {}, which self of dtype {} cannot hold; use the op without the underscore", result,
+               self.dtype());
+  check_writable(self);
+}
+
+Dims ElementwisePlan::result_strides() const {
+  for (int i = 0; i < count && !uniform; ++i) {
+    if (!operands[i].is_tensor()) continue;
+    const auto& tensor = operands[i].to<Tensor>();
+    if (tensor.shape() == shape && !tensor.strides().contains(0)) return dense_strides_like(shape, tensor.strides());
+  }
+  return row_major_strides(shape);
+}
+
+Value ElementwisePlan::new_result(bool meta) const {
+  const Dims strides = result_strides();
+  if (result_count() == 1) return make_tensor(shape, strides, result, meta);
+  return TensorList{make_tensor(shape, strides, result, meta), make_tensor(shape, strides, result, meta)};
+}
+
+}  // namespace argand::detail

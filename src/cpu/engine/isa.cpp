@@ -1,0 +1,58 @@
+#include "cpu/engine/isa.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <ostream>
+
+#include "argand/core/check.h"
+#include "argand/ops/settings.h"
+
+namespace argand {
+namespace cpu {
+namespace {
+
+constexpr std::string_view isa_names[] = {"portable", "avx2", "avx512"};
+
+Isa choose_isa() {
+  const char* const setting = std::getenv("ARGAND_ISA");
+  const std::string_view cap = setting && *setting ? setting : "avx512";
+  const auto limit = std::ranges::find(isa_names, cap) - isa_names;
+  ARGAND_CHECK(limit < std::ssize(isa_names), ValueError, "ARGAND_ISA is '{}', but must be portable, avx2 or avx512",
+               cap);
+#if defined(ARGAND_HAS_avx2) || defined(ARGAND_HAS_avx512)
+  // Highway's own test is in its shared library, which spends 15 ms calibrating a timer when it loads.
+  __builtin_cpu_init();
+  const bool has_avx2 =
+      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
+#endif
+#ifdef ARGAND_HAS_avx512
+  if (limit >= 2 && has_avx2 && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+      __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512cd"))
+    return Isa::avx512;
+#endif
+#ifdef ARGAND_HAS_avx2
+  if (limit >= 1 && has_avx2) return Isa::avx2;
+#endif
+  return Isa::portable;
+}
+
+}  // namespace
+
+Isa active_isa() {
+  static const Isa isa = choose_isa();
+  return isa;
+}
+
+}  // namespace cpu
+
+BuildInfo build_info() {
+  return {ARGAND_VERSION, ARGAND_COMPILER, std::string(cpu::isa_names[static_cast<int>(cpu::active_isa())]),
+          num_threads()};
+}
+
+std::ostream& operator<<(std::ostream& out, const BuildInfo& info) {
+  return out << fmt::format("Argand {}, {}, {} thread{}, built by {}", info.version, info.isa, info.threads,
+                            info.threads == 1 ? "" : "s", info.compiler);
+}
+
+}  // namespace argand

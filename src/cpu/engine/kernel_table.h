@@ -1,0 +1,67 @@
+#pragma once
+
+// The inner loops that the loop engine runs. They see contiguous memory of one dtype, and nothing else.
+
+#include <cstddef>
+
+#include "argand/complex/variants.h"
+#include "argand/core/dtype.h"
+#include "argand/prims/elementwise_table.h"
+#include "cpu/engine/isa.h"
+
+namespace argand::cpu {
+
+using detail::Fn;
+
+/// The most elements in a vector. Every tile's count is a multiple of it.
+inline constexpr int64_t tile_quantum = 16;
+
+/// A run of elements for a kernel. An output may be the very memory of an input.
+struct Tile {
+  std::byte* const* planes;  ///< The inputs, then the outputs. A complex operand is two planes.
+  int64_t count;
+  std::uint64_t interleaved;  ///< Bit i is set if planes i and i + 1 are one array of pairs.
+  const void* context;
+  std::uint64_t repeated = 0;  ///< Bit i is set if input i is `tile_quantum` copies of one number, which stand for all.
+  bool bypasses_cache = false;  ///< A hint that the outputs are too large to stay cached, so need not be read first.
+};
+
+using Kernel = void (*)(const Tile&);
+using Converter = void (*)(const void* from, void* to, int64_t count);
+
+enum class Fold : std::uint8_t { sum, prod, max, min };
+
+/// How many rows `FoldKernels::rows` takes.
+inline constexpr int fold_width = 8;
+
+struct FoldKernels {
+  /// Folds `count` elements into one, or with `pairs` the even and the odd ones into two. It does so for `runs` runs
+  /// that start `step` bytes apart, and leaves their results one after another.
+  void (*run)(const std::byte* start, int64_t count, bool pairs, std::byte* results, int64_t runs, int64_t step);
+  /// Folds `fold_width` input planes, elementwise and pairwise.
+  Kernel rows;
+};
+
+inline constexpr int real_dtype_count = static_cast<int>(DType::float64) + 1;
+
+/// Indexed by the dtype of a plane.
+struct KernelTable {
+  detail::Variants<Kernel> elementwise[detail::fn_count][real_dtype_count];
+  bool takes_repeats[detail::fn_count][real_dtype_count][detail::Variants<Kernel>::count];  // As in `Loop`.
+  FoldKernels folds[4][real_dtype_count];
+  Converter converters[real_dtype_count][real_dtype_count];  // [from][to]
+};
+
+const KernelTable& kernel_table();
+
+/// The x for which erfc(x) is `rest`, which is below 1/2. It serves the vector kernels' rare lanes.
+double inverse_erfc(double rest);
+
+void add_converters(KernelTable& table);
+void add_integer_kernels(KernelTable& table);
+void add_special_kernels(KernelTable& table);
+ARGAND_PER_ISA(void add_real_kernels(KernelTable& table); void add_formula_kernels(KernelTable& table);
+               void add_error_kernels(KernelTable& table); void add_fold_kernels(KernelTable& table);
+               void add_half_converters(KernelTable& table));
+
+}  // namespace argand::cpu

@@ -1,0 +1,382 @@
+#include "cpu/engine/loop.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+#include "argand/core/layout.h"
+#include "cpu/engine/parallel.h"
+#include "cpu/engine/scratch.h"
+#include "cpu/engine/transfer.h"
+
+namespace argand::cpu {
+namespace {
+
+using detail::ceil_div;
+
+int64_t step_of(const Tile& tile, std::size_t s) {
+  if ((tile.repeated >> s & 1U) != 0) return 0;
+  return ((tile.interleaved | tile.interleaved << 1) >> s & 1U) != 0 ? 2 : 1;
+}
+
+// Kernels take whole vectors. The last elements run in a padded copy, so they get the very same arithmetic.
+void run_tail(const Loop& loop, const Tile& tile, int64_t first) {
+  alignas(64) std::byte padded[max_streams][tile_quantum * sizeof(double)];
+  std::byte* planes[max_streams];
+  const auto rest_of = [&](std::size_t s) {
+    const int64_t step = step_of(tile, s);
+    const DType dtype = loop.streams[s].computed;
+    return Rectangle{tile.planes[s] + first * step * element_size(dtype), dtype, 1, tile.count - first, 0, step};
+  };
+  for (std::size_t s = 0; s < loop.streams.size(); ++s) {
+    planes[s] = padded[s];
+    if (s >= loop.inputs) continue;
+    const Rectangle rest = rest_of(s);
+    // Repeating an element keeps the spare lanes off the kernel's slow paths.
+    gather({rest.data, rest.dtype, 1, tile_quantum, 0, 0}, padded[s], rest.dtype);
+    gather(rest, padded[s], rest.dtype);
+  }
+  loop.kernel({planes, tile_quantum, 0, loop.context});
+  for (std::size_t s = loop.inputs; s < loop.streams.size(); ++s)
+    scatter(padded[s], loop.streams[s].computed, rest_of(s));
+}
+
+bool is_in_place(const Loop& loop, const Tile& tile) {
+  std::byte* const* const outputs = tile.planes + loop.inputs;
+  return std::find_first_of(tile.planes, outputs, outputs, tile.planes + loop.streams.size()) != outputs;
+}
+
+void run_tile(const Loop& loop, const Tile& tile) {
+  const int64_t whole = tile.count & -tile_quantum;
+  if (whole > 0) loop.kernel({tile.planes, whole, tile.interleaved, tile.context, tile.repeated, tile.bypasses_cache});
+  if (whole == tile.count) return;
+  if (whole == 0 || is_in_place(loop, tile)) return run_tail(loop, tile, whole);
+  // Computing a few elements twice is quicker than padding.
+  std::byte* planes[max_streams];
+  for (std::size_t s = 0; s < loop.streams.size(); ++s)
+    planes[s] =
+        tile.planes[s] + (tile.count - tile_quantum) * step_of(tile, s) * element_size(loop.streams[s].computed);
+  loop.kernel({planes, tile_quantum, tile.interleaved, tile.context, tile.repeated});
+}
+
+// For float32 and float64.
+void repeat(const std::byte* number, std::byte* copies, DType dtype) {
+  const auto fill = [&]<class T>(T value) {
+    std::memcpy(&value, number, sizeof value);
+    std::fill_n(reinterpret_cast<T*>(copies), tile_quantum, value);
+  };
+  dtype == DType::float32 ? fill(0.0F) : fill(0.0);
+}
+
+// The loop's dimensions after sorting and merging, cut into tiles: rectangles across two of them.
+class Walk {
+ public:
+  explicit Walk(const Loop& loop)
+      : loop_(loop),
+        streams_(loop.streams.size()),
+        table_(static_cast<int64_t>(streams_ * sizeof(int64_t)) * (loop.shape.size() + 2)) {
+    merge_dims();
+    choose_tile();
+  }
+
+  int64_t tile_count() const {
+    int64_t count = 1;
+    for (int dim = 0; dim < rank_; ++dim) count *= ceil_div(sizes_[dim], block_of(dim));
+    return count;
+  }
+  int64_t tile_size() const { return rows_ * columns_; }
+
+  int64_t scratch_bytes() const { return slot_bytes() * static_cast<int64_t>(streams_); }
+
+  void run(int64_t first, int64_t last) const {
+    const int64_t slot = slot_bytes();
+    const Scratch buffers(scratch_bytes());
+    int64_t index[max_rank + 2];
+    int64_t offsets[max_streams];
+    Rectangle held[max_streams];  // What each input's buffer has in it, so that a broadcast tile is gathered once.
+    for (std::size_t s = 0; s < streams_; ++s) held[s].data = nullptr;
+    seek(first, index, offsets);
+    for (int64_t tile = first; tile < last; ++tile, advance(index, offsets)) {
+      const int64_t rows = std::min(rows_, sizes_[row_dim_] - index[row_dim_]);
+      const int64_t columns = std::min(columns_, sizes_[rank_ - 1] - index[rank_ - 1]);
+      if (!loop_.kernel) {
+        copy_tile(offsets, rows, columns);
+        continue;
+      }
+      std::byte* planes[max_streams];
+      std::uint64_t interleaved = 0;
+      std::uint64_t buffered = 0;
+      std::uint64_t repeated = 0;
+      for (std::size_t s = 0; s < streams_; ++s) {
+        const Stream& stream = loop_.streams[s];
+        const Rectangle window = window_of(s, offsets[s], rows, columns);
+        planes[s] = window.data;
+        if (stream.stored == stream.computed && window.is_run()) continue;
+        if (stream.stored == stream.computed && stream.paired && window.is_run(2)) {
+          interleaved |= std::uint64_t{1} << s;
+          planes[++s] = window.data + element_size(stream.stored);
+          continue;
+        }
+        planes[s] = buffers.data() + slot * static_cast<int64_t>(s);
+        buffered |= std::uint64_t{1} << s;
+        if (can_repeat(s) && (rows == 1 || window.row_step == 0)) {
+          repeated |= std::uint64_t{1} << s;
+          repeat(window.data, planes[s], stream.stored);
+          held[s].data = nullptr;
+          continue;
+        }
+        if (s >= loop_.inputs || (held[s].data == window.data && held[s].rows == rows && held[s].columns == columns))
+          continue;
+        gather(window, planes[s], stream.computed);
+        held[s] = window;
+      }
+      const bool is_direct = buffered == repeated;
+      const Tile first_row{planes,        rows * columns, interleaved,
+                           loop_.context, repeated,       loop_.bypasses_cache && is_direct && columns_ > max_tile};
+      run_tile(loop_, first_row);
+      if (is_direct && rows_ == 1 && columns == sizes_[rank_ - 1]) {
+        const int64_t more = std::min(last - tile, sizes_[rank_ - 2] - index[rank_ - 2]) - 1;
+        run_next_rows(first_row, planes, offsets, more);
+        move(rank_ - 2, more, index, offsets);
+        tile += more;
+      }
+      for (std::size_t s = loop_.inputs; s < streams_; ++s) {
+        if ((buffered >> s & 1U) != 0)
+          scatter(planes[s], loop_.streams[s].computed, window_of(s, offsets[s], rows, columns));
+      }
+    }
+  }
+
+ private:
+  int64_t slot_bytes() const {
+    return (std::min(tile_size(), max_tile) / tile_quantum + 1) * tile_quantum * int64_t{sizeof(double)};
+  }
+
+  int64_t& step(int dim, std::size_t s) const {
+    return table_.data<int64_t>()[static_cast<std::size_t>(dim) * streams_ + s];
+  }
+  int64_t block_of(int dim) const { return dim == rank_ - 1 ? columns_ : dim == row_dim_ ? rows_ : 1; }
+
+  int64_t given_step(int64_t dim, std::size_t s) const {
+    const Stream& stream = loop_.streams[s];
+    const int64_t own = stream.shape ? dim - (loop_.shape.size() - stream.shape->size()) : -1;
+    return own >= 0 && (*stream.shape)[own] != 1 ? (*stream.strides)[own] : 0;
+  }
+
+  // Follows the memory order of the last stream. Dimension 0 is a spare of size 1, so there are always two.
+  void merge_dims() {
+    int64_t order[max_rank];
+    int count = 0;
+    for (int64_t dim = 0; dim < loop_.shape.size(); ++dim) {
+      if (loop_.shape[dim] == 1) continue;
+      int at = count++;
+      for (; at > 0 && std::abs(given_step(order[at - 1], streams_ - 1)) < std::abs(given_step(dim, streams_ - 1));
+           --at)
+        order[at] = order[at - 1];
+      order[at] = dim;
+    }
+    const auto append = [&](int64_t size, int64_t dim) {
+      sizes_[rank_] = size;
+      for (std::size_t s = 0; s < streams_; ++s) step(rank_, s) = dim < 0 ? 0 : given_step(dim, s);
+      ++rank_;
+    };
+    append(1, -1);
+    for (int i = 0; i < count; ++i) {
+      const int64_t size = loop_.shape[order[i]];
+      bool merges = i > 0;
+      for (std::size_t s = 0; s < streams_ && merges; ++s)
+        merges = step(rank_ - 1, s) == given_step(order[i], s) * size;
+      append(merges ? size * sizes_[--rank_] : size, order[i]);
+    }
+    if (count == 0) append(1, -1);
+  }
+
+  // The dimension along which some stream is nearly contiguous although it jumps along the columns, or 0.
+  int transposed_dim() const {
+    for (std::size_t s = 0; s < streams_; ++s) {
+      if (std::abs(step(rank_ - 1, s)) < 8) continue;
+      for (int dim = 1; dim < rank_ - 1; ++dim) {
+        if (step(dim, s) != 0 && std::abs(step(dim, s)) <= 2) return dim;
+      }
+    }
+    return 0;
+  }
+
+  bool can_repeat(std::size_t s) const {
+    const Stream& stream = loop_.streams[s];
+    return loop_.takes_repeats && s < loop_.inputs && step(rank_ - 1, s) == 0 && stream.stored == stream.computed;
+  }
+
+  bool needs_buffers() const {
+    for (std::size_t s = 0; s < streams_; ++s) {
+      const Stream& stream = loop_.streams[s];
+      const int64_t inner = can_repeat(s) ? 1 : step(rank_ - 1, s);
+      if (stream.stored != stream.computed || (inner != 1 && !(inner == 2 && stream.paired))) return true;
+      if (inner == 2) ++s;
+    }
+    return false;
+  }
+
+  void choose_tile() {
+    constexpr int64_t long_row = 128;
+    constexpr int64_t square_side = 32;
+    const int64_t tile = streams_ <= 4 ? max_tile : streams_ <= 12 ? max_tile / 2 : max_tile / 4;
+    const int64_t length = sizes_[rank_ - 1];
+    row_dim_ = length >= square_side ? transposed_dim() : 0;
+    if (row_dim_ != 0) {
+      rows_ = std::min(sizes_[row_dim_], square_side);
+      columns_ = std::min(length, max_tile / rows_ & -tile_quantum);
+    } else if (length >= long_row) {
+      columns_ = std::min(length, needs_buffers() ? tile : 8 * max_tile);
+      if (!loop_.kernel && !converts() && columns_ == length) {  // A copy needs no buffer, so it takes several rows.
+        row_dim_ = rank_ - 2;
+        rows_ = std::min(sizes_[row_dim_], 8 * max_tile / length);
+      }
+    } else {  // Short rows are stacked along the innermost dimension that fills a good part of a tile, or the longest.
+      for (int dim = rank_ - 2; dim > 0 && sizes_[row_dim_] * length < long_row; --dim) {
+        if (sizes_[dim] > sizes_[row_dim_]) row_dim_ = dim;
+      }
+      columns_ = length;
+      rows_ = std::min(sizes_[row_dim_], tile / length >= tile_quantum ? tile / length & -tile_quantum : tile / length);
+    }
+  }
+
+  Rectangle window_of(std::size_t s, int64_t offset, int64_t rows, int64_t columns) const {
+    const Stream& stream = loop_.streams[s];
+    return {stream.data + offset * element_size(stream.stored),
+            stream.stored,
+            rows,
+            columns,
+            step(row_dim_, s),
+            step(rank_ - 1, s)};
+  }
+
+  // Whether a copy changes the dtype, which it also does when im is a constant.
+  bool converts() const {
+    return loop_.streams.front().stored != loop_.streams.back().stored || !loop_.streams[1].shape;
+  }
+
+  // Rows that need no copying differ only in their addresses, which is quicker than setting each up.
+  void run_next_rows(const Tile& tile, std::byte** planes, const int64_t* offsets, int64_t count) const {
+    int64_t steps[max_streams];
+    for (std::size_t s = 0; s < streams_; ++s) steps[s] = step(rank_ - 2, s) * element_size(loop_.streams[s].stored);
+    for (int64_t row = 1; row <= count; ++row) {
+      for (std::size_t s = 0; s < streams_; ++s) {
+        if ((tile.repeated >> s & 1U) == 0) {
+          planes[s] += steps[s];
+        } else if (steps[s] != 0) {
+          repeat(window_of(s, offsets[s], 1, 1).data + row * steps[s], planes[s], loop_.streams[s].stored);
+        }
+      }
+      run_tile(loop_, tile);
+    }
+  }
+
+  void copy_tile(const int64_t* offsets, int64_t rows, int64_t columns) const {
+    const auto window = [&](std::size_t s) { return window_of(s, offsets[s], rows, columns); };
+    if (converts()) {
+      for (std::size_t s = 0; s < loop_.inputs; ++s) convert_rectangle(window(loop_.inputs + s), window(s));
+    } else if (streams_ == 2) {
+      copy_rectangle(window(1), window(0));
+    } else {
+      copy_rectangle(window(2), window(0), window(3).data, window(1).data);
+    }
+  }
+
+  void move(int dim, int64_t by, int64_t* index, int64_t* offsets) const {
+    index[dim] += by;
+    for (std::size_t s = 0; s < streams_; ++s) offsets[s] += by * step(dim, s);
+  }
+
+  void seek(int64_t tile, int64_t* index, int64_t* offsets) const {
+    std::fill_n(index, rank_, 0);
+    std::fill_n(offsets, streams_, 0);
+    for (int dim = rank_ - 1; tile > 0; --dim) {
+      const int64_t blocks = ceil_div(sizes_[dim], block_of(dim));
+      move(dim, tile % blocks * block_of(dim), index, offsets);
+      tile /= blocks;
+    }
+  }
+
+  void advance(int64_t* index, int64_t* offsets) const {
+    for (int dim = rank_ - 1; dim > 0; --dim) {
+      if (index[dim] + block_of(dim) < sizes_[dim]) return move(dim, block_of(dim), index, offsets);
+      move(dim, -index[dim], index, offsets);
+    }
+  }
+
+  const Loop& loop_;
+  std::size_t streams_;
+  Scratch table_;
+  int64_t sizes_[max_rank + 2];
+  int rank_ = 0;
+  int row_dim_ = 0;
+  int64_t rows_ = 1;
+  int64_t columns_ = 1;
+};
+
+}  // namespace
+
+Stream stream_of(const Tensor& tensor, int plane, DType computed) {
+  return {detail::plane_data(tensor, plane), &tensor.shape(), &tensor.strides(), real_dtype(tensor.dtype()), computed};
+}
+
+void run_loop(const Loop& loop) {
+  if (loop.shape.contains(0)) return;
+  const Walk walk(loop);
+  const auto run = [&](int64_t first, int64_t last) { walk.run(first, last); };
+  parallel_for(walk.tile_count(), walk.tile_size() * loop.cost / 4 + 20, run,
+               {walk.scratch_bytes(), loop.kernel_scratch});
+}
+
+void run_range(const Loop& loop, int64_t first, int64_t count, std::byte* outputs, int64_t pitch) {
+  const Dims& units = *loop.streams.back().strides;
+  for (int64_t at = first, end = first + count; at < end;) {
+    // The largest box that starts here is some steps along one dimension, with the whole of those inside it.
+    int64_t unit = 1;
+    for (int64_t dim = 0; dim < units.size(); ++dim) {
+      if (loop.shape[dim] > 1 && at % units[dim] == 0 && units[dim] <= end - at) unit = std::max(unit, units[dim]);
+    }
+    Dims box = loop.shape;
+    Stream streams[max_streams];
+    std::ranges::copy(loop.streams, streams);
+    for (int64_t dim = 0; dim < units.size(); ++dim) {
+      if (box[dim] == 1 || units[dim] < unit) continue;
+      const int64_t index = at / units[dim] % box[dim];
+      box[dim] = units[dim] > unit ? 1 : std::min(box[dim] - index, (end - at) / unit);
+      for (Stream& input : std::span(streams, loop.inputs))
+        input.data += index * (*input.strides)[dim] * element_size(input.stored);
+    }
+    for (std::size_t s = loop.inputs; s < loop.streams.size(); ++s) {
+      streams[s].data =
+          outputs + static_cast<int64_t>(s - loop.inputs) * pitch + (at - first) * element_size(streams[s].stored);
+    }
+    run_loop({box, {streams, loop.streams.size()}, loop.inputs, loop.kernel, loop.cost, loop.context});
+    at += detail::checked_numel(box);
+  }
+}
+
+void inspect(const Tensor& tensor, DType computed, Kernel kernel, const void* context) {
+  Dims distinct = tensor.shape();
+  for (int64_t dim = 0; dim < tensor.dim(); ++dim) {
+    if (tensor.strides()[dim] == 0) distinct[dim] = std::min<int64_t>(distinct[dim], 1);
+  }
+  Stream stream = stream_of(tensor, 0, computed);
+  stream.shape = &distinct;
+  run_loop({distinct, {&stream, 1}, 1, kernel, 1, context});
+}
+
+void run_arrays(Kernel kernel, std::span<std::byte* const> planes, std::size_t inputs, DType dtype, int64_t count) {
+  if (count % tile_quantum == 0) return kernel({planes.data(), count, 0, nullptr});
+  Stream streams[8];
+  for (Stream& stream : streams) stream.computed = dtype;
+  run_tile({{}, {streams, planes.size()}, inputs, kernel}, {planes.data(), count, 0, nullptr});
+}
+
+void run_contiguous(const Loop& loop, int64_t count) {
+  std::byte* planes[max_streams];
+  for (std::size_t s = 0; s < loop.streams.size(); ++s) planes[s] = loop.streams[s].data;
+  run_tile(loop, {planes, count, 0, loop.context});
+}
+
+}  // namespace argand::cpu

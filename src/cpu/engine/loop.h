@@ -1,0 +1,53 @@
+#pragma once
+
+// The loop engine: runs a kernel over strided planes of any dtype. It merges dimensions, walks tiles that fit in
+// the L1 cache, gathers or converts a tile only where it must, and splits large work over threads.
+
+#include <span>
+
+#include "argand/core/tensor.h"
+#include "cpu/engine/kernel_table.h"
+
+namespace argand::cpu {
+
+inline constexpr std::size_t max_streams = 64;
+
+/// One real plane that a loop reads or writes.
+struct Stream {
+  std::byte* data = nullptr;
+  /// With `strides`, its own layout, which broadcasts to the loop's shape. Null for a constant.
+  const Dims* shape = nullptr;
+  const Dims* strides = nullptr;
+  DType stored = DType::float32;
+  DType computed = DType::float32;  ///< What the kernel takes or gives.
+  bool paired = false;  ///< The next stream lies one element on, and the kernel can take the two interleaved.
+};
+
+/// Plane `plane` of a tensor.
+Stream stream_of(const Tensor& tensor, int plane, DType computed);
+
+struct Loop {
+  const Dims& shape;
+  std::span<const Stream> streams;  ///< The inputs, then the outputs.
+  std::size_t inputs;
+  Kernel kernel;     ///< Null copies the inputs to the outputs, which must overlap none of them.
+  int64_t cost = 1;  ///< Roughly nanoseconds per four elements.
+  const void* context = nullptr;
+  bool takes_repeats = false;   ///< Whether the kernel heeds `Tile::repeated`.
+  int64_t kernel_scratch = 0;   ///< The bytes of the `Scratch` that the kernel takes, if any.
+  bool bypasses_cache = false;  ///< As in `Tile`.
+};
+
+/// An output may be exactly an input, but must not overlap one in any other way.
+void run_loop(const Loop& loop);
+/// Runs the elements `first` to `first + count` of a loop whose outputs are dense and laid out alike, counting in
+/// their memory order. Instead of to their streams, they go to arrays `pitch` bytes apart.
+void run_range(const Loop& loop, int64_t first, int64_t count, std::byte* outputs, int64_t pitch);
+/// Runs a kernel that only reads on `tensor` as `computed`, skipping the repeats of a broadcast.
+void inspect(const Tensor& tensor, DType computed, Kernel kernel, const void* context);
+/// A shortcut for small work, where each stream is an array of `count` elements in its computed dtype.
+void run_contiguous(const Loop& loop, int64_t count);
+/// The same for arrays that all have one dtype.
+void run_arrays(Kernel kernel, std::span<std::byte* const> planes, std::size_t inputs, DType dtype, int64_t count);
+
+}  // namespace argand::cpu

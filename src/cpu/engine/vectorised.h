@@ -1,0 +1,27 @@
+#pragma once
+
+// For plain loops that the compiler can vectorise. Only the wrapper is built for AVX2, so unlike a simd/ file the loop
+// may use any inline function.
+
+#include "cpu/engine/isa.h"
+
+namespace argand::cpu {
+
+#ifdef ARGAND_HAS_avx2
+template <class Loop, class... Args>
+[[gnu::target("avx2"), gnu::flatten]] void run_with_avx2(Args... args) {
+  Loop()(args...);
+}
+#endif
+
+/// The best build that the CPU can run of `loop`, a lambda without captures.
+template <class Loop>
+auto vectorised(Loop loop) {
+  decltype(+loop) best = loop;
+#ifdef ARGAND_HAS_avx2
+  if (active_isa() >= Isa::avx2) best = run_with_avx2<Loop>;
+#endif
+  return best;
+}
+
+}  // namespace argand::cpu

@@ -1,0 +1,98 @@
+#pragma once
+
+// Short lines whose length is a power of two. Each round of their split is a single butterfly, so the transposition
+// happens in registers. A pack holds a block of each of `lines_at_once` lines, which keeps the shuffles within blocks.
+
+#include "cpu/fft/simd/passes.h"
+
+namespace argand::cpu::ARGAND_TARGET {
+
+inline constexpr int lines_at_once = pack_bytes / wide_block;
+template <class T>
+inline constexpr int line_lanes = wide_block / sizeof(T);
+
+template <class T, int Columns, bool Paired>
+struct LineInput {
+  static constexpr bool has_twiddles = false;
+  const T* re;
+  const T* im;
+  int64_t line_step;
+
+  ARGAND_INLINE Split<Pack<T>> operator()(int64_t k) const {
+    if constexpr (Paired) {
+      constexpr bool is_free = free_block > wide_block;
+      const T* const row = (im < re ? im : re) + 2 * k * Columns;
+      const Pack<T> a = load_blocks<free_block>(row, line_step);
+      const Pack<T> b = load_blocks<free_block>(row + (is_free ? line_step : line_lanes<T>), line_step);
+      const Split<Pack<T>> pairs{shuffle<evens, free_block>(a, b), shuffle<odds, free_block>(a, b)};
+      return im < re ? Split<Pack<T>>{pairs.im, pairs.re} : pairs;
+    } else {
+      return {load_blocks<wide_block>(re + k * Columns, line_step),
+              load_blocks<wide_block>(im + k * Columns, line_step)};
+    }
+  }
+};
+
+// Leaves a packed strip of `Columns` rows for each block of rows.
+template <int Rows, int Columns, bool Paired, class T>
+ARGAND_INLINE void first_round(const Matrix<const T>& from, int64_t line_step, const T* twiddles, T* turned) {
+  constexpr int n = line_lanes<T>;
+  constexpr int row = 2 * width<T>;
+  for (int64_t column = 0; column < Columns; column += n, twiddles += Rows * row) {
+    const int64_t first = Paired ? 2 * column : column;
+    Pack<T> re[Rows];
+    Pack<T> im[Rows];
+    butterfly<T, Rows>(LineInput<T, Columns, Paired>{opaque(from.re + first), opaque(from.im + first), line_step},
+                       [&](int64_t k, Split<Pack<T>> value) ARGAND_INLINE_LAMBDA {
+                         if (k > 0) value = value * load_once(twiddles + k * row, twiddles + k * row + width<T>);
+                         re[k] = value.re;
+                         im[k] = value.im;
+                       });
+    unrolled<2 * Rows / n>([&](auto i) ARGAND_INLINE_LAMBDA {
+      Pack<T>* const packs = (i.value % 2 == 0 ? re : im) + i.value / 2 * n;
+      T* const to = turned + (i.value / 2 * Columns + column) * row + i.value % 2 * width<T>;
+      transpose_blocks<wide_block, T>(packs);
+      ARGAND_UNROLL for (int j = 0; j < n; ++j) store(packs[j], to + j * row);
+    });
+  }
+}
+
+template <int Rows, int Columns, class T>
+void transform_short(const T* twiddles, const Matrix<const T>& from, const Matrix<T>& to, int64_t count, T scale) {
+  constexpr int n = line_lanes<T>;
+  constexpr int row = 2 * width<T>;
+  alignas(64) T turned[Rows / n * Columns * row];
+  for (int64_t line = 0; line < count; line += lines_at_once) {
+    const int64_t next = line + 1 < count ? 1 : 0;  // A last line without a partner fills both blocks.
+    if (from.row_step == 1) {
+      first_round<Rows, Columns, false>(from.at(0, line), next * from.column_step, twiddles, turned);
+    } else {
+      first_round<Rows, Columns, true>(from.at(0, line), next * from.column_step, twiddles, turned);
+    }
+    if (scale != 1) scale_strip<T>({turned, turned + width<T>, row, 1}, Rows / n * Columns, scale);
+    const int64_t line_step = next * to.column_step;
+    for (int64_t tile = 0; tile < Rows / n; ++tile) {
+      const T* const strip = opaque(turned + tile * Columns * row);
+      T* const re = opaque(to.re + line * to.column_step + tile * n);
+      T* const im = opaque(to.im + line * to.column_step + tile * n);
+      butterfly<T, Columns>(PlainInput<T, false>{strip, strip + width<T>, 2 * pack_bytes},
+                            [=](int64_t k, Split<Pack<T>> value) ARGAND_INLINE_LAMBDA {
+                              store_blocks<wide_block>(value.re, re + k * Rows, line_step);
+                              store_blocks<wide_block>(value.im, im + k * Rows, line_step);
+                            });
+    }
+  }
+}
+
+// From the length of one square block up to the largest butterflies that spill little.
+template <class T, int Rows = line_lanes<T>, int Columns = Rows>
+ShortKernel<T> short_kernel(int64_t length) {
+  if constexpr (Rows * Columns > (pack_registers > 16 ? 512 : 256)) {
+    return {};
+  } else {
+    if (length == Rows * Columns) return {Rows, line_lanes<T>, transform_short<Rows, Columns, T>};
+    return short_kernel<T, Columns, 2 * Rows>(length);
+  }
+}
+
+}  // namespace argand::cpu::ARGAND_TARGET

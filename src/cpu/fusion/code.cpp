@@ -1,0 +1,131 @@
+#include "cpu/fusion/code.h"
+
+#include <algorithm>
+
+#include "cpu/engine/loop.h"
+#include "cpu/engine/scratch.h"
+#include "cpu/engine/transfer.h"
+#include "cpu/reduce/reduce.h"
+
+namespace argand::cpu {
+namespace {
+
+using detail::Node;
+
+static_assert(detail::Fuser::max_planes <= max_streams);
+
+class Code final : public detail::RegionCode {
+ public:
+  Code(Stages stages, std::shared_ptr<const jit::Library> library)
+      : stages_(std::move(stages)),
+        library_(std::move(library)),
+        streams_(stages_.stream_types.size()),
+        uniforms_(stages_.fills_uniform.size()),
+        slot_count_(static_cast<int64_t>(streams_ + uniforms_) + stages_.temporaries),
+        is_chunked_(stages_.list.size() > 1 || std::ranges::count(stages_.fills_uniform, true) > 0),
+        chunk_((slot_count_ <= 12 ? 2048 : 1024) / std::max<int64_t>(stages_.widest, 4)),
+        pitch_(chunk_ * stages_.widest + 64) {
+    for (Stage& stage : stages_.list) {
+      if (!stage.symbol.empty()) stage.kernel = reinterpret_cast<Kernel>(library_->find(stage.symbol));
+    }
+  }
+
+  void run(const Node& node) const override {
+    const Tensor& model = node.reduction ? node.reduction->args[0].to<Tensor>() : node.result.tensors()[0];
+    const Scratch uniforms(static_cast<int64_t>(uniforms_) * uniform_pitch());
+    fill_uniforms(node, model.numel(), uniforms.data());
+    const Run context{this, uniforms.data()};
+    Stream streams[max_streams];
+    std::size_t count = 0;
+    const auto add = [&](const Tensor& tensor) {
+      for (int plane = 0; plane < detail::plane_count(tensor.dtype()); ++plane, ++count) {
+        streams[count] = stream_of(tensor, plane, stages_.stream_types[count]);
+        streams[count].paired = tensor.is_complex() && plane == 0;
+      }
+    };
+    std::ranges::for_each(node.args[0].tensors(), add);
+    const Loop loop{model.shape(), {streams, streams_}, stages_.input_streams, run_tile, stages_.cost, &context,
+                    false,         scratch_bytes()};
+    if (!node.reduction) {
+      std::ranges::for_each(node.result.tensors(), add);
+      return run_loop(loop);
+    }
+    for (; count < streams_; ++count)
+      streams[count] = {nullptr, &model.shape(), &model.strides(), stages_.stream_types[count],
+                        stages_.stream_types[count]};
+    const Reducing reducing = *reducing_of(*node.reduction->op, node.reduction->args);
+    reduce(reducing.fold, node.result.to<Tensor>(), model, reducing.dims, loop);
+  }
+
+ private:
+  struct Run {
+    const Code* code;
+    std::byte* uniforms;
+  };
+
+  int64_t scratch_bytes() const { return stages_.temporaries * pitch_ + slot_count_ * int64_t{sizeof(std::byte*)}; }
+  int64_t uniform_pitch() const { return (is_chunked_ ? chunk_ : tile_quantum) * int64_t{sizeof(double)} + 64; }
+
+  void fill_uniforms(const Node& node, int64_t numel, std::byte* memory) const {
+    for (std::size_t i = 0; i < uniforms_; ++i) {
+      const Value& source = node.args[i + 1];
+      const DType dtype = node.region->type_of(node.region->uniforms[i]);
+      alignas(double) std::byte one[sizeof(double)];
+      detail::write_element(one, dtype,
+                            source.is_tensor() ? detail::read_element(source.to<Tensor>(), 0) : source.to<Scalar>());
+      const int64_t count = stages_.fills_uniform[i] ? std::min(chunk_, numel + tile_quantum) : tile_quantum;
+      gather({one, dtype, 1, count, 0, 0}, memory + static_cast<int64_t>(i) * uniform_pitch(), dtype);
+    }
+  }
+
+  static void run_tile(const Tile& tile) {
+    const auto& [code, uniforms] = *static_cast<const Run*>(tile.context);
+    code->run_chunks(tile, uniforms);
+  }
+
+  void run_chunks(const Tile& tile, std::byte* uniforms) const {
+    const Scratch memory(scratch_bytes());
+    auto** const slots = reinterpret_cast<std::byte**>(memory.data() + stages_.temporaries * pitch_);
+    std::byte** next = std::copy_n(tile.planes, streams_, slots);
+    for (std::size_t i = 0; i < uniforms_; ++i) *next++ = uniforms + static_cast<int64_t>(i) * uniform_pitch();
+    for (int i = 0; i < stages_.temporaries; ++i) *next++ = memory.data() + i * pitch_;
+    const std::uint64_t doubled = tile.interleaved | tile.interleaved << 1;
+    for (int64_t left = tile.count;;) {
+      const int64_t count = is_chunked_ ? std::min(left, chunk_) : left;
+      for (const Stage& stage : stages_.list) run_stage(stage, {slots, count, tile.interleaved, nullptr});
+      if ((left -= count) == 0) return;
+      for (std::size_t s = 0; s < streams_; ++s)
+        slots[s] += count * element_size(stages_.stream_types[s]) << (doubled >> s & 1U);
+    }
+  }
+
+  void run_stage(const Stage& stage, const Tile& all) const {
+    if (stage.slots.empty()) return stage.kernel(all);
+    if (stage.converter) return stage.converter(all.planes[stage.slots[0]], all.planes[stage.slots[1]], all.count);
+    std::byte* planes[8];  // Three complex operands and a complex result.
+    std::uint64_t interleaved = 0;
+    for (std::size_t i = 0; i < stage.slots.size(); ++i) {
+      const auto slot = static_cast<std::size_t>(stage.slots[i]);
+      planes[i] = all.planes[slot];
+      if (slot < streams_) interleaved |= (all.interleaved >> slot & 1U) << i;
+    }
+    stage.kernel({planes, all.count, interleaved, nullptr, stage.repeated});
+  }
+
+  Stages stages_;
+  std::shared_ptr<const jit::Library> library_;
+  std::size_t streams_;
+  std::size_t uniforms_;
+  int64_t slot_count_;
+  bool is_chunked_;
+  int64_t chunk_;  // The elements that a stage takes at a time.
+  int64_t pitch_;  // The bytes from one temporary to the next.
+};
+
+}  // namespace
+
+std::unique_ptr<detail::RegionCode> region_code(Stages stages, std::shared_ptr<const jit::Library> library) {
+  return std::make_unique<Code>(std::move(stages), std::move(library));
+}
+
+}  // namespace argand::cpu

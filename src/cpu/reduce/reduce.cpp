@@ -1,0 +1,322 @@
+// A reduction is a row of passes. Each shrinks one dimension by a fixed factor into a smaller buffer, so sums
+// are pairwise along every axis, and threads only share out results that are independent.
+
+#include "cpu/reduce/reduce.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+#include "argand/decomp/reduction.h"
+#include "cpu/engine/loop.h"
+#include "cpu/engine/parallel.h"
+#include "cpu/engine/scratch.h"
+#include "cpu/engine/transfer.h"
+#include "cpu/kernels.h"
+#include "cpu/reduce/pass.h"
+
+namespace argand::cpu {
+namespace {
+
+using detail::ceil_div;
+using namespace reduction;
+
+// Runs shorter than this are folded across their neighbours, where the vectors fill.
+constexpr int64_t shortest_run = 16;
+
+// Walks the runs of up to `max_tile` elements along `dim` of `work`, and their places in `next`.
+class Runs {
+ public:
+  Runs(const Work& work, const Work& next, int64_t dim, int64_t first)
+      : work_(work), next_(next), dim_(dim), index_(Dims::filled(dim + 1, 0)) {
+    for (int64_t axis = dim; axis >= 0 && first > 0; first /= next.shape[axis--]) move(axis, first % next.shape[axis]);
+  }
+
+  std::byte* start() const { return work_.data + from_ * element_size(work_.dtype); }
+  int64_t count() const { return std::min(max_tile, work_.shape[dim_] - index_[dim_] * max_tile); }
+  int64_t to() const { return to_; }
+
+  void advance() {
+    for (int64_t axis = dim_; axis >= 0; --axis) {
+      if (index_[axis] + 1 < next_.shape[axis]) return move(axis, 1);
+      move(axis, -index_[axis]);
+    }
+  }
+
+ private:
+  void move(int64_t axis, int64_t by) {
+    index_[axis] += by;
+    from_ += by * work_.steps[axis] * (axis == dim_ ? max_tile : 1);
+    to_ += by * next_.steps[axis];
+  }
+
+  const Work& work_;
+  const Work& next_;
+  int64_t dim_;
+  Dims index_;
+  int64_t from_ = 0;
+  int64_t to_ = 0;
+};
+
+class Reducer {
+ public:
+  Reducer(Fold fold, DType dtype, std::byte* out)
+      : fold_(fold),
+        out_(out),
+        out_dtype_(dtype),
+        dtype_(compute_dtype(dtype)),
+        size_(element_size(dtype_)),
+        kernels_(kernel_table().folds[static_cast<int>(fold)][static_cast<int>(dtype_)]) {}
+
+  // None if nothing is left to fold.
+  std::optional<Pass> next_pass(const Work& work) const {
+    const int64_t rank = work.shape.size();
+    int64_t longest = -1;
+    for (int64_t dim = 0; dim < rank; ++dim) {
+      if (work.is_reduced(dim) && (longest < 0 || work.shape[dim] > work.shape[longest])) longest = dim;
+    }
+    if (longest < 0) return {};
+    const bool has_pairs = is_inexact(dtype_) && work.dtype == dtype_ && rank >= 2 && work.shape[rank - 1] == 2 &&
+                           !work.is_reduced(rank - 1) && work.steps[rank - 1] == 1 && work.steps[rank - 2] == 2 &&
+                           work.is_reduced(rank - 2);
+    const int64_t inner = rank - 1 - int64_t{has_pairs};
+    const bool along = work.is_reduced(inner) && (work.shape[inner] >= shortest_run || inner == 0);
+    return Pass{along ? inner : longest, along, has_pairs};
+  }
+
+  void run_pass(const Work& work, const Pass& pass, const Work& next) const {
+    if (pass.along) return fold_runs(work, pass.dim, pass.has_pairs, next);
+    fold_rows(work, pass.dim, next);
+  }
+
+  void run(Work work) const {
+    work.tidy();
+    const std::optional<Pass> pass = next_pass(work);
+    if (!pass) return store(work);
+    if (is_short_array(work, *pass)) return fold_array(work, pass->has_pairs);
+    // The last pass writes the result itself.
+    Work next{out_, dtype_, work.shape, work.out_steps, work.out_steps};
+    next.shape[pass->dim] = ceil_div(work.shape[pass->dim], pass->factor());
+    bool is_last = out_dtype_ == dtype_;
+    for (int64_t dim = 0; dim < work.shape.size(); ++dim) is_last &= !next.is_reduced(dim);
+    const Scratch buffer(is_last ? 0 : detail::checked_numel(next.shape) * size_);
+    if (!is_last) {
+      next.data = buffer.data();
+      next.steps = detail::row_major_strides(next.shape);
+    }
+    run_pass(work, *pass, next);
+    if (!is_last) run(next);
+  }
+
+  void store(const Work& work) const {
+    const Stream streams[] = {{work.data, &work.shape, &work.steps, work.dtype, out_dtype_},
+                              {out_, &work.shape, &work.out_steps, out_dtype_, out_dtype_}};
+    run_loop(
+        {work.shape, streams, 1,
+         kernel_table().elementwise[static_cast<int>(Fn::copy)][static_cast<int>(out_dtype_)].by_complex_operands[0]});
+  }
+
+ private:
+  static constexpr int64_t array_runs = 128;  // Too few to share among threads.
+
+  bool is_short_array(const Work& work, const Pass& pass) const {
+    return (pass.has_pairs ? work.shape.size() == 2 : work.shape.size() == 1 && work.steps[0] == 1) &&
+           work.dtype == dtype_ && out_dtype_ == dtype_ && work.shape[0] <= array_runs * max_tile;
+  }
+
+  // Both passes, without their geometry, which would cost as much as thousands of elements.
+  void fold_array(const Work& work, bool pairs) const {
+    const int64_t width = pairs ? 2 : 1;
+    const int64_t bytes = width * size_;
+    alignas(64) std::byte partial[array_runs * 2 * sizeof(double)];
+    alignas(double) std::byte result[2 * sizeof(double)];
+    const std::byte* data = work.data;
+    int64_t count = work.shape[0];
+    if (count > max_tile) {
+      const int64_t whole = count / max_tile;
+      kernels_.run(data, max_tile * width, pairs, partial, whole, max_tile * bytes);
+      if (const int64_t rest = count % max_tile; rest > 0)
+        kernels_.run(data + whole * max_tile * bytes, rest * width, pairs, partial + whole * bytes, 1, 0);
+      data = partial;
+      count = ceil_div(count, max_tile);
+    }
+    kernels_.run(data, count * width, pairs, result, 1, 0);
+    put(result, out_, pairs ? work.out_steps.back() : 0);
+  }
+
+  // Stores one result, and a second `to_odd` elements on unless that is 0.
+  void put(const std::byte* result, std::byte* to, int64_t to_odd) const {
+    // A constant size spares the commonest case a call.
+    size_ == 4 ? std::memcpy(to, result, 4) : std::memcpy(to, result, static_cast<std::size_t>(size_));
+    if (to_odd != 0) put(result + size_, to + to_odd * size_, 0);
+  }
+
+  // Folds each run of up to `max_tile` elements along `dim` into one.
+  void fold_runs(const Work& work, int64_t dim, bool pairs, const Work& next) const {
+    const int64_t width = pairs ? 2 : 1;
+    const int64_t cost = std::min(work.shape[dim], max_tile) * width * size_ / 32 + 10;
+    const bool direct = pairs || (work.dtype == dtype_ && work.steps[dim] == 1);
+    const int64_t axis = dim > 0 && next.shape[dim] == 1 ? dim - 1 : dim;
+    parallel_for(detail::checked_numel(next.shape.slice(0, dim + 1)), cost, [&](int64_t first, int64_t last) {
+      if (direct && next.shape[axis] >= 8) return fold_spaced_runs(work, dim, axis, pairs, next, first, last);
+      for (Runs run(work, next, dim, first); first < last; ++first, run.advance()) {
+        alignas(64) std::byte tile[max_tile * sizeof(double)];
+        alignas(double) std::byte result[2 * sizeof(double)];
+        if (!direct) gather({run.start(), work.dtype, 1, run.count(), 0, work.steps[dim]}, tile, dtype_);
+        kernels_.run(direct ? run.start() : tile, run.count() * width, pairs, result, 1, 0);
+        put(result, next.data + run.to() * size_, pairs ? next.steps.back() : 0);
+      }
+    });
+  }
+
+  // Runs `first` to `last`. Neighbours along `axis` differ only in their addresses, so the kernel takes many at once.
+  void fold_spaced_runs(const Work& work, int64_t dim, int64_t axis, bool pairs, const Work& next, int64_t first,
+                        int64_t last) const {
+    const int64_t width = pairs ? 2 : 1;
+    const int64_t spacing = axis == dim ? max_tile : 1;
+    const int64_t whole_runs = work.shape[axis] / spacing;
+    alignas(64) std::byte results[max_tile * sizeof(double)];
+    for (int64_t taken = 0; first < last; first += taken) {
+      const Runs run(work, next, dim, first);
+      taken = std::clamp<int64_t>(whole_runs - first % next.shape[axis], 1, std::min(last - first, max_tile / width));
+      kernels_.run(run.start(), run.count() * width, pairs, results, taken, spacing * work.steps[axis] * size_);
+      scatter(results, dtype_,
+              {next.data + run.to() * size_, dtype_, taken, width, next.steps[axis], next.steps.back()});
+    }
+  }
+
+  // Folds `fold_width` slices of `dim` onto each other.
+  void fold_rows(const Work& work, int64_t dim, const Work& next) const {
+    const int64_t length = work.shape[dim];
+    const int64_t groups = length / fold_width;
+    const int64_t step = work.steps[dim];
+    const bool neighbours = folds_neighbours(step);
+    alignas(double) std::byte identity[sizeof(double)];
+    detail::write_element(identity, dtype_, fold_ == Fold::prod ? 1.0 : -0.0);
+    const auto fold = [&](int64_t first, int64_t rows, int64_t count, int64_t to) {
+      const Dims shape = detail::with_entry(work.shape, dim, count);
+      const Dims steps = detail::with_entry(work.steps, dim, neighbours ? step * fold_width : step);
+      Stream streams[fold_width + 1];
+      for (int64_t row = 0; row < fold_width; ++row) {
+        // A repeat changes no extreme.
+        const int64_t start = first + std::min(row, rows - 1) * (neighbours ? 1 : count);
+        const bool pads = row >= rows && fold_ <= Fold::prod;
+        streams[row] =
+            pads ? Stream{identity, nullptr, nullptr, dtype_, dtype_}
+                 : Stream{work.data + start * step * element_size(work.dtype), &shape, &steps, work.dtype, dtype_};
+      }
+      streams[fold_width] = {next.data + to * next.steps[dim] * size_, &shape, &next.steps, dtype_, dtype_};
+      run_loop({shape, streams, fold_width, kernels_.rows, size_});
+    };
+    if (groups > 0) fold(0, fold_width, groups, 0);
+    if (length % fold_width != 0) fold(groups * fold_width, length % fold_width, 1, groups);
+  }
+
+  Fold fold_;
+  std::byte* out_;
+  DType out_dtype_;
+  DType dtype_;
+  int64_t size_;
+  const FoldKernels& kernels_;
+};
+
+Work work_of(const Tensor& input, const Dims& dims) {
+  Work work{nullptr, real_dtype(input.dtype()), input.shape(), input.strides(), Dims::filled(input.dim(), 0)};
+  for (int64_t dim = input.dim() - 1, step = 1; dim >= 0; --dim) {
+    if (!dims.contains(dim)) work.out_steps[dim] = std::exchange(step, step * input.shape()[dim]);
+  }
+  return work;
+}
+
+Value reduction_kernel(const Call& call) {
+  const Reducing reducing = *reducing_of(call.op, call.args.subspan(1));
+  reduce(reducing.fold, call.args[0].to<Tensor>(), call.args[1].to<Tensor>(), reducing.dims);
+  return {};
+}
+
+}  // namespace
+
+std::optional<Reducing> reducing_of(const OpEntry& op, Args args) {
+  const Op* const primitives[] = {&prims::op::sum, &prims::op::prod, &prims::op::amax, &prims::op::amin};
+  for (const Fold fold : {Fold::sum, Fold::prod, Fold::max, Fold::min}) {
+    if (&op == &primitives[static_cast<int>(fold)]->entry())
+      return Reducing{fold, detail::reduced_dims(args[0].to<Tensor>(), args[1].to<OptionalDims>())};
+  }
+  if (&op == &op::sum.entry()) return Reducing{Fold::sum, Dims::range(0, args[0].to<Tensor>().dim())};
+  if (&op == &op::sum_dims.entry())
+    return Reducing{Fold::sum, detail::dims_or_all(args[0].to<Tensor>(), args[1].to<OptionalDims>())};
+  return {};
+}
+
+void reduce(Fold fold, const Tensor& out, const Tensor& layout, const Dims& dims, const Loop& producer) {
+  const DType dtype = real_dtype(out.dtype());
+  const Reducer first(fold, dtype, nullptr);
+  Work work = work_of(layout, dims);
+  work.tidy();
+  const Pass pass = *first.next_pass(work);
+  Work next{nullptr, compute_dtype(dtype), work.shape, {}, work.out_steps};
+  next.shape[pass.dim] = ceil_div(work.shape[pass.dim], pass.factor());
+  next.steps = detail::row_major_strides(next.shape);
+  const int planes = detail::plane_count(layout.dtype());
+  const int64_t next_bytes = detail::checked_numel(next.shape) * element_size(next.dtype);
+  const int64_t slab_bytes = SlabbedPass::slab_size * element_size(work.dtype);
+  const Scratch folded(planes * next_bytes);
+  const SlabbedPass slabs(work, pass);
+  parallel_for(slabs.part_count(), SlabbedPass::slab_size * producer.cost / 4, [&](int64_t begin, int64_t end) {
+    const Scratch slab(planes * slab_bytes);
+    for (int64_t index = begin; index < end; ++index) {
+      const SlabbedPass::Part part = slabs.part(index);
+      for (int64_t row = 0; row < part.rows; ++row) {
+        run_range(producer, part.from + row * part.distance, part.count,
+                  slab.data() + row * part.count * element_size(work.dtype), slab_bytes);
+      }
+      const Dims shape = detail::with_entry(part.shape, 1, ceil_div(part.shape[1], pass.factor()));
+      for (int plane = 0; plane < planes; ++plane) {
+        first.run_pass({slab.data() + plane * slab_bytes,
+                        work.dtype,
+                        part.shape,
+                        {part.shape[1] * part.shape[2], part.shape[2], 1}},
+                       {1, pass.along, pass.has_pairs},
+                       {folded.data() + plane * next_bytes + part.to * element_size(next.dtype),
+                        next.dtype,
+                        shape,
+                        {shape[1] * shape[2], shape[2], 1}});
+      }
+    }
+  });
+  for (int plane = 0; plane < planes; ++plane) {
+    next.data = folded.data() + plane * next_bytes;
+    Reducer(fold, dtype, detail::plane_data(out, plane)).run(next);
+  }
+}
+
+void reduce(Fold fold, const Tensor& out, const Tensor& input, const Dims& dims) {
+  if (out.numel() == 0) return;
+  const DType dtype = real_dtype(out.dtype());
+  Work work = work_of(input, dims);
+  work.data = detail::plane_data(input);
+  // One pass serves both planes of interleaved input.
+  if (input.numel() > 0 && detail::has_paired_planes(input) && input.dim() < max_rank) {
+    work.shape.push_back(2);
+    work.steps.push_back(1);
+    work.out_steps.push_back(out.impl().planes[1].offset - out.impl().planes[0].offset);
+    return Reducer(fold, dtype, detail::plane_data(out)).run(work);
+  }
+  for (int plane = 0; plane < detail::plane_count(out.dtype()); ++plane) {
+    const Reducer reducer(fold, dtype, detail::plane_data(out, plane));
+    if (input.numel() == 0 || plane >= detail::plane_count(input.dtype())) {
+      int64_t identity = fold == Fold::prod ? 1 : 0;
+      reducer.store({reinterpret_cast<std::byte*>(&identity), DType::int64, {out.numel()}, {0}, {1}});
+    } else {
+      work.data = detail::plane_data(input, plane);
+      reducer.run(work);
+    }
+  }
+}
+
+void add_reduction_kernels(const Writers& writers) {
+  writers.real({prims::op::sum, prims::op::prod, prims::op::amax, prims::op::amin}, reduction_kernel);
+  writers.complex({op::sum, op::sum_dims}, reduction_kernel);
+}
+
+}  // namespace argand::cpu

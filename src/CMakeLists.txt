@@ -1,19 +1,19 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 file(GLOB simd_sources CONFIGURE_DEPENDS cpu/*/simd/*.cpp)
-file(GLOB table_sources CONFIGURE_DEPENDS tables/*.cpp)
 list(REMOVE_ITEM sources ${simd_sources})
 
 # The bodies in each impl/ folder of the headers are compiled as one file.
 file(GLOB_RECURSE bodies RELATIVE ${PROJECT_SOURCE_DIR}/include CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.ipp)
 list(TRANSFORM bodies REPLACE "^argand/(.+)/impl/.+" "\\1" OUTPUT_VARIABLE layers)
 list(REMOVE_DUPLICATES layers)
+set(layer_folder ${CMAKE_CURRENT_BINARY_DIR}/layers)
 foreach(layer IN LISTS layers)
   set(includes ${bodies})
   list(FILTER includes INCLUDE REGEX "^argand/${layer}/impl/")
   list(TRANSFORM includes REPLACE ".+" "#include \"\\0\"\n")
   string(JOIN "" text ${includes})
-  file(CONFIGURE OUTPUT layers/${layer}.cpp CONTENT "${text}")
-  list(PREPEND sources ${CMAKE_CURRENT_BINARY_DIR}/layers/${layer}.cpp)
+  file(CONFIGURE OUTPUT ${layer_folder}/${layer}.cpp CONTENT "${text}")
+  list(PREPEND sources ${layer_folder}/${layer}.cpp)
 endforeach()
 
 set(isas portable)
@@ -45,11 +45,12 @@ target_link_libraries(argand PRIVATE ZLIB::ZLIB $<BUILD_INTERFACE:nlohmann_json:
 # Renaming Eigen keeps our copy of its inline functions apart from a consumer's, which may align differently.
 target_compile_definitions(argand PRIVATE Eigen=ArgandEigen EIGEN_DONT_PARALLELIZE ARGAND_VERSION="${PROJECT_VERSION}"
                            ARGAND_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
-# Only plain loops over elements gain from -O3, and the tables only call other ops; the rest would be build time.
+# Only plain loops over elements gain from -O3, and rules and decompositions only call other ops; the rest would be build time.
 target_compile_options(argand PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
 set_source_files_properties(cpu/elementwise/convert.cpp cpu/elementwise/integer.cpp cpu/engine/transfer.cpp cpu/index/kernels.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
-set_source_files_properties(${table_sources} io/files.cpp io/recording.cpp io/sigmf.cpp io/zip.cpp
+set_source_files_properties(${layer_folder}/complex.cpp ${layer_folder}/decomp.cpp
+                            io/files.cpp io/recording.cpp io/sigmf.cpp io/zip.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
 foreach(isa IN LISTS isas)

@@ -17,7 +17,6 @@ LAYERS = [
     "io",
     "jit",
     "cpu",
-    "tables",
 ]
 
 

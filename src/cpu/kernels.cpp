@@ -32,7 +32,9 @@ void add_kernels(Registry& registry) {
   add_fuser();
   add_indexing_kernels(writers);
   add_memory_kernels(writers);
-  add_order_kernels(writers);
+  add_extreme_kernels(writers);
+  add_scan_kernels(writers);
+  add_sort_kernels(writers);
   add_random_kernels(writers);
   add_reduction_kernels(writers);
   add_signal_kernels(writers);

@@ -28,7 +28,9 @@ struct Writers {
 void add_elementwise_kernels(Registry& registry);
 void add_indexing_kernels(const Writers& writers);
 void add_memory_kernels(const Writers& writers);
-void add_order_kernels(const Writers& writers);
+void add_extreme_kernels(const Writers& writers);
+void add_scan_kernels(const Writers& writers);
+void add_sort_kernels(const Writers& writers);
 void add_random_kernels(const Writers& writers);
 void add_reduction_kernels(const Writers& writers);
 void add_signal_kernels(const Writers& writers);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "argand/decomp/table.h"
+#include "argand/decomp/helpers.h"
 
 namespace argand::io {
 

@@ -76,7 +76,7 @@ void equation(const std::string& text) try {
   const std::size_t count = std::min({text.find_first_not_of("01234"), text.size(), std::size_t{4}});
   TensorList operands;
   for (const char rank : text.substr(0, count)) operands.push_back(ones(Dims{3, 1, 2, 2}.slice(4 - (rank - '0'), 4)));
-  detail::contracted(text.substr(count), operands, std::nullopt);
+  detail::einsum_decomp(text.substr(count), operands, std::nullopt);
 } catch (const Error&) {
 }
 

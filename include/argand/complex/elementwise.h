@@ -11,7 +11,7 @@
 #include "argand/complex/real_tensor.h"
 #include "argand/complex/rules.h"
 #include "argand/complex/variants.h"
-#include "argand/decomp/table.h"
+#include "argand/decomp/helpers.h"
 #include "argand/prims/elementwise_plan.h"
 
 namespace argand::detail {

@@ -46,7 +46,7 @@ inline Tensor dft_of_rows(const Tensor& x, bool forward) {
   return narrow(convolution, 1, n - 1, n) * chirp / padded;
 }
 
-inline Tensor dft_by_products(const Tensor& self, const Dims& dim, bool forward) {
+inline Tensor fft_c2c_rule(const Tensor& self, const Dims& dim, bool forward) {
   fft_c2c_meta(self, dim, forward);
   if (self.numel() == 0) return empty(self.shape(), self.dtype());
   Tensor x = self.to(compute_dtype(self.dtype()));
@@ -59,7 +59,7 @@ inline Tensor dft_by_products(const Tensor& self, const Dims& dim, bool forward)
 
 /// Each missing entry adds the conjugate of what its mirror image does, so the given ones count twice in a real part.
 /// The first entry and, for an even length, the last are their own images, and only their real parts count.
-inline Tensor real_inverse_dft(const Tensor& self, const Dims& dim, int64_t n) {
+inline Tensor fft_c2r_rule(const Tensor& self, const Dims& dim, int64_t n) {
   const Tensor result = fft_c2r_meta(self, dim, n);
   if (result.numel() == 0) return empty(result.shape(), result.dtype());
   const Tensor others = prims::fft_c2c(self.to(compute_dtype(self.dtype())), {dim.slice(0, dim.size() - 1), false});
@@ -68,11 +68,6 @@ inline Tensor real_inverse_dft(const Tensor& self, const Dims& dim, int64_t n) {
   const Tensor weighted = where(is_own_image, real(half), half * 2);
   const Tensor whole = prims::fft_c2c(resized_along(weighted, -1, n), {-1, false});
   return copy(empty(result.shape(), result.dtype()), transpose(real(whole), dim.back(), -1));
-}
-
-inline void add_fft_rules(Registry& registry) {
-  register_complex(registry, prims::op::fft_c2c, dft_by_products);
-  register_complex(registry, prims::op::fft_c2r, real_inverse_dft);
 }
 
 }  // namespace argand::detail

@@ -6,16 +6,12 @@
 namespace argand::detail {
 
 /// The real matrices [[X, -Y], [Y, X]] add and multiply as X + Y i does, so their exponential has that form too.
-inline Tensor exponential_by_real_blocks(const ComplexTensor& a) {
+inline Tensor matrix_exp_rule(const ComplexTensor& a) {
   const int64_t n = factorised_square_size(a);
   const Tensor left = cat({a.re(), a.im()}, -2);
   const Tensor right = cat({-a.im(), a.re()}, -2);
   const Tensor parts = narrow(prims::matrix_exp(cat({left, right}, -1)), -1, 0, n);
   return complex(narrow(parts, -2, 0, n), narrow(parts, -2, n, n));
-}
-
-inline void add_linalg_rules(Registry& registry) {
-  register_complex(registry, prims::op::matrix_exp, exponential_by_real_blocks);
 }
 
 }  // namespace argand::detail

@@ -6,7 +6,7 @@
 namespace argand::detail {
 
 /// (a + bi)(c + di) = (ac - bd) + ((a + b)(c + d) - ac - bd) i.
-inline Tensor three_real_products(const Tensor& self, const Tensor& other) {
+inline Tensor matmul_3m_rule(const Tensor& self, const Tensor& other) {
   if (!self.is_complex() || !other.is_complex()) return matmul(self, other);
   const DType dtype = promote_types(self.dtype(), other.dtype());
   const ComplexTensor x = self.to(compute_dtype(dtype));
@@ -14,11 +14,6 @@ inline Tensor three_real_products(const Tensor& self, const Tensor& other) {
   const Tensor ac = matmul(x.re(), y.re());
   const Tensor bd = matmul(x.im(), y.im());
   return ComplexTensor(ac - bd, matmul(x.re() + x.im(), y.re() + y.im()) - ac - bd).to(dtype);
-}
-
-inline void add_product_rules(Registry& registry) {
-  register_binary_nonlinear(registry, {prims::op::bmm, op::mm, op::bmm, op::mv, op::dot});
-  register_complex(registry, op::matmul_3m, three_real_products);
 }
 
 }  // namespace argand::detail

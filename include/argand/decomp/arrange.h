@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "argand/decomp/table.h"
+#include "argand/decomp/helpers.h"
 #include "argand/ops/arrange.h"
 #include "argand/ops/shape.h"
 
@@ -18,7 +18,7 @@ inline TensorList with_least_rank(TensorList tensors, int64_t rank) {
   return tensors;
 }
 
-inline Tensor concatenated(TensorList tensors, int64_t given_dim) {
+inline Tensor cat_decomp(TensorList tensors, int64_t given_dim) {
   const DType dtype = joint_dtype(tensors);
   // As in PyTorch, an empty vector joins anything, so that a loop can start from one.
   std::erase_if(tensors, [](const Tensor& tensor) { return tensor.shape() == Dims{0}; });
@@ -43,7 +43,7 @@ inline Tensor concatenated(TensorList tensors, int64_t given_dim) {
   return result;
 }
 
-inline Tensor stacked(const TensorList& tensors, int64_t given_dim) {
+inline Tensor stack_decomp(const TensorList& tensors, int64_t given_dim) {
   const DType dtype = joint_dtype(tensors);
   Dims shape = tensors[0].shape();
   for (const Tensor& tensor : tensors) {
@@ -58,7 +58,7 @@ inline Tensor stacked(const TensorList& tensors, int64_t given_dim) {
   return result;
 }
 
-inline Tensor block_diagonal(const TensorList& tensors) {
+inline Tensor block_diag_decomp(const TensorList& tensors) {
   const TensorList blocks = with_least_rank(tensors, 2);
   Dims shape{0, 0};
   for (const Tensor& block : blocks) {
@@ -84,10 +84,10 @@ inline void copy_rolled(const Tensor& out, const Tensor& source, const Dims& dim
   copy_rolled(slice(out, dim, 0, shift), slice(source, dim, -shift), dims, shifts, count - 1);
 }
 
-inline Tensor rolled(const Tensor& self, const Dims& shifts, const Dims& dims) {
+inline Tensor roll_decomp(const Tensor& self, const Dims& shifts, const Dims& dims) {
   ARGAND_CHECK(shifts.size() == std::max<int64_t>(dims.size(), 1), ValueError,
                "got shifts {} for dims {}, but needs one for each, or one for no dims", shifts, dims);
-  if (dims.empty()) return view(rolled(flatten(self), shifts, 0), self.shape());
+  if (dims.empty()) return view(roll_decomp(flatten(self), shifts, 0), self.shape());
   Dims net = Dims::filled(self.dim(), 0);
   for (int64_t i = 0; i < dims.size(); ++i) {
     const int64_t size = std::max<int64_t>(self.size(dims[i]), 1);
@@ -108,7 +108,7 @@ inline Tensor rolled(const Tensor& self, const Dims& shifts, const Dims& dims) {
   return result;
 }
 
-inline Tensor repeated(const Tensor& self, const Dims& repeats) {
+inline Tensor repeat_decomp(const Tensor& self, const Dims& repeats) {
   ARGAND_CHECK(repeats.size() >= self.dim() && std::ranges::all_of(repeats, [](int64_t count) { return count >= 0; }),
                ShapeError, "repeats {} needs a count of 0 or more for each dimension of shape {}", repeats,
                self.shape());
@@ -133,7 +133,7 @@ inline Tensor repeated(const Tensor& self, const Dims& repeats) {
 }
 
 template <bool upper>
-Tensor triangle_of(const Tensor& self, int64_t diagonal) {
+Tensor tril_triu_decomp(const Tensor& self, int64_t diagonal) {
   ARGAND_CHECK(self.dim() >= 2, ShapeError, "got shape {}, but needs a matrix or a batch of them", self.shape());
   if (self.numel() == 0) return clone(self);
   // The mask is constant along each diagonal, so its rows are windows on one vector.
@@ -155,9 +155,9 @@ Tensor with_part(const Tensor& self, const Tensor& src, View part_of) {
   return result;
 }
 
-inline void add_arrangement_decompositions(const Decomposer& decompose) {
-  decompose(op::cat, concatenated);
-  decompose(op::stack, stacked);
+inline void add_arrange_decompositions(const Decomposer& decompose) {
+  decompose(op::cat, cat_decomp);
+  decompose(op::stack, stack_decomp);
   decompose(op::hstack, [](const TensorList& tensors) {
     return cat(with_least_rank(tensors, 1), !tensors.empty() && tensors[0].dim() > 1 ? 1 : 0);
   });
@@ -166,20 +166,20 @@ inline void add_arrangement_decompositions(const Decomposer& decompose) {
     for (Tensor& tensor : tensors) tensor = tensor.dim() < 2 ? reshape(tensor, {tensor.numel(), 1}) : tensor;
     return cat(tensors, 1);
   });
-  decompose(op::block_diag, block_diagonal);
+  decompose(op::block_diag, block_diag_decomp);
   decompose(op::flip, [](Tensor self, const Dims& dims) {
     for (const int64_t dim : wrap_dims(dims, self.dim())) {
       if (self.dim() > 0) self = slice(self, dim, {}, {}, -1);
     }
     return clone(self);
   });
-  decompose(op::roll, rolled);
+  decompose(op::roll, roll_decomp);
   decompose(op::rot90, [](const Tensor& self, int64_t k, const Dims& dims) {
     ARGAND_CHECK(wrap_dims(dims, self.dim()).size() == 2, ValueError, "dims is {}, but must name two dimensions", dims);
     if (k % 2 == 0) return flip(self, k % 4 == 0 ? Dims() : dims);
     return transpose(flip(self, dims[(k & 3) == 1 ? 1 : 0]), dims[0], dims[1]);
   });
-  decompose(op::repeat, repeated);
+  decompose(op::repeat, repeat_decomp);
   decompose(op::tile, [](const Tensor& self, const Dims& dims) {
     return repeat(self, concat(Dims::filled(std::max<int64_t>(self.dim() - dims.size(), 0), 1), dims));
   });
@@ -197,8 +197,8 @@ inline void add_arrangement_decompositions(const Decomposer& decompose) {
     diagonal(result, offset, dim1, dim2) = self;
     return result;
   });
-  decompose(op::tril, triangle_of<false>);
-  decompose(op::triu, triangle_of<true>);
+  decompose(op::tril, tril_triu_decomp<false>);
+  decompose(op::triu, tril_triu_decomp<true>);
   decompose(op::slice_scatter, [](const Tensor& self, const Tensor& src, int64_t dim, std::optional<int64_t> start,
                                   std::optional<int64_t> end, int64_t step) {
     return with_part(self, src, [&](const Tensor& whole) { return slice(whole, dim, start, end, step); });

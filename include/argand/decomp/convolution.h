@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "argand/decomp/table.h"
+#include "argand/decomp/helpers.h"
 #include "argand/ops/arrange.h"
 #include "argand/ops/convolution.h"
 #include "argand/ops/indexing.h"
@@ -144,9 +144,9 @@ inline Sliding sliding_of(const Tensor& input, const Tensor& weight, const Dims&
   return {weight.dim() - 2, weight.shape().slice(2, weight.dim()), stride, padding, dilation};
 }
 
-inline Tensor convolved(const Tensor& input, const Tensor& weight, const std::optional<Tensor>& bias,
-                        const Dims& stride, const Dims& padding, const Dims& dilation, bool transposed,
-                        const Dims& output_padding, int64_t groups) {
+inline Tensor convolution_decomp(const Tensor& input, const Tensor& weight, const std::optional<Tensor>& bias,
+                                 const Dims& stride, const Dims& padding, const Dims& dilation, bool transposed,
+                                 const Dims& output_padding, int64_t groups) {
   const Sliding sliding = sliding_of(input, weight, stride, padding, dilation, groups);
   return transposed ? transposed_convolution(input, weight, bias, sliding, output_padding, groups)
                     : correlated(input, weight, bias, sliding, groups);
@@ -159,8 +159,8 @@ Tensor with_batch(const Tensor& x, int64_t rank, Batched op) {
   return x.dim() == rank + 2 ? op(x) : squeeze(op(unsqueeze(x, 0)), 0);
 }
 
-inline Tensor convolved_by_mode(const Tensor& input, const Tensor& weight, const std::optional<Tensor>& bias,
-                                const Dims& stride, const std::string& mode, const Dims& dilation, int64_t groups) {
+inline Tensor conv_padding_decomp(const Tensor& input, const Tensor& weight, const std::optional<Tensor>& bias,
+                                  const Dims& stride, const std::string& mode, const Dims& dilation, int64_t groups) {
   ARGAND_CHECK(mode == "valid" || mode == "same", ValueError,
                "padding is '{}', but must be 'valid', 'same' or a list of sizes", mode);
   Sliding sliding = sliding_of(input, weight, stride, 0, dilation, groups);
@@ -186,7 +186,7 @@ inline void add_convolutions(const Decomposer& decompose, int64_t rank, const Op
   decompose(by_mode, [rank](const Tensor& input, const Tensor& weight, Bias bias, const Dims& stride,
                             const std::string& mode, const Dims& dilation, int64_t groups) {
     return with_batch(input, rank, [&](const Tensor& x) {
-      return convolved_by_mode(x, weight, bias, stride, mode, dilation, groups);
+      return conv_padding_decomp(x, weight, bias, stride, mode, dilation, groups);
     });
   });
   decompose(transposed, [rank](const Tensor& input, const Tensor& weight, Bias bias, const Dims& stride,
@@ -198,8 +198,8 @@ inline void add_convolutions(const Decomposer& decompose, int64_t rank, const Op
 }
 
 template <int64_t rank>
-Tensor window_means(const Tensor& self, const Dims& kernel_size, const Dims& stride, const Dims& padding,
-                    bool ceil_mode, bool count_include_pad, std::optional<int64_t> divisor_override) {
+Tensor avg_pool_decomp(const Tensor& self, const Dims& kernel_size, const Dims& stride, const Dims& padding,
+                       bool ceil_mode, bool count_include_pad, std::optional<int64_t> divisor_override) {
   check_inexact(self.dtype());
   check_channels_and_batch(self, rank);
   ARGAND_CHECK(divisor_override != 0, ValueError, "divisor_override is 0, but must be nonzero or none");
@@ -226,16 +226,16 @@ Tensor window_means(const Tensor& self, const Dims& kernel_size, const Dims& str
   return (divisor_override ? totals / *divisor_override : totals / counts).to(self.dtype());
 }
 
-inline Tensor windows_as_columns(const Tensor& self, const Dims& kernel_size, const Dims& dilation, const Dims& padding,
-                                 const Dims& stride) {
+inline Tensor im2col_decomp(const Tensor& self, const Dims& kernel_size, const Dims& dilation, const Dims& padding,
+                            const Dims& stride) {
   check_channels_and_batch(self, 2);
   const Tensor windows = Sliding(2, kernel_size, stride, padding, dilation).windows(self);
   const Tensor by_tap = movedim(windows, {-2, -1}, {-4, -3});
   return flatten(flatten(copy_(empty(by_tap.shape(), self.dtype()), by_tap), -2), -4, -2);
 }
 
-inline Tensor columns_added_back(const Tensor& self, const Dims& output_size, const Dims& kernel_size,
-                                 const Dims& dilation, const Dims& padding, const Dims& stride) {
+inline Tensor col2im_decomp(const Tensor& self, const Dims& output_size, const Dims& kernel_size, const Dims& dilation,
+                            const Dims& padding, const Dims& stride) {
   check_channels_and_batch(self, 1);
   const Dims image = per_dimension(output_size, 2, 0, "output_size");
   const int64_t pixels = checked_numel(image);
@@ -251,18 +251,18 @@ inline Tensor columns_added_back(const Tensor& self, const Dims& output_size, co
 }
 
 inline void add_convolution_decompositions(const Decomposer& decompose) {
-  decompose(op::convolution, convolved);
+  decompose(op::convolution, convolution_decomp);
   add_convolutions(decompose, 1, op::conv1d, op::conv1d_padding, op::conv_transpose1d);
   add_convolutions(decompose, 2, op::conv2d, op::conv2d_padding, op::conv_transpose2d);
   add_convolutions(decompose, 3, op::conv3d, op::conv3d_padding, op::conv_transpose3d);
   decompose(op::avg_pool1d, [](const Tensor& self, const Dims& kernel_size, const Dims& stride, const Dims& padding,
                                bool ceil_mode, bool count_include_pad) {
-    return window_means<1>(self, kernel_size, stride, padding, ceil_mode, count_include_pad, {});
+    return avg_pool_decomp<1>(self, kernel_size, stride, padding, ceil_mode, count_include_pad, {});
   });
-  decompose(op::avg_pool2d, window_means<2>);
-  decompose(op::avg_pool3d, window_means<3>);
-  decompose(op::im2col, windows_as_columns);
-  decompose(op::col2im, columns_added_back);
+  decompose(op::avg_pool2d, avg_pool_decomp<2>);
+  decompose(op::avg_pool3d, avg_pool_decomp<3>);
+  decompose(op::im2col, im2col_decomp);
+  decompose(op::col2im, col2im_decomp);
 }
 
 }  // namespace argand::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "argand/decomp/table.h"
+#include "argand/decomp/helpers.h"
 #include "argand/prims/memory.h"
 
 namespace argand::detail {

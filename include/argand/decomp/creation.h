@@ -2,12 +2,12 @@
 
 #include <cmath>
 
-#include "argand/decomp/table.h"
+#include "argand/decomp/helpers.h"
 #include "argand/prims/memory.h"
 
 namespace argand::detail {
 
-inline Tensor stepped_range(const Scalar& start, const Scalar& end, const Scalar& step, std::optional<DType> given) {
+inline Tensor arange_decomp(const Scalar& start, const Scalar& end, const Scalar& step, std::optional<DType> given) {
   const DType natural = promote_types(result_type(start, end, step), DType::int64);
   const DType dtype = given.value_or(natural);
   ARGAND_CHECK(!is_complex(natural) && dtype != DType::bool_, TypeError,
@@ -61,10 +61,10 @@ inline void add_creation_decompositions(const Decomposer& decompose) {
   decompose(op::scalar_tensor, [](const Scalar& s, Given dtype) {
     return prims::scalar_tensor(s, dtype.value_or(inexact_dtype(result_type(s))));
   });
-  decompose(op::arange, [](const Scalar& end, Given dtype) { return stepped_range(0, end, 1, dtype); });
+  decompose(op::arange, [](const Scalar& end, Given dtype) { return arange_decomp(0, end, 1, dtype); });
   decompose(op::arange_start,
-            [](const Scalar& start, const Scalar& end, Given dtype) { return stepped_range(start, end, 1, dtype); });
-  decompose(op::arange_step, stepped_range);
+            [](const Scalar& start, const Scalar& end, Given dtype) { return arange_decomp(start, end, 1, dtype); });
+  decompose(op::arange_step, arange_decomp);
   decompose(op::eye, [](int64_t n, Given dtype) { return eye(n, n, dtype); });
   decompose(op::eye_m, [](int64_t n, int64_t m, Given dtype) {
     Tensor result = zeros({n, m}, dtype);

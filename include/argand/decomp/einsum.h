@@ -6,7 +6,7 @@
 #include <cmath>
 #include <utility>
 
-#include "argand/decomp/table.h"
+#include "argand/decomp/helpers.h"
 #include "argand/ops/einsum.h"
 #include "argand/ops/product.h"
 #include "argand/ops/reduction.h"
@@ -237,7 +237,7 @@ class Contraction {
   Dims uses_ = Dims::filled(Equation::label_count, 0);  // By the terms and the output.
 };
 
-inline Tensor contracted(const std::string& text, const TensorList& tensors, const OptionalDims& path) {
+inline Tensor einsum_decomp(const std::string& text, const TensorList& tensors, const OptionalDims& path) {
   DType dtype = joint_dtype(tensors);
   ARGAND_CHECK(!path || path->size() == 2 * (std::ssize(tensors) - 1), ValueError,
                "path is {}, but {} operands need {} pairs", Dims(*path), tensors.size(), tensors.size() - 1);
@@ -253,5 +253,7 @@ inline Tensor contracted(const std::string& text, const TensorList& tensors, con
   }
   return to(work.result(), dtype, false, tensors.size() == 1);  // A lone operand may have only been viewed.
 }
+
+inline void add_einsum_decompositions(const Decomposer& decompose) { decompose(op::einsum, einsum_decomp); }
 
 }  // namespace argand::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "argand/decomp/table.h"
+#include "argand/decomp/helpers.h"
 #include "argand/ops/arrange.h"
 #include "argand/ops/fft.h"
 #include "argand/prims/meta/fft.h"
@@ -68,19 +68,19 @@ Tensor scaled_fft(const Tensor& self, const Dims& dim, int64_t normalization, La
   return (scale == 1 ? result : result * scale).to(model.dtype());
 }
 
-inline Tensor frequency_shift(const Tensor& self, const OptionalDims& dim, bool inverse) {
+inline Tensor fftshift_decomp(const Tensor& self, const OptionalDims& dim, bool inverse) {
   const Dims dims = dim ? fft_dims(self, *dim) : Dims::range(0, self.dim());
   Dims shifts = pick(self.shape(), dims);
   for (int64_t& shift : shifts) shift = inverse ? shift - shift / 2 : shift / 2;
   return dims.empty() ? clone(self) : roll(self, shifts, dims);
 }
 
-inline Tensor frequencies(int64_t n, double d, std::optional<DType> dtype, bool onesided) {
+inline Tensor fftfreq_decomp(int64_t n, double d, std::optional<DType> dtype, bool onesided) {
   ARGAND_CHECK(n >= 0, ValueError, "n is {}, but must be 0 or more", n);
   ARGAND_CHECK(is_inexact(dtype.value_or(DType::float32)), TypeError,
                "dtype is {}, but frequencies need a floating-point or complex one", *dtype);
   const Tensor bins = onesided ? arange(n / 2 + 1, DType::float64)
-                               : frequency_shift(arange(-(n / 2), n - n / 2, DType::float64), {}, true);
+                               : fftshift_decomp(arange(-(n / 2), n - n / 2, DType::float64), {}, true);
   return (bins / (static_cast<double>(n) * d)).to(dtype.value_or(DType::float32));
 }
 
@@ -109,13 +109,13 @@ inline void add_fft_decompositions(const Decomposer& decompose) {
     return onesided ? contiguous(narrow(whole, dim.back(), 0, result.size(dim.back()))) : whole;
   });
   decompose(fft::op::fftshift,
-            [](const Tensor& self, const OptionalDims& dim) { return frequency_shift(self, dim, false); });
+            [](const Tensor& self, const OptionalDims& dim) { return fftshift_decomp(self, dim, false); });
   decompose(fft::op::ifftshift,
-            [](const Tensor& self, const OptionalDims& dim) { return frequency_shift(self, dim, true); });
+            [](const Tensor& self, const OptionalDims& dim) { return fftshift_decomp(self, dim, true); });
   decompose(fft::op::fftfreq,
-            [](int64_t n, double d, std::optional<DType> dtype) { return frequencies(n, d, dtype, false); });
+            [](int64_t n, double d, std::optional<DType> dtype) { return fftfreq_decomp(n, d, dtype, false); });
   decompose(fft::op::rfftfreq,
-            [](int64_t n, double d, std::optional<DType> dtype) { return frequencies(n, d, dtype, true); });
+            [](int64_t n, double d, std::optional<DType> dtype) { return fftfreq_decomp(n, d, dtype, true); });
 }
 
 }  // namespace argand::detail

@@ -3,7 +3,7 @@
 // Ops that read or write by position along one dimension. A write touches only the elements that it names; its
 // functional form is the same write to a copy.
 
-#include "argand/decomp/table.h"
+#include "argand/decomp/helpers.h"
 #include "argand/ops/indexing.h"
 #include "argand/ops/shape.h"
 #include "argand/prims/indexing.h"
@@ -67,14 +67,14 @@ inline void scatter_into(const Tensor& target, int64_t dim, const Tensor& index,
   }
 }
 
-inline Tensor gathered(const Tensor& self, int64_t given_dim, const Tensor& index, bool /*sparse_grad*/) {
+inline Tensor gather_decomp(const Tensor& self, int64_t given_dim, const Tensor& index, bool /*sparse_grad*/) {
   const int64_t dim = wrap_dim(given_dim, self.dim());
   const Tensor positions = with_a_dim(as_positions(index));
   if (index.numel() == 0) return empty(index.shape(), self.dtype());
   return view(prims::gather(corner_for(self, positions, dim, "self"), dim, positions), index.shape());
 }
 
-inline Tensor selected_entries(const Tensor& self, int64_t dim, const Tensor& index) {
+inline Tensor index_select_decomp(const Tensor& self, int64_t dim, const Tensor& index) {
   ARGAND_CHECK(self.dim() > 0 || index.numel() == 1, ShapeError, "a 0-d tensor takes one position, but got {}",
                index.numel());
   const Tensor lines = with_a_dim(self);
@@ -82,7 +82,7 @@ inline Tensor selected_entries(const Tensor& self, int64_t dim, const Tensor& in
   return self.dim() > 0 ? result : squeeze(result);
 }
 
-inline Tensor taken_along(const Tensor& self, const Tensor& indices, std::optional<int64_t> given_dim) {
+inline Tensor take_along_dim_decomp(const Tensor& self, const Tensor& indices, std::optional<int64_t> given_dim) {
   if (!given_dim) return take(self, flatten(indices));
   ARGAND_CHECK(self.dim() == indices.dim(), ShapeError, "self is {} and indices {}, but they must have one rank",
                self.shape(), indices.shape());
@@ -94,7 +94,7 @@ inline Tensor taken_along(const Tensor& self, const Tensor& indices, std::option
 }
 
 template <bool accumulate>
-Tensor scatter_elements(const Tensor& self, int64_t given_dim, const Tensor& index, const Tensor& src) {
+Tensor scatter_decomp(const Tensor& self, int64_t given_dim, const Tensor& index, const Tensor& src) {
   check_writable(self);
   const int64_t dim = wrap_dim(given_dim, self.dim());
   const Tensor positions = with_a_dim(as_positions(index));
@@ -105,7 +105,7 @@ Tensor scatter_elements(const Tensor& self, int64_t given_dim, const Tensor& ind
 }
 
 template <bool accumulate>
-Tensor scatter_entries(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& source) {
+Tensor index_copy_add_decomp(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& source) {
   const Tensor lines = with_a_dim(self);
   const Tensor positions = spread_over(lines, dim, as_position_vector(index));
   ARGAND_CHECK(with_a_dim(source).shape() == positions.shape(), ShapeError,
@@ -115,7 +115,7 @@ Tensor scatter_entries(const Tensor& self, int64_t dim, const Tensor& index, con
   return self;
 }
 
-inline Tensor fill_entries(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& value) {
+inline Tensor index_fill_decomp(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& value) {
   const Tensor lines = with_a_dim(self);
   const Tensor positions = spread_over(lines, dim, prims::wrap_index(as_position_vector(index), lines.size(dim)));
   prims::scatter_(lines, dim, positions, expand(as_fill_value(self, value), positions.shape()), false);
@@ -134,9 +134,9 @@ inline void decompose_as_write(const Decomposer& decompose, const Op& functional
 }
 
 inline void add_gather_decompositions(const Decomposer& decompose) {
-  decompose(op::gather, gathered);
-  decompose(op::index_select, selected_entries);
-  decompose(op::take_along_dim, taken_along);
+  decompose(op::gather, gather_decomp);
+  decompose(op::index_select, index_select_decomp);
+  decompose(op::take_along_dim, take_along_dim_decomp);
   decompose(op::take, [](const Tensor& self, const Tensor& index) {
     return view(index_select(flatten(self), 0, flatten(prims::wrap_index(as_positions(index), self.numel()))),
                 index.shape());
@@ -146,23 +146,23 @@ inline void add_gather_decompositions(const Decomposer& decompose) {
     ARGAND_CHECK(weight.dim() == 2, ShapeError, "weight has shape {}, but must be a matrix", weight.shape());
     return view(index_select(weight, 0, flatten(indices)), concat(indices.shape(), weight.size(1)));
   });
-  decompose_as_write(decompose, op::scatter, op::scatter_, scatter_elements<false>);
-  decompose_as_write(decompose, op::scatter_add, op::scatter_add_, scatter_elements<true>);
+  decompose_as_write(decompose, op::scatter, op::scatter_, scatter_decomp<false>);
+  decompose_as_write(decompose, op::scatter_add, op::scatter_add_, scatter_decomp<true>);
   decompose_as_write(decompose, op::scatter_value, op::scatter_value_,
                      [](const Tensor& self, int64_t dim, const Tensor& index, const Scalar& value) {
                        return scatter_(self, dim, index, expand(scalar_tensor(value, self.dtype()), index.shape()));
                      });
-  decompose_as_write(decompose, op::index_copy, op::index_copy_, scatter_entries<false>);
+  decompose_as_write(decompose, op::index_copy, op::index_copy_, index_copy_add_decomp<false>);
   decompose_as_write(
       decompose, op::index_add, op::index_add_,
       [](const Tensor& self, int64_t dim, const Tensor& index, const Tensor& source, const Scalar& alpha) {
         const Tensor factor = scalar_tensor(alpha, self.dtype());
-        return scatter_entries<true>(self, dim, index, alpha == 1 ? source : storable_in(self, source) * factor);
+        return index_copy_add_decomp<true>(self, dim, index, alpha == 1 ? source : storable_in(self, source) * factor);
       });
-  decompose_as_write(decompose, op::index_fill_tensor, op::index_fill_tensor_, fill_entries);
+  decompose_as_write(decompose, op::index_fill_tensor, op::index_fill_tensor_, index_fill_decomp);
   decompose_as_write(decompose, op::index_fill, op::index_fill_,
                      [](const Tensor& self, int64_t dim, const Tensor& index, const Scalar& value) {
-                       return fill_entries(self, dim, index, scalar_tensor(value, self.dtype()));
+                       return index_fill_decomp(self, dim, index, scalar_tensor(value, self.dtype()));
                      });
 }
 

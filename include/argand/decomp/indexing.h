@@ -56,7 +56,7 @@ struct MergedIndex {
   }
 };
 
-inline Tensor put_values(const Tensor& self, const TensorList& indices, const Tensor& values, bool accumulate) {
+inline Tensor index_put_decomp(const Tensor& self, const TensorList& indices, const Tensor& values, bool accumulate) {
   check_writable(self);
   const MergedIndex index(self, indices);
   Tensor source = storable_in(self, values);
@@ -75,7 +75,7 @@ inline void check_mask(const Tensor& mask) {
                mask.dtype());
 }
 
-inline Tensor filled_in_order(const Tensor& self, const Tensor& mask, const Tensor& source) {
+inline Tensor masked_scatter_decomp(const Tensor& self, const Tensor& mask, const Tensor& source) {
   check_mask(mask);
   const Tensor values = flatten(storable_in(self, source));
   const Dims shape = broadcast_shapes(self.shape(), mask.shape());
@@ -88,7 +88,7 @@ inline Tensor filled_in_order(const Tensor& self, const Tensor& mask, const Tens
   return where(mask, view(next, shape), self);
 }
 
-inline Tensor nonzero_indices(const Tensor& self) {
+inline Tensor nonzero_decomp(const Tensor& self) {
   Tensor rest = prims::nonzero(flatten(self.to(DType::bool_)));
   Tensor result = empty({rest.numel(), self.dim()}, DType::int64);
   for (int64_t dim = self.dim() - 1; dim > 0 && rest.numel() > 0; --dim) {
@@ -100,7 +100,7 @@ inline Tensor nonzero_indices(const Tensor& self) {
   return result;
 }
 
-inline Tensor counts_by_bin(const Tensor& self, const std::optional<Tensor>& weights, int64_t minlength) {
+inline Tensor bincount_decomp(const Tensor& self, const std::optional<Tensor>& weights, int64_t minlength) {
   ARGAND_CHECK(is_integer(self.dtype()), TypeError, "got {}, but needs integers", self.dtype());
   ARGAND_CHECK(self.dim() == 1 && (!weights || weights->shape() == self.shape()), ShapeError,
                "self is {}, but must be a vector, as long as any weights", self.shape());
@@ -114,8 +114,8 @@ inline Tensor counts_by_bin(const Tensor& self, const std::optional<Tensor>& wei
   return real_dtype(terms.dtype()) == DType::float32 ? totals.to(terms.dtype()) : totals;
 }
 
-inline Tensor repeated_evenly(const Tensor& self, int64_t repeats, std::optional<int64_t> given_dim,
-                              std::optional<int64_t> output_size) {
+inline Tensor repeat_interleave_decomp(const Tensor& self, int64_t repeats, std::optional<int64_t> given_dim,
+                                       std::optional<int64_t> output_size) {
   ARGAND_CHECK(repeats >= 0, ValueError, "repeats is {}, but must be 0 or more", repeats);
   const Tensor lines = given_dim ? with_a_dim(self) : flatten(self);
   const int64_t dim = wrap_dim(given_dim.value_or(0), lines.dim());
@@ -127,8 +127,8 @@ inline Tensor repeated_evenly(const Tensor& self, int64_t repeats, std::optional
   return result;
 }
 
-inline Tensor repeated_unevenly(const Tensor& self, const Tensor& repeats, std::optional<int64_t> given_dim,
-                                std::optional<int64_t> output_size) {
+inline Tensor repeat_interleave_tensor_decomp(const Tensor& self, const Tensor& repeats,
+                                              std::optional<int64_t> given_dim, std::optional<int64_t> output_size) {
   const Tensor lines = given_dim ? with_a_dim(self) : flatten(self);
   const int64_t dim = given_dim.value_or(0);
   ARGAND_CHECK(repeats.dim() <= 1 && (repeats.numel() == 1 || repeats.numel() == lines.size(dim)), ShapeError,
@@ -149,7 +149,7 @@ inline void add_indexing_decompositions(const Decomposer& decompose) {
     return view(index_select(reshape(index.source, index.merged_shape), index.dim, flatten(index.positions)),
                 index.result_shape);
   });
-  decompose_as_write(decompose, op::index_put, op::index_put_, put_values);
+  decompose_as_write(decompose, op::index_put, op::index_put_, index_put_decomp);
   decompose(op::masked_fill_tensor, [](const Tensor& self, const Tensor& mask, const Tensor& value) {
     check_mask(mask);
     return where(mask, as_fill_value(self, value), self);
@@ -157,17 +157,17 @@ inline void add_indexing_decompositions(const Decomposer& decompose) {
   decompose(op::masked_fill, [](const Tensor& self, const Tensor& mask, const Scalar& value) {
     return masked_fill(self, mask, scalar_tensor(value, self.dtype()));
   });
-  decompose(op::masked_scatter, filled_in_order);
+  decompose(op::masked_scatter, masked_scatter_decomp);
   register_in_place(decompose.registry, {op::masked_fill_, op::masked_fill_tensor_, op::masked_scatter_});
   decompose(op::masked_select, [](const Tensor& self, const Tensor& mask) {
     check_mask(mask);
     const TensorList both = broadcast_tensors({self, mask});
     return index_select(flatten(both[0]), 0, prims::nonzero(flatten(both[1])));
   });
-  decompose(op::nonzero, nonzero_indices);
-  decompose(op::bincount, counts_by_bin);
-  decompose(op::repeat_interleave, repeated_evenly);
-  decompose(op::repeat_interleave_tensor, repeated_unevenly);
+  decompose(op::nonzero, nonzero_decomp);
+  decompose(op::bincount, bincount_decomp);
+  decompose(op::repeat_interleave, repeat_interleave_decomp);
+  decompose(op::repeat_interleave_tensor, repeat_interleave_tensor_decomp);
 }
 
 }  // namespace argand::detail

@@ -17,7 +17,7 @@ inline TensorList all_rounded_to(TensorList results, DType dtype) {
   return results;
 }
 
-inline TensorList hermitian_eigenpairs(const Tensor& a, const std::string& triangle, bool compute_v) {
+inline TensorList eigh_decomp(const Tensor& a, const std::string& triangle, bool compute_v) {
   const bool upper = triangle == "U" || triangle == "u";
   ARGAND_CHECK(upper || triangle == "L" || triangle == "l", ValueError, "UPLO is '{}', but must be L or U", triangle);
   check_square(a);
@@ -25,7 +25,7 @@ inline TensorList hermitian_eigenpairs(const Tensor& a, const std::string& trian
   return all_rounded_to({values, vectors}, a.dtype());
 }
 
-inline TensorList general_eigenpairs(const Tensor& a, bool compute_v) {
+inline TensorList eig_decomp(const Tensor& a, bool compute_v) {
   const auto [values, vectors] = prims::eig(factorisable(a), compute_v);
   return all_rounded_to({values, vectors}, a.dtype());
 }
@@ -53,8 +53,7 @@ inline Tensor rows_divided(const Tensor& matrix, const Tensor& values, const Ten
   return matrix / unsqueeze(where(kept, values, std::numeric_limits<double>::infinity()), -1);
 }
 
-inline Tensor pseudoinverse(const Tensor& self, std::optional<double> atol, std::optional<double> rtol,
-                            bool hermitian) {
+inline Tensor pinv_decomp(const Tensor& self, std::optional<double> atol, std::optional<double> rtol, bool hermitian) {
   const Tensor a = factorisable(self);
   const auto from = [&](const Tensor& u, const Tensor& values, const Tensor& v) {
     return matmul(v, rows_divided(mH(u), values, significant(values, a, atol, rtol))).to(self.dtype());
@@ -67,13 +66,14 @@ inline Tensor pseudoinverse(const Tensor& self, std::optional<double> atol, std:
   return from(u, values, mH(vh));
 }
 
-inline Tensor rank_of(const Tensor& self, std::optional<double> atol, std::optional<double> rtol, bool hermitian) {
+inline Tensor matrix_rank_decomp(const Tensor& self, std::optional<double> atol, std::optional<double> rtol,
+                                 bool hermitian) {
   const Tensor a = factorisable(self);
   return sum(significant(hermitian ? prims::eigh(a, false).eigenvalues : prims::svdvals(a), a, atol, rtol), -1);
 }
 
-inline TensorList least_squares(const Tensor& self, const Tensor& given, std::optional<double> rcond,
-                                const OptionalName& chosen) {
+inline TensorList lstsq_decomp(const Tensor& self, const Tensor& given, std::optional<double> rcond,
+                               const OptionalName& chosen) {
   const std::string driver = chosen.value_or("gelsy");
   const bool gives_values = driver == "gelsd" || driver == "gelss";
   ARGAND_CHECK(gives_values || driver == "gelsy" || driver == "gels", ValueError,
@@ -111,7 +111,8 @@ Tensor norm_over(const Tensor& self, const Dims& dim, bool keepdim, std::optiona
   return restore_dims(norm(a), reduced_dims(self, dims), keepdim).to(real_dtype(dtype));
 }
 
-inline Tensor induced_norm(const Tensor& self, double ord, const Dims& dim, bool keepdim, std::optional<DType> dtype) {
+inline Tensor matrix_norm_decomp(const Tensor& self, double ord, const Dims& dim, bool keepdim,
+                                 std::optional<DType> dtype) {
   const double order = std::abs(ord);
   ARGAND_CHECK(order == 1 || order == 2 || std::isinf(order), ValueError,
                "the order is {}, but for a matrix must be 1, 2, inf, one of their negatives, fro or nuc", ord);
@@ -121,8 +122,8 @@ inline Tensor induced_norm(const Tensor& self, double ord, const Dims& dim, bool
   });
 }
 
-inline Tensor named_norm(const Tensor& self, const std::string& ord, const Dims& dim, bool keepdim,
-                         std::optional<DType> dtype) {
+inline Tensor matrix_norm_named_decomp(const Tensor& self, const std::string& ord, const Dims& dim, bool keepdim,
+                                       std::optional<DType> dtype) {
   ARGAND_CHECK(ord == "fro" || ord == "nuc", ValueError, "the order is '{}', but must be fro, nuc or a number", ord);
   return norm_over(self, dim, keepdim, dtype, [&](const Tensor& a) {
     return ord == "fro" ? linalg::vector_norm(a, 2, {-2, -1}) : sum(prims::svdvals(a), -1);
@@ -136,8 +137,8 @@ inline Dims norm_dims(const Tensor& self, const OptionalDims& dim) {
   return dims;
 }
 
-inline Tensor any_norm(const Tensor& self, const std::optional<Scalar>& ord, const OptionalDims& dim, bool keepdim,
-                       std::optional<DType> dtype) {
+inline Tensor norm_decomp(const Tensor& self, const std::optional<Scalar>& ord, const OptionalDims& dim, bool keepdim,
+                          std::optional<DType> dtype) {
   if (!ord && !dim) return linalg::vector_norm(self, 2, {}, keepdim, dtype);
   const Dims dims = norm_dims(self, dim);
   if (ord && dims.size() == 2) return linalg::matrix_norm(self, *ord, dims, keepdim, dtype);
@@ -146,7 +147,7 @@ inline Tensor any_norm(const Tensor& self, const std::optional<Scalar>& ord, con
 
 /// norm(a) norm(inv(a)), which is infinite for a singular matrix.
 template <class Order>
-Tensor condition_by_inverse(const Tensor& self, const Order& ord) {
+Tensor cond_by_inverse(const Tensor& self, const Order& ord) {
   const Tensor a = factorisable(self);
   const Tensor size = linalg::matrix_norm(a, ord);
   const auto [inverse, info] = linalg::inv_ex(a);
@@ -155,7 +156,7 @@ Tensor condition_by_inverse(const Tensor& self, const Order& ord) {
                     self.dtype());
 }
 
-inline Tensor condition_by_values(const Tensor& self, bool inverted) {
+inline Tensor cond_by_values(const Tensor& self, bool inverted) {
   const Tensor values = prims::svdvals(factorisable(self));
   if (values.size(-1) == 0) return rounded_to(sum(values, -1), self.dtype());
   const Tensor largest = select(values, -1, 0);
@@ -164,7 +165,7 @@ inline Tensor condition_by_values(const Tensor& self, bool inverted) {
   return rounded_to(inverted ? smallest / nonzero : nonzero / smallest, self.dtype());
 }
 
-inline Tensor power_by_squaring(const Tensor& self, int64_t n) {
+inline Tensor matrix_power_decomp(const Tensor& self, int64_t n) {
   check_square(self);
   if (n == 0 || n == 1) return clone(n == 0 ? identity_like(self) : self);
   Tensor square = n < 0 ? linalg::inv(factorisable(self)) : in_compute_dtype(self);
@@ -177,7 +178,7 @@ inline Tensor power_by_squaring(const Tensor& self, int64_t n) {
 }
 
 /// The order comes from the classic dynamic programme over runs of the chain.
-inline Tensor chain_product(const TensorList& tensors) {
+inline Tensor multi_dot_decomp(const TensorList& tensors) {
   const std::size_t count = tensors.size();
   ARGAND_CHECK(count >= 2, ValueError, "got {} tensors, but needs at least two", count);
   const DType dtype = joint_dtype(tensors);
@@ -209,7 +210,7 @@ inline Tensor chain_product(const TensorList& tensors) {
   return product(product, 0, count - 1).to(dtype);
 }
 
-inline Tensor cross_product(const Tensor& self, const Tensor& other, int64_t dim) {
+inline Tensor cross_decomp(const Tensor& self, const Tensor& other, int64_t dim) {
   ARGAND_CHECK(self.dim() == other.dim() && self.dim() > 0 && self.size(dim) == 3 && other.size(dim) == 3, ShapeError,
                "got shapes {} and {}, but needs equal ranks and size 3 in dimension {}", self.shape(), other.shape(),
                dim);
@@ -220,7 +221,7 @@ inline Tensor cross_product(const Tensor& self, const Tensor& other, int64_t dim
   return stack({minor(1, 2), minor(2, 0), minor(0, 1)}, dim).to(dtype);
 }
 
-inline Tensor vandermonde(const Tensor& given, std::optional<int64_t> count) {
+inline Tensor vander_decomp(const Tensor& given, std::optional<int64_t> count) {
   const Tensor x = with_a_dim(given);
   const int64_t columns = count.value_or(x.size(-1));
   ARGAND_CHECK(columns >= 0, ValueError, "N is {}, but must not be negative", columns);
@@ -232,12 +233,11 @@ inline void add_linalg_decompositions(const Decomposer& decompose) {
     const auto [q, r] = prims::qr(factorisable(a), mode);
     return all_rounded_to({q, r}, a.dtype());
   });
-  decompose(op::linalg_eigh,
-            [](const Tensor& a, const std::string& uplo) { return hermitian_eigenpairs(a, uplo, true); });
+  decompose(op::linalg_eigh, [](const Tensor& a, const std::string& uplo) { return eigh_decomp(a, uplo, true); });
   decompose(op::linalg_eigvalsh,
-            [](const Tensor& a, const std::string& uplo) { return hermitian_eigenpairs(a, uplo, false)[0]; });
-  decompose(op::linalg_eig, [](const Tensor& a) { return general_eigenpairs(a, true); });
-  decompose(op::linalg_eigvals, [](const Tensor& a) { return general_eigenpairs(a, false)[0]; });
+            [](const Tensor& a, const std::string& uplo) { return eigh_decomp(a, uplo, false)[0]; });
+  decompose(op::linalg_eig, [](const Tensor& a) { return eig_decomp(a, true); });
+  decompose(op::linalg_eigvals, [](const Tensor& a) { return eig_decomp(a, false)[0]; });
   decompose(op::linalg_svd, [](const Tensor& a, bool full_matrices, const OptionalName& driver) {
     check_no_driver(driver);
     const auto [u, values, vh] = prims::svd(factorisable(a), {full_matrices});
@@ -247,28 +247,29 @@ inline void add_linalg_decompositions(const Decomposer& decompose) {
     check_no_driver(driver);
     return rounded_to(prims::svdvals(factorisable(a)), a.dtype());
   });
-  decompose(op::linalg_pinv, pseudoinverse);
-  decompose(op::linalg_matrix_rank, rank_of);
-  decompose(op::linalg_lstsq, least_squares);
+  decompose(op::linalg_pinv, pinv_decomp);
+  decompose(op::linalg_matrix_rank, matrix_rank_decomp);
+  decompose(op::linalg_lstsq, lstsq_decomp);
   decompose(op::linalg_cond, [](const Tensor& self, std::optional<double> p) {
-    return std::abs(p.value_or(2)) == 2 ? condition_by_values(self, p == -2) : condition_by_inverse(self, *p);
+    return std::abs(p.value_or(2)) == 2 ? cond_by_values(self, p == -2) : cond_by_inverse(self, *p);
   });
-  decompose(op::linalg_cond_named, condition_by_inverse<std::string>);
-  decompose(op::linalg_matrix_norm, induced_norm);
-  decompose(op::linalg_matrix_norm_named, named_norm);
-  decompose(op::linalg_norm, any_norm);
-  decompose(op::linalg_norm_named,
-            [](const Tensor& self, const std::string& ord, const OptionalDims& dim, bool keepdim,
-               std::optional<DType> dtype) { return named_norm(self, ord, norm_dims(self, dim), keepdim, dtype); });
+  decompose(op::linalg_cond_named, cond_by_inverse<std::string>);
+  decompose(op::linalg_matrix_norm, matrix_norm_decomp);
+  decompose(op::linalg_matrix_norm_named, matrix_norm_named_decomp);
+  decompose(op::linalg_norm, norm_decomp);
+  decompose(op::linalg_norm_named, [](const Tensor& self, const std::string& ord, const OptionalDims& dim, bool keepdim,
+                                      std::optional<DType> dtype) {
+    return matrix_norm_named_decomp(self, ord, norm_dims(self, dim), keepdim, dtype);
+  });
   decompose(op::linalg_matrix_exp, [](const Tensor& a) { return prims::matrix_exp(factorisable(a)).to(a.dtype()); });
-  decompose(op::linalg_matrix_power, power_by_squaring);
-  decompose(op::linalg_multi_dot, chain_product);
+  decompose(op::linalg_matrix_power, matrix_power_decomp);
+  decompose(op::linalg_multi_dot, multi_dot_decomp);
   decompose(op::linalg_vecdot, [](const Tensor& x, const Tensor& y, int64_t dim) {
     const DType dtype = result_type(x, y);
     return sum(conj(in_compute_dtype(x)) * in_compute_dtype(y), dim).to(dtype);
   });
-  decompose(op::linalg_cross, cross_product);
-  decompose(op::linalg_vander, vandermonde);
+  decompose(op::linalg_cross, cross_decomp);
+  decompose(op::linalg_vander, vander_decomp);
 }
 
 }  // namespace argand::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "argand/decomp/table.h"
+#include "argand/decomp/helpers.h"
 #include "argand/ops/arrange.h"
 #include "argand/ops/indexing.h"
 #include "argand/ops/linalg.h"
@@ -66,7 +66,7 @@ inline Tensor unbroadcast_info(Tensor info, const Dims& batch) {
   return clone(info);
 }
 
-inline TensorList solve_with_info(const Tensor& a, const Tensor& b, bool left, bool check_errors) {
+inline TensorList solve_ex_decomp(const Tensor& a, const Tensor& b, bool left, bool check_errors) {
   const bool vectors = holds_vectors(a, b);
   ARGAND_CHECK(left || !vectors, ShapeError,
                "B {} holds vectors, but with left=false it must hold matrices; pass unsqueeze(B, -2)", b.shape());
@@ -76,13 +76,13 @@ inline TensorList solve_with_info(const Tensor& a, const Tensor& b, bool left, b
   return {(vectors ? squeeze(x, -1) : turned(x)).to(system.dtype), unbroadcast_info(info, batch_shape(a))};
 }
 
-inline TensorList inverse_with_info(const Tensor& a, bool check_errors) {
+inline TensorList inv_ex_decomp(const Tensor& a, bool check_errors) {
   const Tensor wide = factorisable(a);
   const auto [x, info] = prims::solve(wide, identity_like(wide), check_errors);
   return {x.to(a.dtype()), info};
 }
 
-inline Tensor triangular_solution(const Tensor& a, const Tensor& b, bool upper, bool left, bool unitriangular) {
+inline Tensor solve_triangular_decomp(const Tensor& a, const Tensor& b, bool upper, bool left, bool unitriangular) {
   const LinearSystem system(a, b, left);
   const auto turned = [&](const Tensor& matrix) { return left ? matrix : mT(matrix); };
   const Tensor x =
@@ -100,7 +100,7 @@ inline linalg::LuFactorExResult lu_with_info(const Tensor& a, bool pivot, bool c
   return prims::lu_factor(factorisable(a), check_errors);
 }
 
-inline TensorList unpacked_lu(const Tensor& a, bool pivot) {
+inline TensorList lu_decomp(const Tensor& a, bool pivot) {
   const auto [lu, pivots, info] = lu_with_info(a, pivot, false);
   const int64_t rows = a.size(-2);
   const int64_t steps = pivots.size(-1);
@@ -109,7 +109,7 @@ inline TensorList unpacked_lu(const Tensor& a, bool pivot) {
   return {p.to(a.dtype()), l.to(a.dtype()), triu(narrow(lu, -2, 0, steps)).to(a.dtype())};
 }
 
-inline Tensor lu_solution(const Tensor& lu, const Tensor& pivots, const Tensor& b, bool left, bool adjoint) {
+inline Tensor lu_solve_decomp(const Tensor& lu, const Tensor& pivots, const Tensor& b, bool left, bool adjoint) {
   const LinearSystem system(lu, b, left);
   ARGAND_CHECK(pivots.shape() == lu.shape().slice(0, lu.dim() - 1), ShapeError,
                "LU is {}, so it needs a pivot for each row, but the pivots are {}", lu.shape(), pivots.shape());
@@ -137,14 +137,14 @@ inline Tensor determinant_factors(const Tensor& a) {
 }
 
 /// The transpose of a Hermitian matrix is its conjugate, so the upper factor is the transpose's lower one, turned back.
-inline TensorList cholesky_with_info(const Tensor& a, bool upper, bool check_errors) {
+inline TensorList cholesky_ex_decomp(const Tensor& a, bool upper, bool check_errors) {
   check_square(a);
   const auto turned = [&](const Tensor& matrix) { return upper ? mT(matrix) : matrix; };
   const auto [l, info] = prims::cholesky(turned(factorisable(a)), check_errors);
   return {turned(l).to(a.dtype()), info};
 }
 
-inline Tensor cholesky_solution(const Tensor& b, const Tensor& factor, bool upper) {
+inline Tensor cholesky_solve_decomp(const Tensor& b, const Tensor& factor, bool upper) {
   const LinearSystem system(factor, b);
   const Tensor given = factor.to(system.a.dtype());
   const Tensor adjoint = mH(given);
@@ -163,7 +163,7 @@ inline Tensor as_square_matrix(const Tensor& a, int64_t row_dims) {
   return reshape(a, {rows, rows});
 }
 
-inline Tensor tensor_solution(const Tensor& self, const Tensor& b, const OptionalDims& dims) {
+inline Tensor tensorsolve_decomp(const Tensor& self, const Tensor& b, const OptionalDims& dims) {
   const Dims last = wrap_dims(dims.value_or(Dims()), self.dim());
   const Tensor a = permute(self, concat(other_dims(last, self.dim()), last));
   const Tensor matrix = as_square_matrix(a, b.dim());
@@ -173,13 +173,13 @@ inline Tensor tensor_solution(const Tensor& self, const Tensor& b, const Optiona
 }
 
 inline void add_solver_decompositions(const Decomposer& decompose) {
-  decompose(op::linalg_solve_ex, solve_with_info);
+  decompose(op::linalg_solve_ex, solve_ex_decomp);
   decompose(op::linalg_solve,
-            [](const Tensor& a, const Tensor& b, bool left) { return solve_with_info(a, b, left, true)[0]; });
-  decompose(op::linalg_solve_triangular, triangular_solution);
-  decompose(op::linalg_inv_ex, inverse_with_info);
-  decompose(op::linalg_inv, [](const Tensor& a) { return inverse_with_info(a, true)[0]; });
-  decompose(op::linalg_tensorsolve, tensor_solution);
+            [](const Tensor& a, const Tensor& b, bool left) { return solve_ex_decomp(a, b, left, true)[0]; });
+  decompose(op::linalg_solve_triangular, solve_triangular_decomp);
+  decompose(op::linalg_inv_ex, inv_ex_decomp);
+  decompose(op::linalg_inv, [](const Tensor& a) { return inv_ex_decomp(a, true)[0]; });
+  decompose(op::linalg_tensorsolve, tensorsolve_decomp);
   decompose(op::linalg_tensorinv, [](const Tensor& self, int64_t ind) {
     const Tensor inverse = linalg::inv(as_square_matrix(self, ind));
     return reshape(inverse, concat(self.shape().slice(ind, self.dim()), self.shape().slice(0, ind)));
@@ -191,7 +191,7 @@ inline void add_solver_decompositions(const Decomposer& decompose) {
     const Tensor sign = prod(factors / where(sizes == 0, 1, sizes), -1);  // Unlike sgn, this keeps a NaN.
     return TensorList{sign.to(a.dtype()), rounded_to(sum(log(sizes), -1), a.dtype())};
   });
-  decompose(op::linalg_lu, unpacked_lu);
+  decompose(op::linalg_lu, lu_decomp);
   decompose(op::linalg_lu_factor_ex, [](const Tensor& a, bool pivot, bool check_errors) {
     const auto [lu, pivots, info] = lu_with_info(a, pivot, check_errors);
     return TensorList{lu.to(a.dtype()), pivots, info};
@@ -200,12 +200,13 @@ inline void add_solver_decompositions(const Decomposer& decompose) {
     const auto [lu, pivots, info] = lu_with_info(a, pivot, true);
     return TensorList{lu.to(a.dtype()), pivots};
   });
-  decompose(op::linalg_lu_solve, lu_solution);
-  decompose(op::linalg_cholesky_ex, cholesky_with_info);
-  decompose(op::linalg_cholesky, [](const Tensor& a, bool upper) { return cholesky_with_info(a, upper, true)[0]; });
-  decompose(op::cholesky_solve, cholesky_solution);
-  decompose(op::cholesky_inverse,
-            [](const Tensor& factor, bool upper) { return cholesky_solution(identity_like(factor), factor, upper); });
+  decompose(op::linalg_lu_solve, lu_solve_decomp);
+  decompose(op::linalg_cholesky_ex, cholesky_ex_decomp);
+  decompose(op::linalg_cholesky, [](const Tensor& a, bool upper) { return cholesky_ex_decomp(a, upper, true)[0]; });
+  decompose(op::cholesky_solve, cholesky_solve_decomp);
+  decompose(op::cholesky_inverse, [](const Tensor& factor, bool upper) {
+    return cholesky_solve_decomp(identity_like(factor), factor, upper);
+  });
 }
 
 }  // namespace argand::detail

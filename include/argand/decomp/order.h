@@ -9,16 +9,16 @@
 
 namespace argand::detail {
 
-inline TensorList leading_entries(const Tensor& self, int64_t count, int64_t dim, bool descending) {
+inline TensorList topk_decomp(const Tensor& self, int64_t count, int64_t dim, bool descending) {
   const auto [values, indices] = prims::sort(with_a_dim(self), dim, descending, 0, count);
   return self.dim() > 0 ? TensorList{values, indices} : TensorList{squeeze(values), squeeze(indices)};
 }
 
-inline TensorList sorted_entries(const Tensor& self, int64_t dim, bool descending) {
-  return leading_entries(self, with_a_dim(self).size(dim), dim, descending);
+inline TensorList sort_decomp(const Tensor& self, int64_t dim, bool descending) {
+  return topk_decomp(self, with_a_dim(self).size(dim), dim, descending);
 }
 
-inline TensorList middle_entries(const Tensor& self, int64_t dim, bool keepdim) {
+inline TensorList median_decomp(const Tensor& self, int64_t dim, bool keepdim) {
   const Tensor lines = with_a_dim(self);
   const auto [largest, first_largest] = max(lines, dim, true);  // The first NaN, if there is one.
   const Tensor middle = prims::sort(lines, dim, false, (lines.size(dim) - 1) / 2, 1).indices;
@@ -26,8 +26,8 @@ inline TensorList middle_entries(const Tensor& self, int64_t dim, bool keepdim) 
 }
 
 /// Bisects for all the values at once, deciding one bit of each position in a step.
-inline Tensor insertion_points(const Tensor& sequence, const Tensor& self, bool out_int32, bool right,
-                               const std::optional<std::string>& side, const std::optional<Tensor>& sorter) {
+inline Tensor searchsorted_decomp(const Tensor& sequence, const Tensor& self, bool out_int32, bool right,
+                                  const std::optional<std::string>& side, const std::optional<Tensor>& sorter) {
   ARGAND_CHECK(!side || side == "right" || (side == "left" && !right), ValueError,
                "side is '{}', but must be 'right', or 'left' if right is false", *side);
   const int64_t size = sequence.size(-1);
@@ -60,7 +60,7 @@ inline Tensor running(const char* fold, const Tensor& self, int64_t dim, DType d
   return view(prims::scan(lines, dim, fold), self.shape()).to(dtype);
 }
 
-inline TensorList running_extreme(const char* fold, const Tensor& self, int64_t dim) {
+inline TensorList cummax_cummin_decomp(const char* fold, const Tensor& self, int64_t dim) {
   const Tensor values = running(fold, self, dim, self.dtype());
   const Tensor lines = with_a_dim(self);
   const Tensor records =
@@ -69,9 +69,9 @@ inline TensorList running_extreme(const char* fold, const Tensor& self, int64_t 
 }
 
 inline void add_order_decompositions(const Decomposer& decompose) {
-  decompose(op::sort, sorted_entries);
+  decompose(op::sort, sort_decomp);
   decompose(op::sort_stable, [](const Tensor& self, std::optional<bool> /*stable*/, int64_t dim, bool descending) {
-    return sorted_entries(self, dim, descending);
+    return sort_decomp(self, dim, descending);
   });
   decompose(op::argsort,
             [](const Tensor& self, int64_t dim, bool descending) { return sort(self, dim, descending).indices; });
@@ -79,17 +79,17 @@ inline void add_order_decompositions(const Decomposer& decompose) {
     return argsort(self, dim, descending);
   });
   decompose(op::topk, [](const Tensor& self, int64_t k, int64_t dim, bool largest, bool /*sorted*/) {
-    return leading_entries(self, k, dim, largest);
+    return topk_decomp(self, k, dim, largest);
   });
-  decompose(op::median_dim, middle_entries);
+  decompose(op::median_dim, median_decomp);
   decompose(op::median, [](const Tensor& self) {
     return self.numel() == 0 && is_inexact(self.dtype()) ? full({}, NAN, self.dtype())
                                                          : median(flatten(self), 0).values;
   });
-  decompose(op::searchsorted, insertion_points);
+  decompose(op::searchsorted, searchsorted_decomp);
   decompose(op::searchsorted_scalar, [](const Tensor& sequence, const Scalar& self, bool out_int32, bool right,
                                         const std::optional<std::string>& side, const std::optional<Tensor>& sorter) {
-    return insertion_points(sequence, scalar_tensor(self, self.dtype()), out_int32, right, side, sorter);
+    return searchsorted_decomp(sequence, scalar_tensor(self, self.dtype()), out_int32, right, side, sorter);
   });
   decompose(op::cumsum, [](const Tensor& self, int64_t dim, std::optional<DType> dtype) {
     return running("sum", self, dim, total_dtype(self, dtype));
@@ -101,8 +101,8 @@ inline void add_order_decompositions(const Decomposer& decompose) {
     wrap_dim(dim, std::max<int64_t>(self.dim(), 1));
     return TensorList{meta_tensor(self.shape(), self.dtype()), meta_tensor(self.shape(), DType::int64)};
   });
-  decompose(op::cummax, [](const Tensor& self, int64_t dim) { return running_extreme("max", self, dim); });
-  decompose(op::cummin, [](const Tensor& self, int64_t dim) { return running_extreme("min", self, dim); });
+  decompose(op::cummax, [](const Tensor& self, int64_t dim) { return cummax_cummin_decomp("max", self, dim); });
+  decompose(op::cummin, [](const Tensor& self, int64_t dim) { return cummax_cummin_decomp("min", self, dim); });
 }
 
 }  // namespace argand::detail

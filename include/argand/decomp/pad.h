@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "argand/decomp/table.h"
+#include "argand/decomp/helpers.h"
 #include "argand/ops/arrange.h"
 
 namespace argand::detail {
@@ -60,7 +60,7 @@ class Padding {
   Dims shape_;
 };
 
-inline Tensor padded_with_constant(const Tensor& self, const Dims& pad, const Scalar& value) {
+inline Tensor constant_pad_nd_decomp(const Tensor& self, const Dims& pad, const Scalar& value) {
   const Padding padding(self, pad);
   const Tensor border = scalar_tensor(value, self.dtype());
   return padding.surround(padding.crop(self),
@@ -71,8 +71,7 @@ inline Tensor padded_with_constant(const Tensor& self, const Dims& pad, const Sc
                           });
 }
 
-inline Tensor padded_by_mode(const Tensor& self, const Dims& pad, const std::string& mode,
-                             std::optional<double> value) {
+inline Tensor pad_decomp(const Tensor& self, const Dims& pad, const std::string& mode, std::optional<double> value) {
   if (mode == "constant") return constant_pad_nd(self, pad, value.value_or(0));
   const bool reflects = mode == "reflect";
   const bool wraps = mode == "circular";
@@ -101,8 +100,8 @@ inline Tensor padded_by_mode(const Tensor& self, const Dims& pad, const std::str
 }
 
 inline void add_pad_decompositions(const Decomposer& decompose) {
-  decompose(op::constant_pad_nd, padded_with_constant);
-  decompose(op::pad, padded_by_mode);
+  decompose(op::constant_pad_nd, constant_pad_nd_decomp);
+  decompose(op::pad, pad_decomp);
 }
 
 }  // namespace argand::detail

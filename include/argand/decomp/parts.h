@@ -1,6 +1,6 @@
 #pragma once
 
-#include "argand/decomp/table.h"
+#include "argand/decomp/helpers.h"
 
 namespace argand::detail {
 
@@ -17,7 +17,7 @@ inline void check_complex(const Tensor& self) {
                describe(self), complex_dtype(self.dtype()));
 }
 
-inline void add_part_decompositions(const Decomposer& decompose) {
+inline void add_parts_decompositions(const Decomposer& decompose) {
   decompose(op::real, [](const Tensor& self) { return plane_of(self, 0); });
   decompose(op::imag, [](const Tensor& self) {
     check_complex(self);

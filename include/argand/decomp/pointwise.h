@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "argand/decomp/table.h"
+#include "argand/decomp/helpers.h"
 #include "argand/ops/pointwise.h"
 #include "argand/ops/reduction.h"
 #include "argand/ops/shape.h"
@@ -20,7 +20,7 @@ Tensor computed_as(DType dtype, Formula formula, const Tensors&... operands) {
 }
 
 template <class Bound>
-Tensor clamped(const Tensor& self, const std::optional<Bound>& low, const std::optional<Bound>& high) {
+Tensor clamp_decomp(const Tensor& self, const std::optional<Bound>& low, const std::optional<Bound>& high) {
   ARGAND_CHECK(low || high, ValueError, "got no bound, but needs min, max or both");
   if (low && high && std::same_as<Bound, Scalar> && is_floating_point(result_type(self, *low, *high)) &&
       is_floating_point(self.dtype()))
@@ -47,14 +47,14 @@ inline Tensor floored_quotient(const Tensor& a, const Tensor& b) {
   return where(b == 0, plain, copysign(round((a - rest) / b - overshoots(rest)), plain));
 }
 
-inline Tensor rounded_quotient(const Tensor& self, const Tensor& other, const std::optional<std::string>& mode) {
+inline Tensor div_mode_decomp(const Tensor& self, const Tensor& other, const std::optional<std::string>& mode) {
   if (!mode) return self / other;
   ARGAND_CHECK(mode == "trunc" || mode == "floor", ValueError,
                "rounding_mode is '{}', but must be 'trunc', 'floor' or none", *mode);
   return computed_as(result_type(self, other), mode == "trunc" ? truncated_quotient : floored_quotient, self, other);
 }
 
-inline Tensor rounded_to_places(const Tensor& self, int64_t decimals) {
+inline Tensor round_decimals_decomp(const Tensor& self, int64_t decimals) {
   if (!is_inexact(self.dtype()) && decimals >= 0) return clone(self);
   const double scale = std::pow(10.0, std::min(std::abs(static_cast<double>(decimals)), 308.0));
   const Tensor x = self.to(DType::float64);
@@ -63,14 +63,14 @@ inline Tensor rounded_to_places(const Tensor& self, int64_t decimals) {
   return where(abs(scaled) < 0x1p52, round(scaled) / scale, x).to(self.dtype());
 }
 
-inline Tensor interpolated(const Tensor& self, const Tensor& end, const Tensor& weight) {
+inline Tensor lerp_decomp(const Tensor& self, const Tensor& end, const Tensor& weight) {
   const DType dtype = result_type(self, end, weight);
   check_inexact(dtype);
   return computed_as(
       dtype, [](const auto&... operands) { return apply_formula(Fn::lerp, operands...); }, self, end, weight);
 }
 
-inline Tensor log_of_two_exps(const Tensor& a, const Tensor& b) {
+inline Tensor logaddexp_decomp(const Tensor& a, const Tensor& b) {
   const Tensor a_leads = real(a) >= real(b);
   const Tensor high = where(a_leads, a, b);
   const Tensor low = where(a_leads, b, a);
@@ -78,24 +78,24 @@ inline Tensor log_of_two_exps(const Tensor& a, const Tensor& b) {
 }
 
 /// Whole turns come off exactly before the product with pi can round them.
-inline Tensor cardinal_sine(const Tensor& x) {
+inline Tensor sinc_decomp(const Tensor& x) {
   const Tensor whole = round(real(x));
   const Tensor sine = sin(std::numbers::pi * (x - whole)) * (1 - 2 * abs(fmod(whole, 2)));
   return where(x == 0, 1, sine / (std::numbers::pi * x));
 }
 
-inline Tensor with_finite_values(const Tensor& self, std::optional<double> nan, std::optional<double> posinf,
-                                 std::optional<double> neginf) {
+inline Tensor nan_to_num_decomp(const Tensor& self, std::optional<double> nan, std::optional<double> posinf,
+                                std::optional<double> neginf) {
   if (self.is_complex())
-    return ComplexTensor(with_finite_values(real(self), nan, posinf, neginf),
-                         with_finite_values(imag(self), nan, posinf, neginf));
+    return ComplexTensor(nan_to_num_decomp(real(self), nan, posinf, neginf),
+                         nan_to_num_decomp(imag(self), nan, posinf, neginf));
   if (!is_inexact(self.dtype())) return clone(self);
   const auto largest = prims::maximum_value(self.dtype()).to<double>();
   return apply_formula(Fn::nan_to_num, self, Scalar(nan.value_or(0)), Scalar(posinf.value_or(largest)),
                        Scalar(neginf.value_or(-largest)));
 }
 
-inline Tensor within_tolerance(const Tensor& self, const Tensor& other, double rtol, double atol, bool equal_nan) {
+inline Tensor isclose_decomp(const Tensor& self, const Tensor& other, double rtol, double atol, bool equal_nan) {
   ARGAND_CHECK(rtol >= 0 && atol >= 0, ValueError, "rtol is {} and atol {}, but both must be 0 or more", rtol, atol);
   const DType common = result_type(self, other);
   const DType wide = is_inexact(common) ? compute_dtype(common) : DType::float64;
@@ -107,21 +107,21 @@ inline Tensor within_tolerance(const Tensor& self, const Tensor& other, double r
 inline void add_pointwise_decompositions(const Decomposer& decompose) {
   using Operand = const Tensor&;
   using std::numbers::pi;
-  decompose(op::clamp, clamped<Scalar>);
-  decompose(op::clamp_tensor, clamped<Tensor>);
+  decompose(op::clamp, clamp_decomp<Scalar>);
+  decompose(op::clamp_tensor, clamp_decomp<Tensor>);
   decompose(op::clamp_min, [](Operand self, const Scalar& low) { return maximum(self, low); });
   decompose(op::clamp_min_tensor, [](Operand self, Operand low) { return maximum(self, low); });
   decompose(op::clamp_max, [](Operand self, const Scalar& high) { return minimum(self, high); });
   decompose(op::clamp_max_tensor, [](Operand self, Operand high) { return minimum(self, high); });
   decompose(op::relu, [](Operand self) { return maximum(self, false); });
   decompose(op::frac, [](Operand self) { return self - trunc(self); });
-  decompose(op::round_decimals, rounded_to_places);
-  decompose(op::div_mode, rounded_quotient);
-  decompose(op::floor_divide, [](Operand self, Operand other) { return rounded_quotient(self, other, "floor"); });
+  decompose(op::round_decimals, round_decimals_decomp);
+  decompose(op::div_mode, div_mode_decomp);
+  decompose(op::floor_divide, [](Operand self, Operand other) { return div_mode_decomp(self, other, "floor"); });
   decompose(op::div_scalar_mode, [](Operand self, const Scalar& other, const std::optional<std::string>& mode) {
     if (!mode) return self / other;
     const DType dtype = result_type(self, other);
-    return rounded_quotient(self.to(compute_dtype(dtype)), scalar_tensor(other, compute_dtype(dtype)), mode).to(dtype);
+    return div_mode_decomp(self.to(compute_dtype(dtype)), scalar_tensor(other, compute_dtype(dtype)), mode).to(dtype);
   });
   decompose(op::floor_divide_scalar, [](Operand self, const Scalar& other) { return div(self, other, {"floor"}); });
   decompose(op::true_divide, [](Operand self, Operand other) { return self / other; });
@@ -143,13 +143,13 @@ inline void add_pointwise_decompositions(const Decomposer& decompose) {
         inexact_dtype(result_type(self, tensor1, tensor2)),
         [&](Operand a, Operand b, Operand c) { return add(a, b / c, {value}); }, self, tensor1, tensor2);
   });
-  decompose(op::lerp, interpolated);
+  decompose(op::lerp, lerp_decomp);
   decompose(op::lerp_scalar, [](Operand self, Operand end, const Scalar& weight) {
     const DType dtype = result_type(self, end, weight);
-    return interpolated(self.to(compute_dtype(dtype)), end, scalar_tensor(weight, compute_dtype(dtype))).to(dtype);
+    return lerp_decomp(self.to(compute_dtype(dtype)), end, scalar_tensor(weight, compute_dtype(dtype))).to(dtype);
   });
   decompose(op::logaddexp, [](Operand self, Operand other) {
-    return computed_as(inexact_dtype(result_type(self, other)), log_of_two_exps, self, other);
+    return computed_as(inexact_dtype(result_type(self, other)), logaddexp_decomp, self, other);
   });
   decompose(op::xlogy, [](Operand self, Operand other) {
     return computed_as(
@@ -158,15 +158,15 @@ inline void add_pointwise_decompositions(const Decomposer& decompose) {
   });
   decompose(op::heaviside,
             [](Operand self, Operand values) { return where(self == 0, values, (self > 0).to(self.dtype())); });
-  decompose(op::sinc, [](Operand self) { return computed_as(inexact_dtype(self.dtype()), cardinal_sine, self); });
+  decompose(op::sinc, [](Operand self) { return computed_as(inexact_dtype(self.dtype()), sinc_decomp, self); });
   decompose(op::deg2rad, [](Operand self) { return self * (pi / 180); });
   decompose(op::rad2deg, [](Operand self) { return self * (180 / pi); });
   decompose(op::conj_physical, [](Operand self) { return conj(self); });
   decompose(op::conj_physical_, [](Operand self) { return conj_(self); });
-  decompose(op::nan_to_num, with_finite_values);
+  decompose(op::nan_to_num, nan_to_num_decomp);
   decompose(op::isreal,
             [](Operand self) { return self.is_complex() ? imag(self) == 0 : ones_like(self, DType::bool_); });
-  decompose(op::isclose, within_tolerance);
+  decompose(op::isclose, isclose_decomp);
   decompose(op::allclose, [](Operand self, Operand other, double rtol, double atol, bool equal_nan) {
     return all(isclose(self, other, rtol, atol, equal_nan)).item<bool>();
   });

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "argand/decomp/table.h"
+#include "argand/decomp/helpers.h"
 #include "argand/ops/arrange.h"
 #include "argand/ops/shape.h"
 #include "argand/prims/memory.h"
@@ -15,14 +15,14 @@ namespace argand::detail {
 
 inline Tensor row_major_copy(const Tensor& a) { return copy_(empty(a.shape(), a.dtype()), a); }
 
-inline Tensor exact_slice(const Tensor& a, int64_t start, int64_t limit, int64_t stride, int64_t axis) {
+inline Tensor slice_in_dim_decomp(const Tensor& a, int64_t start, int64_t limit, int64_t stride, int64_t axis) {
   ARGAND_CHECK(start >= 0 && start <= limit && limit <= a.size(axis) && stride > 0, IndexError,
                "got {} up to {} by {}, but dimension {} needs ascending bounds from 0 to {} and a positive stride",
                start, limit, stride, axis, a.size(axis));
   return slice(a, axis, start, limit, stride);
 }
 
-inline Tensor broadcast_in_dims(const Tensor& a, const Dims& shape, const Dims& given) {
+inline Tensor broadcast_in_dim_decomp(const Tensor& a, const Dims& shape, const Dims& given) {
   const Dims dims = wrap_dims(given, shape.size());
   ARGAND_CHECK(dims.size() == a.dim() && a.dim() <= shape.size() && std::ranges::is_sorted(dims), ShapeError,
                "broadcast_dimensions is {}, but must place each dimension of {} in {}, in order", given, a.shape(),
@@ -42,11 +42,11 @@ Scalar finite_limit(DType dtype) {
   });
 }
 
-inline void add_view_primitives(const Decomposer& decompose) {
+inline void add_view_primitive_decompositions(const Decomposer& decompose) {
   decompose(prims::op::as_strided, [](const Tensor& a, const Dims& size, const Dims& stride, int64_t offset) {
     return as_strided(a, size, stride, offset);
   });
-  decompose(prims::op::broadcast_in_dim, broadcast_in_dims);
+  decompose(prims::op::broadcast_in_dim, broadcast_in_dim_decomp);
   decompose(prims::op::collapse_view,
             [](const Tensor& a, int64_t start, int64_t end) { return view(a, flatten(a, start, end).shape()); });
   decompose(prims::op::expand_dims, [](const Tensor& a, const Dims& given) {
@@ -56,7 +56,7 @@ inline void add_view_primitives(const Decomposer& decompose) {
     for (const int64_t dim : dims) result = unsqueeze(result, dim);
     return result;
   });
-  decompose(prims::op::slice_in_dim, exact_slice);
+  decompose(prims::op::slice_in_dim, slice_in_dim_decomp);
   decompose(prims::op::slice, [](const Tensor& a, const Dims& starts, const Dims& limits, const OptionalDims& given) {
     const Dims strides = given.value_or(Dims::filled(a.dim(), 1));
     ARGAND_CHECK(starts.size() == a.dim() && limits.size() == a.dim() && strides.size() == a.dim(), ShapeError,
@@ -64,7 +64,7 @@ inline void add_view_primitives(const Decomposer& decompose) {
                  a.shape());
     Tensor result = alias(a);
     for (int64_t dim = 0; dim < a.dim(); ++dim)
-      result = exact_slice(result, starts[dim], limits[dim], strides[dim], dim);
+      result = slice_in_dim_decomp(result, starts[dim], limits[dim], strides[dim], dim);
     return result;
   });
   decompose(prims::op::split_dim, [](const Tensor& a, int64_t dim, int64_t outer_length) {
@@ -82,7 +82,7 @@ inline void add_view_primitives(const Decomposer& decompose) {
   decompose(prims::op::imag, imag);
 }
 
-inline void add_copy_primitives(const Decomposer& decompose) {
+inline void add_copy_primitive_decompositions(const Decomposer& decompose) {
   decompose(prims::op::to_dtype, [](const Tensor& a, DType dtype) { return a.to(dtype); });
   decompose(prims::op::convert_element_type, [](const Tensor& a, DType dtype) { return to(a, dtype, false, true); });
   decompose(prims::op::as_strided_scatter,

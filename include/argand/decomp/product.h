@@ -1,6 +1,6 @@
 #pragma once
 
-#include "argand/decomp/table.h"
+#include "argand/decomp/helpers.h"
 #include "argand/ops/product.h"
 #include "argand/ops/reduction.h"
 #include "argand/prims/meta/product.h"
@@ -14,7 +14,7 @@ inline Tensor in_precision(const Tensor& operand, DType dtype) {
 
 /// The product that `Meta` describes, as one `prims::bmm`.
 template <Tensor (*Meta)(const Tensor&, const Tensor&)>
-Tensor product_by_bmm(const Tensor& self, const Tensor& other) {
+Tensor matmul_decomp(const Tensor& self, const Tensor& other) {
   const Tensor result = Meta(self, other);
   const DType wide = compute_dtype(result.dtype());
   const Tensor a = in_precision(self.dim() > 1 ? self : unsqueeze(self, 0), wide);
@@ -28,13 +28,13 @@ Tensor product_by_bmm(const Tensor& self, const Tensor& other) {
   return reshape(prims::bmm(left, stacked(b)), result.shape()).to(result.dtype());
 }
 
-inline Tensor outer_product(const Tensor& self, const Tensor& vec2) {
+inline Tensor outer_decomp(const Tensor& self, const Tensor& vec2) {
   ARGAND_CHECK(self.dim() == 1 && vec2.dim() == 1, ShapeError, "got shapes {} and {}, but needs two vectors",
                self.shape(), vec2.shape());
   return unsqueeze(self, 1) * vec2;
 }
 
-inline Tensor inner_product(const Tensor& self, const Tensor& other) {
+inline Tensor inner_decomp(const Tensor& self, const Tensor& other) {
   if (self.dim() == 0 || other.dim() == 0) return self * other;
   ARGAND_CHECK(self.size(-1) == other.size(-1), ShapeError,
                "got shapes {} and {}, but their last dimensions must be equal", self.shape(), other.shape());
@@ -44,7 +44,7 @@ inline Tensor inner_product(const Tensor& self, const Tensor& other) {
   return reshape(mm(rows, mT(reshape(other, {checked_numel(right), other.size(-1)}))), concat(left, right));
 }
 
-inline Tensor kronecker_product(const Tensor& self, const Tensor& other) {
+inline Tensor kron_decomp(const Tensor& self, const Tensor& other) {
   Dims left;
   Dims right;
   Dims shape;
@@ -62,7 +62,7 @@ inline Tensor kronecker_product(const Tensor& self, const Tensor& other) {
 }
 
 /// As in PyTorch, a dimension of size 1 pairs with any other, which is then summed alone.
-inline Tensor contraction(const Tensor& self, const Tensor& other, const Dims& dims_self, const Dims& dims_other) {
+inline Tensor tensordot_decomp(const Tensor& self, const Tensor& other, const Dims& dims_self, const Dims& dims_other) {
   ARGAND_CHECK(dims_self.size() == dims_other.size(), ValueError, "got dimensions {} and {}, but they must pair up",
                dims_self, dims_other);
   ARGAND_CHECK(dims_self.empty() || (self.dim() > 0 && other.dim() > 0), IndexError,
@@ -95,7 +95,7 @@ inline Tensor contraction(const Tensor& self, const Tensor& other, const Dims& d
 
 /// beta self + alpha Multiply(a, b). As in PyTorch, integer tensors truncate real factors.
 template <Tensor (*Multiply)(const Tensor&, const Tensor&)>
-Tensor add_product(const Tensor& self, const Tensor& a, const Tensor& b, const Scalar& beta, const Scalar& alpha) {
+Tensor addmm_decomp(const Tensor& self, const Tensor& a, const Tensor& b, const Scalar& beta, const Scalar& alpha) {
   DType dtype = result_type(self, a, b);
   if (beta.is_complex() || alpha.is_complex()) dtype = complex_dtype(dtype);
   const DType wide = compute_dtype(dtype);
@@ -116,21 +116,21 @@ inline void add_product_decompositions(const Decomposer& decompose) {
     decompose.registry.register_meta(ops, meta);
     decompose(ops, body);
   };
-  add(op::mm, &product_meta<2, 2>, &product_by_bmm<product_meta<2, 2>>);
-  add(op::bmm, &product_meta<3, 3>, &product_by_bmm<product_meta<3, 3>>);
-  add(op::mv, &product_meta<2, 1>, &product_by_bmm<product_meta<2, 1>>);
-  add(op::dot, &product_meta<1, 1>, &product_by_bmm<product_meta<1, 1>>);
+  add(op::mm, &product_meta<2, 2>, &matmul_decomp<product_meta<2, 2>>);
+  add(op::bmm, &product_meta<3, 3>, &matmul_decomp<product_meta<3, 3>>);
+  add(op::mv, &product_meta<2, 1>, &matmul_decomp<product_meta<2, 1>>);
+  add(op::dot, &product_meta<1, 1>, &matmul_decomp<product_meta<1, 1>>);
   add(op::vdot, &product_meta<1, 1>,
       [](const Tensor& self, const Tensor& other) { return dot(self.is_complex() ? conj(self) : self, other); });
-  add({op::matmul, op::matmul_3m}, matmul_meta, &product_by_bmm<matmul_meta>);
-  decompose(op::outer, outer_product);
-  decompose(op::inner, inner_product);
-  decompose(op::kron, kronecker_product);
-  decompose(op::tensordot, contraction);
-  decompose(op::addmm, &add_product<mm>);
-  decompose(op::addmv, &add_product<mv>);
-  decompose(op::addr, &add_product<outer>);
-  decompose(op::baddbmm, &add_product<bmm>);
+  add({op::matmul, op::matmul_3m}, matmul_meta, &matmul_decomp<matmul_meta>);
+  decompose(op::outer, outer_decomp);
+  decompose(op::inner, inner_decomp);
+  decompose(op::kron, kron_decomp);
+  decompose(op::tensordot, tensordot_decomp);
+  decompose(op::addmm, &addmm_decomp<mm>);
+  decompose(op::addmv, &addmm_decomp<mv>);
+  decompose(op::addr, &addmm_decomp<outer>);
+  decompose(op::baddbmm, &addmm_decomp<bmm>);
   register_in_place(decompose.registry, op::addmm_);
 }
 

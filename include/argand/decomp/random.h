@@ -1,6 +1,6 @@
 #pragma once
 
-#include "argand/decomp/table.h"
+#include "argand/decomp/helpers.h"
 #include "argand/ops/order.h"
 #include "argand/ops/random.h"
 #include "argand/ops/reduction.h"
@@ -9,16 +9,16 @@
 
 namespace argand::detail {
 
-inline Tensor random_integers(int64_t low, int64_t high, const Dims& size, const std::optional<Generator>& generator,
-                              std::optional<DType> given) {
+inline Tensor randint_decomp(int64_t low, int64_t high, const Dims& size, const std::optional<Generator>& generator,
+                             std::optional<DType> given) {
   const DType dtype = given.value_or(DType::int64);
   ARGAND_CHECK(low >= high || (fits_in(low, dtype) && fits_in(high - 1, dtype)), ValueError,
                "{} up to {} does not fit in {}; use a wider dtype", low, high, dtype);
   return prims::randint(size, {low, high, generator}).to(dtype);
 }
 
-inline Tensor weighted_draws(const Tensor& self, int64_t count, bool replacement,
-                             const std::optional<Generator>& generator) {
+inline Tensor multinomial_decomp(const Tensor& self, int64_t count, bool replacement,
+                                 const std::optional<Generator>& generator) {
   ARGAND_CHECK(is_floating_point(self.dtype()), TypeError, "the weights are {}, but must be real floating point",
                self.dtype());
   ARGAND_CHECK((self.dim() == 1 || self.dim() == 2) && self.size(-1) > 0, ShapeError,
@@ -53,15 +53,15 @@ inline void add_random_decompositions(const Decomposer& decompose) {
     return randn(self.shape(), {generator, dtype.value_or(self.dtype())});
   });
   decompose(op::randint, [](int64_t high, const Dims& size, Source generator, Given dtype) {
-    return random_integers(0, high, size, generator, dtype);
+    return randint_decomp(0, high, size, generator, dtype);
   });
-  decompose(op::randint_low, random_integers);
+  decompose(op::randint_low, randint_decomp);
   decompose(op::randperm, [](int64_t n, Source generator, Given given) {
     const DType dtype = given.value_or(DType::int64);
     ARGAND_CHECK(n <= 0 || fits_in(n - 1, dtype), ValueError, "{} does not fit in {}; use a wider dtype", n - 1, dtype);
     return argsort(prims::randint({n}, {0, std::numeric_limits<int64_t>::max(), generator})).to(dtype);
   });
-  decompose(op::multinomial, weighted_draws);
+  decompose(op::multinomial, multinomial_decomp);
 }
 
 }  // namespace argand::detail

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "argand/decomp/table.h"
+#include "argand/decomp/helpers.h"
 #include "argand/ops/pointwise.h"
 #include "argand/ops/reduction.h"
 #include "argand/ops/shape.h"
@@ -21,6 +21,10 @@ inline Tensor restore_dims(Tensor reduced, const Dims& ascending, bool keepdim) 
   return reduced;
 }
 
+inline Tensor without_dims(const Tensor& kept, const Dims& dims, bool keepdim) {
+  return keepdim ? kept : squeeze(kept, dims);
+}
+
 /// The dtype of a sum or a product: integers and bool widen to int64.
 inline DType total_dtype(const Tensor& self, std::optional<DType> given) {
   ARGAND_CHECK(!self.is_complex() || !given || is_complex(*given), TypeError,
@@ -37,7 +41,7 @@ inline Tensor sum_meta(const Tensor& self, const OptionalDims& dim, bool keepdim
 
 inline int64_t count_over(const Tensor& self, const Dims& dims) { return checked_numel(pick(self.shape(), dims)); }
 
-inline Tensor mean_over(const Tensor& self, const OptionalDims& dim, bool keepdim, std::optional<DType> given) {
+inline Tensor mean_decomp(const Tensor& self, const OptionalDims& dim, bool keepdim, std::optional<DType> given) {
   check_inexact(given.value_or(self.dtype()));
   const DType dtype = total_dtype(self, given);
   return (sum(self, dim, keepdim, compute_dtype(dtype)) / count_over(self, dims_or_all(self, dim))).to(dtype);
@@ -50,27 +54,27 @@ inline TensorList entries_at(const Tensor& self, int64_t dim, const Tensor& indi
 }
 
 template <bool largest>
-Tensor position_by_comparing(const Tensor& a, int64_t dim) {
+Tensor prims_argmax_argmin_decomp(const Tensor& a, int64_t dim) {
   extreme_position_meta(a, dim);
   const Tensor extreme = largest ? amax(a, dim, true) : amin(a, dim, true);
   return amin(where((a == extreme) | (a != a), along_dim(arange(a.size(dim)), dim, a.dim()), a.size(dim)), dim);
 }
 
 template <bool largest>
-Tensor extreme_position(const Tensor& self, std::optional<int64_t> dim, bool keepdim) {
+Tensor argmax_argmin_decomp(const Tensor& self, std::optional<int64_t> dim, bool keepdim) {
   const Tensor lines = dim ? with_a_dim(self) : flatten(self);
   return restore_dims((largest ? prims::argmax : prims::argmin)(lines, dim.value_or(0)),
                       reduced_dims(self, dim ? OptionalDims(*dim) : OptionalDims()), keepdim);
 }
 
 template <bool largest>
-TensorList extreme_entries(const Tensor& self, int64_t dim, bool keepdim) {
+TensorList max_min_dim_decomp(const Tensor& self, int64_t dim, bool keepdim) {
   const Tensor lines = with_a_dim(self);
   return entries_at(self, dim, largest ? argmax(lines, dim, true) : argmin(lines, dim, true), keepdim);
 }
 
 template <bool every>
-Tensor truth_over(const Tensor& self, const OptionalDims& dim, bool keepdim) {
+Tensor all_any_decomp(const Tensor& self, const OptionalDims& dim, bool keepdim) {
   const Dims dims = reduced_dims(self, dim);
   const DType dtype = self.dtype() == DType::uint8 ? DType::uint8 : DType::bool_;  // As in PyTorch.
   const Tensor truth = self.to(DType::bool_);
@@ -80,21 +84,21 @@ Tensor truth_over(const Tensor& self, const OptionalDims& dim, bool keepdim) {
 
 template <bool every>
 void add_truth_decompositions(const Decomposer& decompose, const Op& whole, const Op& one_dim, const Op& many_dims) {
-  decompose(whole, [](const Tensor& self) { return truth_over<every>(self, {}, false); });
+  decompose(whole, [](const Tensor& self) { return all_any_decomp<every>(self, {}, false); });
   decompose(one_dim,
-            [](const Tensor& self, int64_t dim, bool keepdim) { return truth_over<every>(self, dim, keepdim); });
-  decompose(many_dims, truth_over<every>);
+            [](const Tensor& self, int64_t dim, bool keepdim) { return all_any_decomp<every>(self, dim, keepdim); });
+  decompose(many_dims, all_any_decomp<every>);
 }
 
 inline void add_extreme_decompositions(const Decomposer& decompose) {
-  decompose(prims::op::argmax, position_by_comparing<true>);
-  decompose(prims::op::argmin, position_by_comparing<false>);
-  decompose(op::argmax, extreme_position<true>);
-  decompose(op::argmin, extreme_position<false>);
+  decompose(prims::op::argmax, prims_argmax_argmin_decomp<true>);
+  decompose(prims::op::argmin, prims_argmax_argmin_decomp<false>);
+  decompose(op::argmax, argmax_argmin_decomp<true>);
+  decompose(op::argmin, argmax_argmin_decomp<false>);
   decompose(op::max, [](const Tensor& self) { return amax(self); });
   decompose(op::min, [](const Tensor& self) { return amin(self); });
-  decompose(op::max_dim, extreme_entries<true>);
-  decompose(op::min_dim, extreme_entries<false>);
+  decompose(op::max_dim, max_min_dim_decomp<true>);
+  decompose(op::min_dim, max_min_dim_decomp<false>);
   add_truth_decompositions<true>(decompose, op::all, op::all_dim, op::all_dims);
   add_truth_decompositions<false>(decompose, op::any, op::any_dim, op::any_dims);
 }
@@ -112,8 +116,9 @@ inline void add_reduction_decompositions(const Decomposer& decompose) {
     const Dims dims = dims_or_all(self, dim);
     return restore_dims(prims::sum(self, dims, {total_dtype(self, dtype)}), dims, keepdim);
   });
-  decompose(op::mean, [](const Tensor& self, std::optional<DType> dtype) { return mean_over(self, {}, false, dtype); });
-  decompose(op::mean_dims, mean_over);
+  decompose(op::mean,
+            [](const Tensor& self, std::optional<DType> dtype) { return mean_decomp(self, {}, false, dtype); });
+  decompose(op::mean_dims, mean_decomp);
   decompose(op::nansum, [](const Tensor& self, const OptionalDims& dim, bool keepdim, Given dtype) {
     const bool is_real = is_floating_point(self.dtype());
     return sum(is_real ? nan_to_num(self, 0, INFINITY, -INFINITY) : where(self == self, self, false), dim, keepdim,

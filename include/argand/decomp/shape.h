@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "argand/decomp/table.h"
+#include "argand/decomp/helpers.h"
 #include "argand/ops/shape.h"
 
 namespace argand::detail {
@@ -16,7 +16,7 @@ inline Dims flattened_shape(const Tensor& self, int64_t start, int64_t end) {
   return spliced(self.shape(), first, last, checked_numel(self.shape().slice(first, last)));
 }
 
-inline Tensor moved_dims(const Tensor& self, const Dims& source, const Dims& destination) {
+inline Tensor movedim_decomp(const Tensor& self, const Dims& source, const Dims& destination) {
   ARGAND_CHECK(source.size() == destination.size(), ValueError, "source {} and destination {} must be equally long",
                source, destination);
   const Dims from = wrap_dims(source, self.dim());
@@ -44,7 +44,7 @@ TensorList consecutive_pieces(const Tensor& self, int64_t dim, int64_t count, Le
   return pieces;
 }
 
-inline TensorList coordinate_grids(const TensorList& tensors, const std::string& indexing) {
+inline TensorList meshgrid_decomp(const TensorList& tensors, const std::string& indexing) {
   ARGAND_CHECK(indexing == "ij" || indexing == "xy", ValueError, "indexing is '{}', but must be 'ij' or 'xy'",
                indexing);
   ARGAND_CHECK(!tensors.empty(), ValueError, "got no tensors, but needs at least one");
@@ -120,8 +120,8 @@ inline void add_shape_decompositions(const Decomposer& decompose) {
     return transpose(self, 0, -1);
   });
   decompose(op::mH, [](const Tensor& self) { return conj(mT(self)); });
-  decompose(op::movedim, [](const Tensor& self, int64_t from, int64_t to) { return moved_dims(self, from, to); });
-  decompose(op::movedim_list, moved_dims);
+  decompose(op::movedim, [](const Tensor& self, int64_t from, int64_t to) { return movedim_decomp(self, from, to); });
+  decompose(op::movedim_list, movedim_decomp);
   decompose(op::broadcast_to, expand);
   decompose(op::broadcast_tensors, [](TensorList tensors) {
     Dims shape;
@@ -129,7 +129,7 @@ inline void add_shape_decompositions(const Decomposer& decompose) {
     for (Tensor& tensor : tensors) tensor = expand(tensor, shape);
     return tensors;
   });
-  decompose(op::meshgrid, coordinate_grids);
+  decompose(op::meshgrid, meshgrid_decomp);
   add_split_decompositions(decompose);
 }
 

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 
-#include "argand/decomp/table.h"
+#include "argand/decomp/helpers.h"
 #include "argand/ops/arrange.h"
 #include "argand/ops/fft.h"
 #include "argand/ops/order.h"
@@ -26,7 +26,7 @@ inline Tensor runs_of(const Tensor& self, int64_t first, int64_t count, int64_t 
   return unfold(constant_pad_nd(self, {-first, first + (count - 1) * hop + size - self.size(-1)}), -1, size, hop);
 }
 
-inline Tensor convolve_by_product(const Tensor& self, const Tensor& taps, int64_t start, int64_t length) {
+inline Tensor direct_convolution_decomp(const Tensor& self, const Tensor& taps, int64_t start, int64_t length) {
   const DType dtype = promote_types(self.dtype(), taps.dtype());
   const Tensor runs = runs_of(self.to(dtype), start - taps.size(-1) + 1, length, taps.size(-1), 1);
   return squeeze(matmul(runs, unsqueeze(flip(taps.to(dtype), {-1}), -1)), -1);
@@ -67,8 +67,8 @@ inline bool fft_is_faster(const Tensor& result, const Tensor& self, const Tensor
   return rows * (direct - per_point_and_level * points * std::log2(plan.size)) > per_call;
 }
 
-inline Tensor convolved(const OpEntry& direct, const Tensor& self, const Tensor& other, const std::string& mode,
-                        const std::string& method) {
+inline Tensor convolve_decomp(const OpEntry& direct, const Tensor& self, const Tensor& other, const std::string& mode,
+                              const std::string& method) {
   ARGAND_CHECK(self.dim() > 0 && other.dim() > 0 && self.size(-1) > 0 && other.size(-1) > 0, ShapeError,
                "self is {} and other is {}, but each needs a last dimension of 1 or more", self.shape(), other.shape());
   ARGAND_CHECK(mode == "full" || mode == "same" || mode == "valid", ValueError,
@@ -82,7 +82,7 @@ inline Tensor convolved(const OpEntry& direct, const Tensor& self, const Tensor&
   const int64_t length = mode == "same" ? self.size(-1) : checked_add(longer.size(-1), taps.size(-1) - 1) - 2 * start;
   const Tensor result = direct_convolution_meta(longer, taps, start, length);
   if (method == "fft") check_inexact(result.dtype());
-  if (!is_inexact(result.dtype())) return convolve_by_product(longer, taps, start, length);
+  if (!is_inexact(result.dtype())) return direct_convolution_decomp(longer, taps, start, length);
   if (result.numel() == 0 || method == "direct" || (method == "auto" && !fft_is_faster(result, longer, taps)))
     return dispatch(direct, longer, taps, start, length);
   const auto widened = [wide = compute_dtype(result.dtype())](const Tensor& x) {
@@ -91,7 +91,7 @@ inline Tensor convolved(const OpEntry& direct, const Tensor& self, const Tensor&
   return OverlapSave(taps.size(-1), length)(widened(longer), widened(taps), start, length).to(result.dtype());
 }
 
-inline Tensor unwrapped(const Tensor& self, int64_t dim, double period) {
+inline Tensor unwrap_decomp(const Tensor& self, int64_t dim, double period) {
   ARGAND_CHECK(!self.is_complex(), TypeError, "got {}, but needs real phases; pass angle(z)", self.dtype());
   ARGAND_CHECK(period > 0 && std::isfinite(period), ValueError, "period is {}, but must be finite and above 0", period);
   const Tensor phases = with_a_dim(self).to(is_inexact(self.dtype()) ? compute_dtype(self.dtype()) : DType::float64);
@@ -116,7 +116,7 @@ inline Dims matrix_dims(const Tensor& self, const Tensor& matrix, const Dims& di
   return chosen;
 }
 
-inline Tensor matrix_applied(const Tensor& self, const Tensor& matrix, const Dims& dims) {
+inline Tensor apply_matrix_decomp(const Tensor& self, const Tensor& matrix, const Dims& dims) {
   const Dims chosen = matrix_dims(self, matrix, dims);
   const Dims others = other_dims(chosen, self.dim());
   const Tensor moved = permute(in_compute_dtype(self), concat(chosen, others));
@@ -125,24 +125,24 @@ inline Tensor matrix_applied(const Tensor& self, const Tensor& matrix, const Dim
   return contiguous(movedim(product, Dims::range(0, chosen.size()), chosen)).to(self.dtype());
 }
 
-inline void add_signal_decompositions(Registry& registry) {
-  const Decomposer decompose{registry};
+inline void add_signal_decompositions(const Decomposer& decompose) {
+  Registry& registry = decompose.registry;
   const OpEntry* const direct =
       &registry.define(std::string(direct_convolution) + "(Tensor self, Tensor taps, int start, int length) -> Tensor",
                        "", {.is_private = true});
   registry.register_meta(direct_convolution, direct_convolution_meta);
-  decompose(direct_convolution, convolve_by_product);
+  decompose(direct_convolution, direct_convolution_decomp);
   decompose(signal::op::convolve,
             [direct](const Tensor& self, const Tensor& other, const std::string& mode, const std::string& method) {
-              return convolved(*direct, self, other, mode, method);
+              return convolve_decomp(*direct, self, other, mode, method);
             });
   decompose(signal::op::correlate,
             [](const Tensor& self, const Tensor& other, const std::string& mode, const std::string& method) {
               return signal::convolve(self, flip(other.is_complex() ? conj(other) : other, {-1}), mode, method);
             });
-  decompose(signal::op::unwrap, unwrapped);
+  decompose(signal::op::unwrap, unwrap_decomp);
 
-  decompose(op::apply_matrix, matrix_applied);
+  decompose(op::apply_matrix, apply_matrix_decomp);
   register_in_place(registry, op::apply_matrix_);
   registry.register_meta(op::apply_matrix_, [](const Tensor& self, const Tensor& matrix, const Dims& dims) {
     matrix_dims(self, matrix, dims);

@@ -28,8 +28,8 @@ inline Tensor quantile_ranks(const Tensor& q, int64_t count, const std::string& 
   return ranks;
 }
 
-inline Tensor quantiles(const Tensor& self, const Tensor& q, std::optional<int64_t> dim, bool keepdim,
-                        const std::string& interpolation) {
+inline Tensor quantile_decomp(const Tensor& self, const Tensor& q, std::optional<int64_t> dim, bool keepdim,
+                              const std::string& interpolation) {
   check_inexact(self.dtype());
   const Tensor sorted = sort(dim ? movedim(with_a_dim(self), *dim, -1) : flatten(self)).values;
   ARGAND_CHECK(sorted.size(-1) > 0, ShapeError, "got shape {}, but a quantile needs an element", self.shape());
@@ -42,7 +42,7 @@ inline Tensor quantiles(const Tensor& self, const Tensor& q, std::optional<int64
   return reshape(movedim(where(isnan(last), last, between), -1, 0), concat(q.shape(), shape));
 }
 
-inline Tensor bin_counts(const Tensor& self, int64_t bins, const Scalar& min, const Scalar& max) {
+inline Tensor histc_decomp(const Tensor& self, int64_t bins, const Scalar& min, const Scalar& max) {
   ARGAND_CHECK(bins > 0, ValueError, "bins is {}, but must be positive", bins);
   ARGAND_CHECK(!self.is_complex(), TypeError, "got {}, but bins are real; use abs(z) or real(z)", self.dtype());
   const auto first = min.to<double>();
@@ -62,7 +62,7 @@ inline Tensor bin_counts(const Tensor& self, int64_t bins, const Scalar& min, co
   return index_add(zeros({bins}, DType::int64), 0, bin, inside).to(self.dtype());
 }
 
-inline Tensor membership(const Tensor& elements, const Tensor& test_elements, bool /*assume_unique*/, bool invert) {
+inline Tensor isin_decomp(const Tensor& elements, const Tensor& test_elements, bool /*assume_unique*/, bool invert) {
   const Tensor known = sort(flatten(test_elements)).values;
   const Tensor matches = searchsorted(known, elements, {.right = true}) > searchsorted(known, elements);
   return (matches & (elements == elements)) != invert;
@@ -79,14 +79,14 @@ inline void add_statistics_decompositions(const Decomposer& decompose) {
     ARGAND_CHECK(k >= 1 && k <= lines.size(dim), IndexError, "k is {}, but must be from 1 to {}", k, lines.size(dim));
     return entries_at(self, dim, prims::sort(lines, dim, false, k - 1, 1).indices, keepdim);
   });
-  decompose(op::quantile, quantiles);
+  decompose(op::quantile, quantile_decomp);
   decompose(op::quantile_scalar,
             [](const Tensor& self, double q, std::optional<int64_t> dim, bool keepdim, const std::string& method) {
               ARGAND_CHECK(q >= 0 && q <= 1, ValueError, "q is {}, but must lie from 0 to 1", q);
-              return quantiles(self, scalar_tensor(q, DType::float64), dim, keepdim, method);
+              return quantile_decomp(self, scalar_tensor(q, DType::float64), dim, keepdim, method);
             });
-  decompose(op::histc, bin_counts);
-  decompose(op::isin, membership);
+  decompose(op::histc, histc_decomp);
+  decompose(op::isin, isin_decomp);
   decompose(op::where_true, [](const Tensor& condition) { return unbind(nonzero(with_a_dim(condition)), 1); });
   decompose(op::unique, [](const Tensor& self) {
     const Tensor sorted = sort(flatten(self)).values;

@@ -32,10 +32,10 @@ struct Framing {
   DType result_dtype;  ///< That of the input times the window.
 };
 
-inline Tensor short_time_transform(const Tensor& self, int64_t n_fft, std::optional<int64_t> hop_length,
-                                   std::optional<int64_t> win_length, const std::optional<Tensor>& window, bool center,
-                                   const std::string& pad_mode, bool normalized, std::optional<bool> onesided,
-                                   std::optional<bool> return_complex, std::optional<bool> align_to_window) {
+inline Tensor stft_decomp(const Tensor& self, int64_t n_fft, std::optional<int64_t> hop_length,
+                          std::optional<int64_t> win_length, const std::optional<Tensor>& window, bool center,
+                          const std::string& pad_mode, bool normalized, std::optional<bool> onesided,
+                          std::optional<bool> return_complex, std::optional<bool> align_to_window) {
   ARGAND_CHECK(self.dim() == 1 || self.dim() == 2, ShapeError, "got shape {}, but needs a signal or a batch of them",
                self.shape());
   ARGAND_CHECK(!center || !align_to_window.value_or(false), ValueError, "align_to_window needs center to be false");
@@ -74,10 +74,10 @@ inline Tensor overlap_add(const Tensor& frames, int64_t hop) {
   return narrow(sum(pieces, 1), 1, 0, size + hop * (count - 1));
 }
 
-inline Tensor inverse_short_time_transform(const Tensor& self, int64_t n_fft, std::optional<int64_t> hop_length,
-                                           std::optional<int64_t> win_length, const std::optional<Tensor>& window,
-                                           bool center, bool normalized, std::optional<bool> onesided,
-                                           std::optional<int64_t> length, bool return_complex) {
+inline Tensor istft_decomp(const Tensor& self, int64_t n_fft, std::optional<int64_t> hop_length,
+                           std::optional<int64_t> win_length, const std::optional<Tensor>& window, bool center,
+                           bool normalized, std::optional<bool> onesided, std::optional<int64_t> length,
+                           bool return_complex) {
   ARGAND_CHECK(self.is_complex(), TypeError, "got {}, but needs a complex tensor; view_as_complex reads (re, im) pairs",
                self.dtype());
   ARGAND_CHECK((self.dim() == 2 || self.dim() == 3) && self.size(-1) > 0, ShapeError,
@@ -115,8 +115,8 @@ inline Tensor inverse_short_time_transform(const Tensor& self, int64_t n_fft, st
 }
 
 inline void add_stft_decompositions(const Decomposer& decompose) {
-  decompose(op::stft, short_time_transform);
-  decompose(op::istft, inverse_short_time_transform);
+  decompose(op::stft, stft_decomp);
+  decompose(op::istft, istft_decomp);
 }
 
 }  // namespace argand::detail

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "argand/decomp/table.h"
+#include "argand/decomp/helpers.h"
 
 namespace argand::detail {
 
-inline Tensor strided_view(const Tensor& self, const Dims& size, const Dims& stride,
-                           std::optional<int64_t> storage_offset) {
+inline Tensor as_strided_decomp(const Tensor& self, const Dims& size, const Dims& stride,
+                                std::optional<int64_t> storage_offset) {
   checked_numel(size);
   const Extent extent = extent_of(size, stride);
   const int64_t offset = storage_offset.value_or(self.storage_offset());
@@ -26,8 +26,8 @@ inline Tensor strided_view(const Tensor& self, const Dims& size, const Dims& str
   return make_view(self, size, stride, shift);
 }
 
-inline Tensor slice_view(const Tensor& self, int64_t given_dim, std::optional<int64_t> start,
-                         std::optional<int64_t> end, int64_t step) {
+inline Tensor slice_decomp(const Tensor& self, int64_t given_dim, std::optional<int64_t> start,
+                           std::optional<int64_t> end, int64_t step) {
   const int64_t size = self.size(given_dim);
   const int64_t dim = wrap_dim(given_dim, self.dim());
   ARGAND_CHECK(step != 0, ValueError, "the step is 0, but must be positive or negative");
@@ -43,7 +43,7 @@ inline Tensor slice_view(const Tensor& self, int64_t given_dim, std::optional<in
                    with_entry(self.strides(), dim, length > 1 ? stride * step : stride), first * stride);
 }
 
-inline Tensor expanded_view(const Tensor& self, const Dims& size, bool /*implicit*/) {
+inline Tensor expand_decomp(const Tensor& self, const Dims& size, bool /*implicit*/) {
   const int64_t added = size.size() - self.dim();
   ARGAND_CHECK(added >= 0, ShapeError, "cannot expand shape {} to {}, which has fewer dimensions", self.shape(), size);
   Dims shape = size;
@@ -63,7 +63,7 @@ inline Tensor view_of_dims(const Tensor& self, const Dims& dims, int64_t shift =
   return make_view(self, pick(self.shape(), dims), pick(self.strides(), dims), shift);
 }
 
-inline Tensor squeezed_view(const Tensor& self, const Dims& dims) {
+inline Tensor squeeze_decomp(const Tensor& self, const Dims& dims) {
   Dims dropped;
   for (const int64_t dim : wrap_dims(dims, self.dim())) {
     if (self.dim() > 0 && self.shape()[dim] == 1) dropped.push_back(dim);
@@ -71,7 +71,7 @@ inline Tensor squeezed_view(const Tensor& self, const Dims& dims) {
   return view_of_dims(self, other_dims(dropped, self.dim()));
 }
 
-inline Tensor diagonal_view(const Tensor& self, int64_t offset, int64_t dim1, int64_t dim2) {
+inline Tensor diagonal_decomp(const Tensor& self, int64_t offset, int64_t dim1, int64_t dim2) {
   const Dims rest = other_dims(wrap_dims({dim1, dim2}, self.dim()), self.dim());
   const int64_t shift = std::clamp(offset, -self.size(dim1), self.size(dim2));
   const int64_t row = std::max<int64_t>(-shift, 0);
@@ -81,7 +81,7 @@ inline Tensor diagonal_view(const Tensor& self, int64_t offset, int64_t dim1, in
                    row * self.stride(dim1) + column * self.stride(dim2));
 }
 
-inline Tensor window_view(const Tensor& self, int64_t dimension, int64_t size, int64_t step) {
+inline Tensor unfold_decomp(const Tensor& self, int64_t dimension, int64_t size, int64_t step) {
   const int64_t dim = wrap_dim(dimension, self.dim());
   const int64_t length = self.dim() > 0 ? self.shape()[dim] : 1;
   ARGAND_CHECK(size >= 0 && size <= length && step > 0, ValueError,
@@ -95,7 +95,7 @@ inline Tensor window_view(const Tensor& self, int64_t dimension, int64_t size, i
 
 inline void add_view_decompositions(const Decomposer& decompose) {
   decompose(op::alias, [](const Tensor& self) { return make_view(self, self.shape(), self.strides()); });
-  decompose(op::as_strided, strided_view);
+  decompose(op::as_strided, as_strided_decomp);
   decompose(op::view, [](const Tensor& self, const Dims& size) {
     const Dims shape = infer_shape(size, self.numel());
     const std::optional<Dims> strides = view_strides(self.shape(), self.strides(), shape);
@@ -108,7 +108,7 @@ inline void add_view_decompositions(const Decomposer& decompose) {
     const std::optional<Dims> strides = view_strides(self.shape(), self.strides(), shape);
     return strides ? make_view(self, shape, *strides) : view(contiguous(self), shape);
   });
-  decompose(op::expand, expanded_view);
+  decompose(op::expand, expand_decomp);
   decompose(op::permute, [](const Tensor& self, const Dims& dims) {
     ARGAND_CHECK(dims.size() == self.dim(), ShapeError, "{} must name each of the {} dimensions once", dims,
                  self.dim());
@@ -123,13 +123,13 @@ inline void add_view_decompositions(const Decomposer& decompose) {
     ARGAND_CHECK(self.dim() != 1, ShapeError, "got a vector {}, but needs a matrix or a batch of them", self.shape());
     return self.dim() == 0 ? alias(self) : transpose(self, -2, -1);
   });
-  decompose(op::slice, slice_view);
+  decompose(op::slice, slice_decomp);
   decompose(op::narrow, [](const Tensor& self, int64_t dim, int64_t start, int64_t length) {
     const int64_t size = self.size(dim);
     const int64_t first = start < 0 ? start + size : start;
     ARGAND_CHECK(first >= 0 && first <= size && length >= 0 && length <= size - first, IndexError,
                  "{} entries from {} do not fit in dimension {}, which has {}", length, start, dim, size);
-    return slice_view(self, dim, first, first + length, 1);
+    return slice_decomp(self, dim, first, first + length, 1);
   });
   decompose(op::select, [](const Tensor& self, int64_t dim, int64_t index) {
     const int64_t size = self.size(dim);
@@ -146,11 +146,11 @@ inline void add_view_decompositions(const Decomposer& decompose) {
     shape.insert(dim, 1);
     return make_view(self, shape, strides);
   });
-  decompose(op::squeeze, [](const Tensor& self) { return squeezed_view(self, Dims::range(0, self.dim())); });
-  decompose(op::squeeze_dim, [](const Tensor& self, int64_t dim) { return squeezed_view(self, dim); });
-  decompose(op::squeeze_dims, squeezed_view);
-  decompose(op::diagonal, diagonal_view);
-  decompose(op::unfold, window_view);
+  decompose(op::squeeze, [](const Tensor& self) { return squeeze_decomp(self, Dims::range(0, self.dim())); });
+  decompose(op::squeeze_dim, [](const Tensor& self, int64_t dim) { return squeeze_decomp(self, dim); });
+  decompose(op::squeeze_dims, squeeze_decomp);
+  decompose(op::diagonal, diagonal_decomp);
+  decompose(op::unfold, unfold_decomp);
 }
 
 }  // namespace argand::detail

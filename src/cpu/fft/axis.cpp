@@ -61,11 +61,11 @@ class Group {
       for (const Matrix<T>& strips : {stage_, spare_})
         std::fill_n(strips.re, (plan_.length + 1) * strips.row_step, T{0});
     }
-    const bool folds = !plan_.fold.empty();
+    const bool untangles = !plan_.untangling.empty();
     switch (transform_.kind) {
       case FftKind::complex: return transform(from, to, transform_.scale);
-      case FftKind::to_half: return folds ? even_to_half(from, to) : odd_to_half(from, to);
-      case FftKind::from_half: return folds ? even_from_half(from, to) : odd_from_half(from, to);
+      case FftKind::to_half: return untangles ? even_to_half(from, to) : odd_to_half(from, to);
+      case FftKind::from_half: return untangles ? even_from_half(from, to) : odd_from_half(from, to);
     }
   }
 
@@ -120,21 +120,21 @@ class Group {
     if (target.re != to.re) copied(target, to, plan_.length);
   }
 
-  void fold(const Matrix<const T>& from, const Matrix<T>& to) const {
+  void untangle(const Matrix<const T>& from, const Matrix<T>& to) const {
     for (int64_t i = 0; i < count_; i += grouping_.in_strips ? kernels_.lanes : 1) {
-      const Fold<T> part{from.at(0, i), to.at(0, i), plan_.length, plan_.fold.data(), transform_.inverse};
-      grouping_.in_strips ? kernels_.fold_strip(part) : fold_line(part);
+      const Untangling<T> part{from.at(0, i), to.at(0, i), plan_.length, plan_.untangling.data(), transform_.inverse};
+      grouping_.in_strips ? kernels_.untangle_strip(part) : untangle_line(part);
     }
   }
 
   void even_to_half(const Matrix<const T>& from, const Matrix<T>& to) const {
     transform(as_pairs(from), stage_, transform_.scale);
-    fold(stage_, is_planar(to) ? to : spare_);
+    untangle(stage_, is_planar(to) ? to : spare_);
     if (!is_planar(to)) copied(spare_, to, plan_.length + 1);
   }
 
   void even_from_half(const Matrix<const T>& from, const Matrix<T>& to) const {
-    fold(is_planar(from) ? from : copied(from, spare_, plan_.length + 1), stage_);
+    untangle(is_planar(from) ? from : copied(from, spare_, plan_.length + 1), stage_);
     transform(stage_, as_pairs(to), 2 * transform_.scale);
   }
 
@@ -211,8 +211,8 @@ BatchLoop<2> lines_of(const AxisTransform<T>& transform) {
 template <class T>
 void transform_axis(const AxisTransform<T>& transform) {
   const int64_t n = transform.shape[transform.axis];
-  const bool folds = transform.kind != FftKind::complex && n % 2 == 0;
-  const CachedPlan<T> cached(folds ? n / 2 : n, folds);
+  const bool untangles = transform.kind != FftKind::complex && n % 2 == 0;
+  const CachedPlan<T> cached(untangles ? n / 2 : n, untangles);
   const FftPlan<T>& plan = *cached;
   const BatchLoop<2> loop = lines_of(transform);
   const int64_t count = loop.inner_size();

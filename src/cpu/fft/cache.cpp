@@ -72,12 +72,12 @@ constinit Cache<T> cache_of;
 }  // namespace
 
 template <class T>
-CachedPlan<T>::CachedPlan(int64_t length, bool folds) {
+CachedPlan<T>::CachedPlan(int64_t length, bool untangles) {
   Cache<T>& cache = cache_of<T>;
-  const int64_t key = 2 * length + int64_t{folds};
+  const int64_t key = 2 * length + int64_t{untangles};
   auto* slot = cache.use(key);
   if (!slot) {
-    own_ = std::make_unique<const FftPlan<T>>(length, folds);
+    own_ = std::make_unique<const FftPlan<T>>(length, untangles);
     plan_ = own_.get();
     while (cache.bytes + plan_->bytes() > most_bytes || !(slot = cache.claim_vacant())) {
       if (!cache.evict_oldest()) break;

@@ -12,7 +12,7 @@ namespace argand::cpu {
 template <class T>
 class CachedPlan {
  public:
-  CachedPlan(int64_t length, bool folds);
+  CachedPlan(int64_t length, bool untangles);
   CachedPlan(const CachedPlan&) = delete;
   CachedPlan& operator=(const CachedPlan&) = delete;
   ~CachedPlan() {

@@ -193,13 +193,13 @@ void transform_line(const FftPlan<T>& plan, const Matrix<const T>& from, const M
 
 // The pieces are fixed, since their ends decide which entries take the vector code.
 template <class T>
-void fold_line(const Fold<T>& fold) {
+void untangle_line(const Untangling<T>& job) {
   constexpr int64_t piece = 1024;
-  const int64_t count = fold.half / 2 + 1;
+  const int64_t count = job.half / 2 + 1;
   const int64_t pieces = std::max<int64_t>(count / piece, 1);
   parallel_for(pieces, piece, [&](int64_t first, int64_t last) {
     for (int64_t i = first; i < last; ++i)
-      active_fft_kernels<T>().fold_line(fold, i * piece, i + 1 == pieces ? count : (i + 1) * piece);
+      active_fft_kernels<T>().untangle_line(job, i * piece, i + 1 == pieces ? count : (i + 1) * piece);
   });
 }
 
@@ -211,7 +211,7 @@ template void transform_line(const FftPlan<float>&, const Matrix<const float>&, 
                              const LineOptions<float>&);
 template void transform_line(const FftPlan<double>&, const Matrix<const double>&, const Matrix<double>&,
                              const LineOptions<double>&);
-template void fold_line(const Fold<float>&);
-template void fold_line(const Fold<double>&);
+template void untangle_line(const Untangling<float>&);
+template void untangle_line(const Untangling<double>&);
 
 }  // namespace argand::cpu

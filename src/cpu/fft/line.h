@@ -25,6 +25,6 @@ void transform_line(const FftPlan<T>& plan, const Matrix<const T>& from, const M
 
 /// Both sides are planar arrays.
 template <class T>
-void fold_line(const Fold<T>& fold);
+void untangle_line(const Untangling<T>& job);
 
 }  // namespace argand::cpu

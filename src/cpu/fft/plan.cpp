@@ -182,7 +182,7 @@ ChirpPlan<T>::ChirpPlan(int64_t length, const SplitPlan<T>& forward, FftCosts& c
 }
 
 template <class T>
-FftPlan<T>::FftPlan(int64_t size, bool folds) : length(size) {
+FftPlan<T>::FftPlan(int64_t size, bool untangles) : length(size) {
   FftCosts costs = new_costs<T>();
   const FftKernels<T>& kernels = active_fft_kernels<T>();
   short_kernel = kernels.short_kernel(length);
@@ -205,19 +205,19 @@ FftPlan<T>::FftPlan(int64_t size, bool folds) : length(size) {
   }
   constexpr int64_t longest_strip = 1 << 14;
   if (length <= longest_strip && costs.strip(length, kernels.lanes) < impossible) strip.emplace(length, kernels, costs);
-  if (!folds) return;
-  fold.resize(static_cast<std::size_t>(length / 2 + 1) * 2);
+  if (!untangles) return;
+  untangling.resize(static_cast<std::size_t>(length / 2 + 1) * 2);
   const Roots<T> root(2 * length);
   for (int64_t k = 0; k <= length / 2; ++k) {
     const std::complex<T> value = root(k);
-    set<T>({fold.data() + k, fold.data() + length / 2 + 1 + k}, {value.imag() / 2, -value.real() / 2});
+    set<T>({untangling.data() + k, untangling.data() + length / 2 + 1 + k}, {value.imag() / 2, -value.real() / 2});
   }
 }
 
 template <class T>
 int64_t FftPlan<T>::bytes() const {
   return (strip ? strip->bytes() : 0) + (split ? split->bytes() : 0) + short_twiddles.bytes() +
-         (chirp ? chirp->bytes() : 0) + static_cast<int64_t>(fold.size() * sizeof(T));
+         (chirp ? chirp->bytes() : 0) + static_cast<int64_t>(untangling.size() * sizeof(T));
 }
 
 template struct FftPlan<float>;

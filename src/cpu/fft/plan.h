@@ -78,8 +78,8 @@ struct ChirpPlan {
 
 template <class T>
 struct FftPlan {
-  /// For a complex line of `size`, which holds the pairs of a real one if `folds`.
-  FftPlan(int64_t size, bool folds);
+  /// For a complex line of `size`, which holds the pairs of a real one if `untangles`.
+  FftPlan(int64_t size, bool untangles);
   int64_t bytes() const;
 
   int64_t length;
@@ -89,7 +89,7 @@ struct FftPlan {
   double line_cost = impossible;
   ShortKernel<T> short_kernel;  ///< If there is one, it takes the place of the split.
   Table<T> short_twiddles;
-  std::vector<T> fold;  ///< The twiddles of a `Fold`.
+  std::vector<T> untangling;  ///< The twiddles of an `Untangling`.
 };
 
 /// The kernels of the active instruction set.

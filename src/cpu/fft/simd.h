@@ -55,7 +55,7 @@ struct Turn {
 /// Between the transform of a real line's `half` pairs and the first `half + 1` entries of the line's own transform.
 /// Entries k and `half - k` of either side depend only on those of the other.
 template <class T>
-struct Fold {
+struct Untangling {
   Matrix<const T> from;
   Matrix<T> to;
   int64_t half;
@@ -79,9 +79,9 @@ struct FftKernels {
   /// Its `run` is null unless there is one for the length.
   ShortKernel<T> (*short_kernel)(int64_t length);
   void (*turn)(const Turn<T>& turn);
-  void (*fold_strip)(const Fold<T>& fold);
+  void (*untangle_strip)(const Untangling<T>& job);
   /// Entries `first` to `last` of one planar array, and their mirror images. Entry 0 takes the place of `half` too.
-  void (*fold_line)(const Fold<T>& fold, int64_t first, int64_t last);
+  void (*untangle_line)(const Untangling<T>& job, int64_t first, int64_t last);
   /// `to = from * factors`, for two planar strips and a packed one.
   void (*multiply)(const Matrix<const T>& from, const T* factors, const Matrix<T>& to, int64_t rows);
   void (*scale_strip)(const Matrix<T>& strip, int64_t rows, T scale);

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "argand/complex/rules.h"
-#include "argand/decomp/table.h"
+#include "argand/decomp/helpers.h"
 
 namespace argand {
 namespace {

@@ -1,12 +1,10 @@
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <bit>
 #include <new>
 
 #include "argand/core/check.h"
-#include "argand/core/fork_safe_lock.h"
 #include "argand/core/memory.h"
+#include "argand/core/system.h"
 
 #if __has_include(<sanitizer/asan_interface.h>)
 #include <sanitizer/asan_interface.h>
@@ -18,7 +16,7 @@
 namespace argand {
 namespace {
 
-constexpr std::size_t huge_page = std::size_t{1} << 21;
+using detail::huge_page;
 
 struct Block {
   std::byte* data;
@@ -38,16 +36,14 @@ std::align_val_t alignment_for(std::size_t size) {
 
 std::byte* new_block(std::size_t size) {
   void* const data = ::operator new(size, alignment_for(size));
-#ifdef MADV_HUGEPAGE
-  if (size >= 2 * huge_page) madvise(data, size, MADV_HUGEPAGE);
-#endif
+  if (size >= 2 * huge_page) detail::advise_huge_pages(data, size);
   return static_cast<std::byte*>(data);
 }
 
 void delete_block(Block block) { ::operator delete(block.data, alignment_for(block.size)); }
 
 // Trivially destructible, so tensors may outlive main.
-struct Cache {
+struct BlockCache {
   static constexpr int capacity = 128;
 
   Block blocks[capacity] = {};  // Oldest first.
@@ -68,40 +64,40 @@ struct Cache {
   }
 };
 
-constinit Cache cache;
+constinit BlockCache block_cache;
 
-auto lock_cache() { return detail::fork_safe_lock<Cache>(); }
+auto lock_cache() { return detail::fork_safe_lock<BlockCache>(); }
 
 }  // namespace
 
 int64_t cached_bytes() {
   const auto lock = lock_cache();
-  return cache.bytes;
+  return block_cache.bytes;
 }
 
 int64_t cache_limit() {
   const auto lock = lock_cache();
-  return cache.limit;
+  return block_cache.limit;
 }
 
 void set_cache_limit(int64_t bytes) {
   ARGAND_CHECK(bytes >= 0, ValueError, "the cache limit is {} bytes, but must be 0 or more", bytes);
   const auto lock = lock_cache();
-  cache.limit = bytes;
-  cache.shrink_to(bytes);
+  block_cache.limit = bytes;
+  block_cache.shrink_to(bytes);
 }
 
 void empty_cache() {
   const auto lock = lock_cache();
-  cache.shrink_to(0);
+  block_cache.shrink_to(0);
 }
 
 std::byte* detail::acquire_block(int64_t bytes) {
   const std::size_t size = block_size(bytes);
   {
     const auto lock = lock_cache();
-    for (int index = cache.count - 1; index >= 0; --index) {  // The newest is likeliest to be warm.
-      if (cache.blocks[index].size == size) return cache.take(index).data;
+    for (int index = block_cache.count - 1; index >= 0; --index) {  // The newest is likeliest to be warm.
+      if (block_cache.blocks[index].size == size) return block_cache.take(index).data;
     }
   }
   try {
@@ -115,12 +111,12 @@ std::byte* detail::acquire_block(int64_t bytes) {
 void detail::release_block(std::byte* block, int64_t bytes) noexcept {
   const std::size_t size = block_size(bytes);
   const auto lock = lock_cache();
-  const int64_t room = cache.limit - static_cast<int64_t>(size);
+  const int64_t room = block_cache.limit - static_cast<int64_t>(size);
   if (room < 0) return delete_block({block, size});
-  cache.shrink_to(room);
+  block_cache.shrink_to(room);
   ASAN_POISON_MEMORY_REGION(block, size);
-  cache.blocks[cache.count++] = {block, size};
-  cache.bytes += static_cast<int64_t>(size);
+  block_cache.blocks[block_cache.count++] = {block, size};
+  block_cache.bytes += static_cast<int64_t>(size);
 }
 
 }  // namespace argand

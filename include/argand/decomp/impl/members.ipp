@@ -1,6 +1,6 @@
 // The members of Tensor that call ops, indexing aside.
 
-#include "argand/decomp/table.h"
+#include "argand/decomp/helpers.h"
 #include "argand/dispatch/mode.h"
 #include "argand/ops/literal.h"
 #include "argand/prims/elementwise_plan.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "argand/decomp/table.h"
+#include "argand/decomp/helpers.h"
 #include "argand/ops/indexing.h"
 
 namespace argand {

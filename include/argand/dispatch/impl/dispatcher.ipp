@@ -11,16 +11,16 @@
 namespace argand {
 namespace {
 
-struct Frame {
+struct CallFrame {
   const OpEntry* op;
-  const Frame* caller;
+  const CallFrame* caller;
   int depth;
 };
 
 struct ThreadState {
   const Backend* backend = nullptr;  // Null until the first call, which sets "cpu".
   Mode* modes = nullptr;
-  const Frame* frame = nullptr;
+  const CallFrame* frame = nullptr;
   bool meta = false;
 };
 
@@ -50,9 +50,9 @@ Traits traits_of(Args args) {
 // An op may call itself on simpler arguments, so a cycle shows only as depth. The built-in tables need under 40.
 constexpr int max_depth = 200;
 
-[[noreturn]] void refuse_cycle(const Frame& frame) {
+[[noreturn]] void refuse_cycle(const CallFrame& frame) {
   std::string chain = frame.op->name();
-  for (const Frame* caller = frame.caller; caller; caller = caller->caller) {
+  for (const CallFrame* caller = frame.caller; caller; caller = caller->caller) {
     chain.insert(0, caller->op->name() + " -> ");
     if (caller->op == frame.op) break;
   }
@@ -109,10 +109,10 @@ Route OpEntry::route(const Backend& backend, bool is_complex, bool prefer_rule) 
 
 Value OpEntry::execute(const Call& call) const {
   ThreadState& state = thread_state;
-  const Frame frame{this, state.frame, state.frame ? state.frame->depth + 1 : 0};
+  const CallFrame frame{this, state.frame, state.frame ? state.frame->depth + 1 : 0};
   if (frame.depth == max_depth) refuse_cycle(frame);
   const Traits traits = traits_of(call.args);
-  const Override<const Frame*> enter(state.frame, &frame);
+  const Override<const CallFrame*> enter(state.frame, &frame);
   const Override<bool> meta(state.meta, state.meta || traits.is_meta);
 
   const Backend& backend = state.backend ? *state.backend : Backend::current();

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "argand/core/check.h"
-#include "argand/core/fork_safe_lock.h"
+#include "argand/core/system.h"
 #include "argand/dispatch/registry.h"
 
 namespace argand {

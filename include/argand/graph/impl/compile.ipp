@@ -5,7 +5,7 @@
 #include <deque>
 
 #include "argand/core/check.h"
-#include "argand/core/fork_safe_lock.h"
+#include "argand/core/system.h"
 #include "argand/graph/compile.h"
 #include "argand/graph/compiler/passes.h"
 #include "argand/graph/compiler/program.h"

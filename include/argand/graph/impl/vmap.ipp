@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "argand/decomp/table.h"
+#include "argand/decomp/helpers.h"
 #include "argand/dispatch/mode.h"
 #include "argand/graph/vmap.h"
 

@@ -38,7 +38,7 @@ void turn(const Turn<T>& turn) {
 
 // With s = (a + conj b) / 2 and t = w (a - conj b), a becomes s + t and b becomes conj(s - t).
 template <class V, class T>
-ARGAND_INLINE void fold_pair(Split<V>& a, Split<V>& b, Split<V> w, T sign) {
+ARGAND_INLINE void untangle_pair(Split<V>& a, Split<V>& b, Split<V> w, T sign) {
   const V half = splat<V>(T{0.5});
   const Split<V> s{a.re + b.re, a.im - b.im};
   const Split<V> t = Split<V>{w.re, w.im * sign} * Split<V>{a.re - b.re, a.im + b.im};
@@ -48,54 +48,54 @@ ARGAND_INLINE void fold_pair(Split<V>& a, Split<V>& b, Split<V> w, T sign) {
 
 // Entries 0 and `half` of a real line's transform are real, and both come from entry 0 of the other.
 template <class V, class T>
-ARGAND_INLINE void fold_ends(const Fold<T>& fold) {
-  const V a = load<V>(fold.from.re);
-  const V b = load<V>(fold.inverse ? fold.from.at(fold.half, 0).re : fold.from.im);
-  if (fold.inverse) return store(Split<V>{(a + b) * T{0.5}, (a - b) * T{0.5}}, fold.to.re, fold.to.im);
-  const Matrix<T> last = fold.to.at(fold.half, 0);
-  store(Split<V>{a + b, V{}}, fold.to.re, fold.to.im);
+ARGAND_INLINE void untangle_ends(const Untangling<T>& job) {
+  const V a = load<V>(job.from.re);
+  const V b = load<V>(job.inverse ? job.from.at(job.half, 0).re : job.from.im);
+  if (job.inverse) return store(Split<V>{(a + b) * T{0.5}, (a - b) * T{0.5}}, job.to.re, job.to.im);
+  const Matrix<T> last = job.to.at(job.half, 0);
+  store(Split<V>{a + b, V{}}, job.to.re, job.to.im);
   store(Split<V>{a - b, V{}}, last.re, last.im);
 }
 
 template <class V, class T>
-void fold_rows(const Fold<T>& fold, int64_t first, int64_t last) {
-  const Matrix<const T> from = fold.from;
-  const Matrix<T> to = fold.to;
-  const T sign = fold.inverse ? -1 : 1;
+void untangle_rows(const Untangling<T>& job, int64_t first, int64_t last) {
+  const Matrix<const T> from = job.from;
+  const Matrix<T> to = job.to;
+  const T sign = job.inverse ? -1 : 1;
   for (int64_t k = first; k < last; ++k) {
-    const int64_t j = fold.half - k;
+    const int64_t j = job.half - k;
     Split<V> a = load<V>(from.re + k * from.row_step, from.im + k * from.row_step);
     Split<V> b = load<V>(from.re + j * from.row_step, from.im + j * from.row_step);
-    fold_pair(a, b, splat<V>(fold.twiddles[k], fold.twiddles[fold.half / 2 + 1 + k]), sign);
+    untangle_pair(a, b, splat<V>(job.twiddles[k], job.twiddles[job.half / 2 + 1 + k]), sign);
     store(a, to.re + k * to.row_step, to.im + k * to.row_step);
     store(b, to.re + j * to.row_step, to.im + j * to.row_step);
   }
 }
 
 template <class T>
-void fold_strip(const Fold<T>& fold) {
-  fold_ends<Pack<T>>(fold);
-  fold_rows<Pack<T>>(fold, 1, fold.half / 2 + 1);
+void untangle_strip(const Untangling<T>& job) {
+  untangle_ends<Pack<T>>(job);
+  untangle_rows<Pack<T>>(job, 1, job.half / 2 + 1);
 }
 
 template <class T>
-void fold_line(const Fold<T>& fold, int64_t first, int64_t last) {
+void untangle_line(const Untangling<T>& job, int64_t first, int64_t last) {
   using V = Pack<T>;
   if (first == 0) {
-    fold_ends<T>(fold);
+    untangle_ends<T>(job);
     ++first;
   }
-  if (last - first < width<T>) return fold_rows<T>(fold, first, last);
-  const T sign = fold.inverse ? -1 : 1;
+  if (last - first < width<T>) return untangle_rows<T>(job, first, last);
+  const T sign = job.inverse ? -1 : 1;
   cover<width<T>>(last - first, [&](int64_t i) ARGAND_INLINE_LAMBDA {
     const int64_t k = first + i;
-    const int64_t j = fold.half - k - (width<T> - 1);
-    Split<V> a = load_once(fold.from.re + k, fold.from.im + k);
-    Split<V> b = {load_reversed(fold.from.re + j), load_reversed(fold.from.im + j)};
-    fold_pair(a, b, load_once(fold.twiddles + k, fold.twiddles + fold.half / 2 + 1 + k), sign);
-    store(a, fold.to.re + k, fold.to.im + k);
-    store_reversed(b.re, fold.to.re + j);
-    store_reversed(b.im, fold.to.im + j);
+    const int64_t j = job.half - k - (width<T> - 1);
+    Split<V> a = load_once(job.from.re + k, job.from.im + k);
+    Split<V> b = {load_reversed(job.from.re + j), load_reversed(job.from.im + j)};
+    untangle_pair(a, b, load_once(job.twiddles + k, job.twiddles + job.half / 2 + 1 + k), sign);
+    store(a, job.to.re + k, job.to.im + k);
+    store_reversed(b.re, job.to.re + j);
+    store_reversed(b.im, job.to.im + j);
   });
 }
 
@@ -112,8 +112,8 @@ void multiply(const Matrix<const T>& from, const T* factors, const Matrix<T>& to
 
 template <class T>
 FftKernels<T> fft_kernels() {
-  return {width<T>,     bind<T>,     short_kernel<T>, turn<T>,    fold_strip<T>,
-          fold_line<T>, multiply<T>, scale_strip<T>,  copy_matrix};
+  return {width<T>,         bind<T>,     short_kernel<T>, turn<T>,    untangle_strip<T>,
+          untangle_line<T>, multiply<T>, scale_strip<T>,  copy_matrix};
 }
 
 template FftKernels<float> fft_kernels();

@@ -1,7 +1,11 @@
 #pragma once
 
-#include <pthread.h>
+// All that the headers ask of the operating system.
 
+#include <pthread.h>
+#include <sys/mman.h>
+
+#include <cstddef>
 #include <mutex>
 
 namespace argand::detail {
@@ -14,6 +18,14 @@ template <class Guarded>
   const auto unlock = [] { mutex.unlock(); };
   [[maybe_unused]] static const int registered = pthread_atfork([] { mutex.lock(); }, unlock, unlock);
   return std::unique_lock(mutex);
+}
+
+inline constexpr std::size_t huge_page = std::size_t{1} << 21;
+
+inline void advise_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  madvise(data, bytes, MADV_HUGEPAGE);
+#endif
 }
 
 }  // namespace argand::detail

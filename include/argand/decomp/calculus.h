@@ -1,10 +1,10 @@
 #pragma once
 
-#include "argand/decomp/table.h"
+// Differences, derivatives and integrals of samples.
+
+#include "argand/decomp/helpers.h"
 #include "argand/ops/arrange.h"
 #include "argand/ops/order.h"
-#include "argand/ops/pointwise.h"
-#include "argand/ops/product.h"
 #include "argand/ops/reduction.h"
 #include "argand/ops/series.h"
 #include "argand/ops/shape.h"
@@ -14,10 +14,7 @@ namespace argand::detail {
 inline Tensor all_but_first(const Tensor& x, int64_t dim) { return slice(x, dim, 1); }
 inline Tensor all_but_last(const Tensor& x, int64_t dim) { return slice(x, dim, 0, -1); }
 
-/// `x` in at least single-precision floating point.
-inline Tensor as_computed_inexact(const Tensor& x) { return x.to(compute_dtype(inexact_dtype(x.dtype()))); }
-
-inline Tensor differences(const Tensor& self, int64_t n, int64_t dim, const std::optional<Tensor>& prepend,
+inline Tensor diff_decomp(const Tensor& self, int64_t n, int64_t dim, const std::optional<Tensor>& prepend,
                           const std::optional<Tensor>& append) {
   ARGAND_CHECK(n >= 0, ValueError, "n is {}, but must be 0 or more", n);
   self.size(dim);  // Refuses a 0-d tensor.
@@ -52,8 +49,8 @@ inline Tensor derivative(const Tensor& self, const Tensor& gaps, int64_t dim, in
   return cat({edge(0, -1), inside, edge(-1, 1)}, dim);
 }
 
-inline TensorList even_gradient(const Tensor& self, const std::optional<Scalar>& given, std::optional<int64_t> one_dim,
-                                int64_t edge_order) {
+inline TensorList gradient_decomp(const Tensor& self, const std::optional<Scalar>& given,
+                                  std::optional<int64_t> one_dim, int64_t edge_order) {
   const Scalar spacing = given.value_or(1);
   const DType dtype = inexact_dtype(result_type(self, spacing));
   const Tensor gap = scalar_tensor(spacing, compute_dtype(spacing.is_complex() ? dtype : real_dtype(dtype)));
@@ -64,7 +61,8 @@ inline TensorList even_gradient(const Tensor& self, const std::optional<Scalar>&
   return results;
 }
 
-inline TensorList uneven_gradient(const Tensor& self, const TensorList& spacing, const Dims& dims, int64_t edge_order) {
+inline TensorList gradient_at_decomp(const Tensor& self, const TensorList& spacing, const Dims& dims,
+                                     int64_t edge_order) {
   ARGAND_CHECK(std::ssize(spacing) == dims.size(), ValueError,
                "got {} coordinate vectors, but needs one for each of {}", spacing.size(), dims);
   TensorList results;
@@ -91,13 +89,13 @@ Tensor total_of_trapezoids(const Tensor& y, const Tensor& widths, int64_t dim, D
 }
 
 template <bool running>
-Tensor even_integral(const Tensor& y, const Scalar& dx, int64_t dim) {
+Tensor trapezoid_decomp(const Tensor& y, const Scalar& dx, int64_t dim) {
   const DType dtype = inexact_dtype(result_type(y, dx));
   return total_of_trapezoids<running>(y, scalar_tensor(dx, dx.dtype()), dim, dtype);
 }
 
 template <bool running>
-Tensor uneven_integral(const Tensor& y, const Tensor& x, int64_t given_dim) {
+Tensor trapezoid_at_decomp(const Tensor& y, const Tensor& x, int64_t given_dim) {
   const int64_t dim = wrap_dim(given_dim, y.dim()) - y.dim();  // From the end, which broadcasting keeps.
   ARGAND_CHECK(y.size(given_dim) == x.size(x.dim() == 1 ? 0 : dim), ShapeError,
                "y is {} and x {}, but x needs a coordinate for each sample along dimension {}", y.shape(), x.shape(),
@@ -107,47 +105,14 @@ Tensor uneven_integral(const Tensor& y, const Tensor& x, int64_t given_dim) {
   return total_of_trapezoids<running>(y, diff(coordinates.to(compute_dtype(dtype)), 1, dim), dim, dtype);
 }
 
-inline Tensor covariances(const Tensor& self, int64_t correction, const std::optional<Tensor>& fweights,
-                          const std::optional<Tensor>& aweights) {
-  ARGAND_CHECK(self.dim() <= 2, ShapeError,
-               "got shape {}, but needs a row for each variable and a column for each observation", self.shape());
-  const Tensor rows = as_computed_inexact(self.dim() == 2 ? self : reshape(self, {1, self.numel()}));
-  const DType real_type = real_dtype(rows.dtype());
-  const auto checked_weights = [&](const std::optional<Tensor>& given, const char* name) {
-    if (!given) return ones({rows.size(1)}, real_type);
-    ARGAND_CHECK(with_a_dim(*given).shape() == Dims{rows.size(1)}, ShapeError, "{} is {}, but must be a vector of {}",
-                 name, given->shape(), rows.size(1));
-    ARGAND_CHECK(holds(*given >= 0), FromData<ValueError>, "{} must all be 0 or more", name);
-    return given->to(real_type);
-  };
-  ARGAND_CHECK(!fweights || is_integer(fweights->dtype()), TypeError,
-               "fweights is {}, but must be integers; aweights need not", fweights->dtype());
-  const Tensor importance = checked_weights(aweights, "aweights");
-  const Tensor weights = checked_weights(fweights, "fweights") * importance;
-  const Tensor total = sum(weights);
-  const Tensor centred = rows - sum(rows * weights, 1, true) / total;
-  const Tensor freedom = relu(total - sum(weights * importance) / total * correction);
-  return squeeze(mm(centred * weights, mH(centred)) / freedom).to(inexact_dtype(self.dtype()));
-}
-
-inline Tensor correlations(const Tensor& self) {
-  const Tensor c = cov(as_computed_inexact(self));
-  const Tensor spread = sqrt(real(c.dim() > 0 ? diagonal(c) : c));
-  const Tensor r = c / spread / (c.dim() > 0 ? unsqueeze(spread, 1) : spread);
-  const Tensor re = clamp(real(r), -1, 1);  // Rounding may overshoot.
-  return (r.is_complex() ? ComplexTensor(re, clamp(imag(r), -1, 1)) : re).to(inexact_dtype(self.dtype()));
-}
-
-inline void add_series_decompositions(const Decomposer& decompose) {
-  decompose(op::diff, differences);
-  decompose(op::gradient, even_gradient);
-  decompose(op::gradient_at, uneven_gradient);
-  decompose(op::trapezoid, even_integral<false>);
-  decompose(op::trapezoid_at, uneven_integral<false>);
-  decompose(op::cumulative_trapezoid, even_integral<true>);
-  decompose(op::cumulative_trapezoid_at, uneven_integral<true>);
-  decompose(op::cov, covariances);
-  decompose(op::corrcoef, correlations);
+inline void add_calculus_decompositions(const Decomposer& decompose) {
+  decompose(op::diff, diff_decomp);
+  decompose(op::gradient, gradient_decomp);
+  decompose(op::gradient_at, gradient_at_decomp);
+  decompose(op::trapezoid, trapezoid_decomp<false>);
+  decompose(op::trapezoid_at, trapezoid_at_decomp<false>);
+  decompose(op::cumulative_trapezoid, trapezoid_decomp<true>);
+  decompose(op::cumulative_trapezoid_at, trapezoid_at_decomp<true>);
 }
 
 }  // namespace argand::detail

@@ -8,6 +8,7 @@
 #include "argand/core/check.h"
 #include "argand/core/layout.h"
 #include "cpu/engine/loop.h"
+#include "cpu/engine/tuning.h"
 #include "cpu/kernels.h"
 
 namespace argand::cpu {
@@ -79,16 +80,13 @@ void check_divisor(const Value& divisor, DType dtype) {
                "integer division by zero; convert to floating point to get inf or NaN");
 }
 
-// Below this many elements, the call costs as much as the work.
-constexpr int64_t small = 2048;
-
 // The commonest call needs no plan: small contiguous operands of one shape and one dtype, which is also the one that
 // it computes in and gives. Any other call gets an undefined tensor.
 Tensor run_if_plain(Fn fn, std::size_t count, Args args) {
   const detail::TensorImpl& model = args[0].to<Tensor>().impl();
   const DType real = real_dtype(model.dtype);
   const bool has_im = is_complex(model.dtype);
-  if (model.numel == 0 || model.numel > small || real < DType::float32) return {};
+  if (model.numel == 0 || model.numel > tuning::small_work || real < DType::float32) return {};
   if (args.size() > count && (args[count].to<Scalar>().dtype() != DType::int64 || args[count].to<int64_t>() != 1))
     return {};
   const Kernel kernel = variants_of(fn, real).by_complex_operands[has_im ? (1U << count) - 1 : 0];
@@ -157,22 +155,21 @@ void run_elementwise(const ElementwisePlan& plan, std::span<const Tensor> output
   for (const Tensor& output : outputs) {
     streams.add(output, plan.result == DType::bool_ ? DType::bool_ : real_dtype(plan.compute), is_complex(plan.result));
   }
-  if (numel <= small && plan.uniform && streams.direct() && outputs[0].is_contiguous()) {
+  if (numel <= tuning::small_work && plan.uniform && streams.direct() && outputs[0].is_contiguous()) {
     return run_contiguous({plan.shape, streams.all(), inputs, kernel}, numel);
   }
   const bool takes_repeats =
       kernel_table()
           .takes_repeats[static_cast<int>(plan.fn)][static_cast<int>(real_dtype(plan.compute))][complex_operands];
   Loop loop{plan.shape, streams.all(), inputs, kernel, cost_of(plan.fn, plan.compute), nullptr, takes_repeats};
-  constexpr int64_t too_large_to_cache = int64_t{1} << 25;
-  loop.bypasses_cache = fresh && numel * element_size(plan.result) >= too_large_to_cache;
+  loop.bypasses_cache = fresh && numel * element_size(plan.result) >= tuning::too_large_to_cache;
   run_loop(loop);
 }
 
 void copy_elements(const Tensor& destination, const Tensor& source) {
   const DType dtype = destination.dtype();
   if (destination.numel() == 0) return;
-  if (destination.numel() <= small && source.dtype() == dtype && destination.is_contiguous() &&
+  if (destination.numel() <= tuning::small_work && source.dtype() == dtype && destination.is_contiguous() &&
       source.is_contiguous() && source.numel() == destination.numel() && !detail::may_overlap(destination, source)) {
     const auto bytes = static_cast<std::size_t>(source.numel() * detail::plane_size(dtype));
     for (int plane = 0; plane < detail::plane_count(dtype); ++plane)

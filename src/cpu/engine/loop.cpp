@@ -5,9 +5,11 @@
 #include <cstring>
 
 #include "argand/core/layout.h"
+#include "cpu/engine/nest.h"
 #include "cpu/engine/parallel.h"
 #include "cpu/engine/scratch.h"
 #include "cpu/engine/transfer.h"
+#include "cpu/engine/tuning.h"
 
 namespace argand::cpu {
 namespace {
@@ -71,19 +73,17 @@ void repeat(const std::byte* number, std::byte* copies, DType dtype) {
 // The loop's dimensions after sorting and merging, cut into tiles: rectangles across two of them.
 class Walk {
  public:
-  explicit Walk(const Loop& loop)
-      : loop_(loop),
-        streams_(loop.streams.size()),
-        table_(static_cast<int64_t>(streams_ * sizeof(int64_t)) * (loop.shape.size() + 2)) {
-    merge_dims();
+  explicit Walk(const Loop& loop) : loop_(loop), streams_(loop.streams.size()), nest_(streams_) {
+    nest_.add_in_memory_order(loop.shape, -1, streams_ - 1,
+                              [&](int64_t dim, std::size_t s) { return given_step(dim, s); });
+    if (nest_.inner() == 0) nest_.add_spare();
+    inner_ = nest_.inner();
     choose_tile();
+    nest_.set_block(row_dim_, rows_);
+    nest_.set_block(inner_, columns_);
   }
 
-  int64_t tile_count() const {
-    int64_t count = 1;
-    for (int dim = 0; dim < rank_; ++dim) count *= ceil_div(sizes_[dim], block_of(dim));
-    return count;
-  }
+  int64_t tile_count() const { return nest_.count(); }
   int64_t tile_size() const { return rows_ * columns_; }
 
   int64_t scratch_bytes() const { return slot_bytes() * static_cast<int64_t>(streams_); }
@@ -91,16 +91,14 @@ class Walk {
   void run(int64_t first, int64_t last) const {
     const int64_t slot = slot_bytes();
     const Scratch buffers(scratch_bytes());
-    int64_t index[max_rank + 2];
-    int64_t offsets[max_streams];
     Rectangle held[max_streams];  // What each input's buffer has in it, so that a broadcast tile is gathered once.
     for (std::size_t s = 0; s < streams_; ++s) held[s].data = nullptr;
-    seek(first, index, offsets);
-    for (int64_t tile = first; tile < last; ++tile, advance(index, offsets)) {
-      const int64_t rows = std::min(rows_, sizes_[row_dim_] - index[row_dim_]);
-      const int64_t columns = std::min(columns_, sizes_[rank_ - 1] - index[rank_ - 1]);
+    Cursor at = nest_.at(first);
+    for (int64_t tile = first; tile < last; ++tile, at.advance()) {
+      const int64_t rows = at.extent(row_dim_);
+      const int64_t columns = at.extent(inner_);
       if (!loop_.kernel) {
-        copy_tile(offsets, rows, columns);
+        copy_tile(at, rows, columns);
         continue;
       }
       std::byte* planes[max_streams];
@@ -109,7 +107,7 @@ class Walk {
       std::uint64_t repeated = 0;
       for (std::size_t s = 0; s < streams_; ++s) {
         const Stream& stream = loop_.streams[s];
-        const Rectangle window = window_of(s, offsets[s], rows, columns);
+        const Rectangle window = window_of(s, at.offset(s), rows, columns);
         planes[s] = window.data;
         if (stream.stored == stream.computed && window.is_run()) continue;
         if (stream.stored == stream.computed && stream.paired && window.is_run(2)) {
@@ -131,31 +129,31 @@ class Walk {
         held[s] = window;
       }
       const bool is_direct = buffered == repeated;
-      const Tile first_row{planes,        rows * columns, interleaved,
-                           loop_.context, repeated,       loop_.bypasses_cache && is_direct && columns_ > max_tile};
+      const Tile first_row{planes,      rows * columns,
+                           interleaved, loop_.context,
+                           repeated,    loop_.bypasses_cache && is_direct && columns_ > tuning::max_tile};
       run_tile(loop_, first_row);
-      if (is_direct && rows_ == 1 && columns == sizes_[rank_ - 1]) {
-        const int64_t more = std::min(last - tile, sizes_[rank_ - 2] - index[rank_ - 2]) - 1;
-        run_next_rows(first_row, planes, offsets, more);
-        move(rank_ - 2, more, index, offsets);
+      if (is_direct && rows_ == 1 && columns == nest_.size(inner_)) {
+        const int64_t more = std::min(last - tile, nest_.size(inner_ - 1) - at.index(inner_ - 1)) - 1;
+        run_next_rows(first_row, planes, at, more);
+        at.move(inner_ - 1, more);
         tile += more;
       }
       for (std::size_t s = loop_.inputs; s < streams_; ++s) {
         if ((buffered >> s & 1U) != 0)
-          scatter(planes[s], loop_.streams[s].computed, window_of(s, offsets[s], rows, columns));
+          scatter(planes[s], loop_.streams[s].computed, window_of(s, at.offset(s), rows, columns));
       }
     }
   }
 
  private:
+  using Cursor = Nest<max_streams>::Cursor;
+
   int64_t slot_bytes() const {
-    return (std::min(tile_size(), max_tile) / tile_quantum + 1) * tile_quantum * int64_t{sizeof(double)};
+    return (std::min(tile_size(), tuning::max_tile) / tile_quantum + 1) * tile_quantum * int64_t{sizeof(double)};
   }
 
-  int64_t& step(int dim, std::size_t s) const {
-    return table_.data<int64_t>()[static_cast<std::size_t>(dim) * streams_ + s];
-  }
-  int64_t block_of(int dim) const { return dim == rank_ - 1 ? columns_ : dim == row_dim_ ? rows_ : 1; }
+  int64_t step(int dim, std::size_t s) const { return nest_.step(dim, s); }
 
   int64_t given_step(int64_t dim, std::size_t s) const {
     const Stream& stream = loop_.streams[s];
@@ -163,39 +161,11 @@ class Walk {
     return own >= 0 && (*stream.shape)[own] != 1 ? (*stream.strides)[own] : 0;
   }
 
-  // Follows the memory order of the last stream. Dimension 0 is a spare of size 1, so there are always two.
-  void merge_dims() {
-    int64_t order[max_rank];
-    int count = 0;
-    for (int64_t dim = 0; dim < loop_.shape.size(); ++dim) {
-      if (loop_.shape[dim] == 1) continue;
-      int at = count++;
-      for (; at > 0 && std::abs(given_step(order[at - 1], streams_ - 1)) < std::abs(given_step(dim, streams_ - 1));
-           --at)
-        order[at] = order[at - 1];
-      order[at] = dim;
-    }
-    const auto append = [&](int64_t size, int64_t dim) {
-      sizes_[rank_] = size;
-      for (std::size_t s = 0; s < streams_; ++s) step(rank_, s) = dim < 0 ? 0 : given_step(dim, s);
-      ++rank_;
-    };
-    append(1, -1);
-    for (int i = 0; i < count; ++i) {
-      const int64_t size = loop_.shape[order[i]];
-      bool merges = i > 0;
-      for (std::size_t s = 0; s < streams_ && merges; ++s)
-        merges = step(rank_ - 1, s) == given_step(order[i], s) * size;
-      append(merges ? size * sizes_[--rank_] : size, order[i]);
-    }
-    if (count == 0) append(1, -1);
-  }
-
   // The dimension along which some stream is nearly contiguous although it jumps along the columns, or 0.
   int transposed_dim() const {
     for (std::size_t s = 0; s < streams_; ++s) {
-      if (std::abs(step(rank_ - 1, s)) < 8) continue;
-      for (int dim = 1; dim < rank_ - 1; ++dim) {
+      if (std::abs(step(inner_, s)) < tuning::far_step) continue;
+      for (int dim = 1; dim < inner_; ++dim) {
         if (step(dim, s) != 0 && std::abs(step(dim, s)) <= 2) return dim;
       }
     }
@@ -204,13 +174,13 @@ class Walk {
 
   bool can_repeat(std::size_t s) const {
     const Stream& stream = loop_.streams[s];
-    return loop_.takes_repeats && s < loop_.inputs && step(rank_ - 1, s) == 0 && stream.stored == stream.computed;
+    return loop_.takes_repeats && s < loop_.inputs && step(inner_, s) == 0 && stream.stored == stream.computed;
   }
 
   bool needs_buffers() const {
     for (std::size_t s = 0; s < streams_; ++s) {
       const Stream& stream = loop_.streams[s];
-      const int64_t inner = can_repeat(s) ? 1 : step(rank_ - 1, s);
+      const int64_t inner = can_repeat(s) ? 1 : step(inner_, s);
       if (stream.stored != stream.computed || (inner != 1 && !(inner == 2 && stream.paired))) return true;
       if (inner == 2) ++s;
     }
@@ -218,26 +188,25 @@ class Walk {
   }
 
   void choose_tile() {
-    constexpr int64_t long_row = 128;
-    constexpr int64_t square_side = 32;
-    const int64_t tile = streams_ <= 4 ? max_tile : streams_ <= 12 ? max_tile / 2 : max_tile / 4;
-    const int64_t length = sizes_[rank_ - 1];
-    row_dim_ = length >= square_side ? transposed_dim() : 0;
+    const int64_t tile = tuning::tile_for(streams_);
+    const int64_t length = nest_.size(inner_);
+    row_dim_ = length >= tuning::square_side ? transposed_dim() : 0;
     if (row_dim_ != 0) {
-      rows_ = std::min(sizes_[row_dim_], square_side);
-      columns_ = std::min(length, max_tile / rows_ & -tile_quantum);
-    } else if (length >= long_row) {
-      columns_ = std::min(length, needs_buffers() ? tile : 8 * max_tile);
+      rows_ = std::min(nest_.size(row_dim_), tuning::square_side);
+      columns_ = std::min(length, tuning::max_tile / rows_ & -tile_quantum);
+    } else if (length >= tuning::long_row) {
+      columns_ = std::min(length, needs_buffers() ? tile : tuning::direct_tile);
       if (!loop_.kernel && !converts() && columns_ == length) {  // A copy needs no buffer, so it takes several rows.
-        row_dim_ = rank_ - 2;
-        rows_ = std::min(sizes_[row_dim_], 8 * max_tile / length);
+        row_dim_ = inner_ - 1;
+        rows_ = std::min(nest_.size(row_dim_), tuning::direct_tile / length);
       }
     } else {  // Short rows are stacked along the innermost dimension that fills a good part of a tile, or the longest.
-      for (int dim = rank_ - 2; dim > 0 && sizes_[row_dim_] * length < long_row; --dim) {
-        if (sizes_[dim] > sizes_[row_dim_]) row_dim_ = dim;
+      for (int dim = inner_ - 1; dim > 0 && nest_.size(row_dim_) * length < tuning::long_row; --dim) {
+        if (nest_.size(dim) > nest_.size(row_dim_)) row_dim_ = dim;
       }
       columns_ = length;
-      rows_ = std::min(sizes_[row_dim_], tile / length >= tile_quantum ? tile / length & -tile_quantum : tile / length);
+      rows_ =
+          std::min(nest_.size(row_dim_), tile / length >= tile_quantum ? tile / length & -tile_quantum : tile / length);
     }
   }
 
@@ -248,7 +217,7 @@ class Walk {
             rows,
             columns,
             step(row_dim_, s),
-            step(rank_ - 1, s)};
+            step(inner_, s)};
   }
 
   // Whether a copy changes the dtype, which it also does when im is a constant.
@@ -257,23 +226,23 @@ class Walk {
   }
 
   // Rows that need no copying differ only in their addresses, which is quicker than setting each up.
-  void run_next_rows(const Tile& tile, std::byte** planes, const int64_t* offsets, int64_t count) const {
+  void run_next_rows(const Tile& tile, std::byte** planes, const Cursor& at, int64_t count) const {
     int64_t steps[max_streams];
-    for (std::size_t s = 0; s < streams_; ++s) steps[s] = step(rank_ - 2, s) * element_size(loop_.streams[s].stored);
+    for (std::size_t s = 0; s < streams_; ++s) steps[s] = step(inner_ - 1, s) * element_size(loop_.streams[s].stored);
     for (int64_t row = 1; row <= count; ++row) {
       for (std::size_t s = 0; s < streams_; ++s) {
         if ((tile.repeated >> s & 1U) == 0) {
           planes[s] += steps[s];
         } else if (steps[s] != 0) {
-          repeat(window_of(s, offsets[s], 1, 1).data + row * steps[s], planes[s], loop_.streams[s].stored);
+          repeat(window_of(s, at.offset(s), 1, 1).data + row * steps[s], planes[s], loop_.streams[s].stored);
         }
       }
       run_tile(loop_, tile);
     }
   }
 
-  void copy_tile(const int64_t* offsets, int64_t rows, int64_t columns) const {
-    const auto window = [&](std::size_t s) { return window_of(s, offsets[s], rows, columns); };
+  void copy_tile(const Cursor& at, int64_t rows, int64_t columns) const {
+    const auto window = [&](std::size_t s) { return window_of(s, at.offset(s), rows, columns); };
     if (converts()) {
       for (std::size_t s = 0; s < loop_.inputs; ++s) convert_rectangle(window(loop_.inputs + s), window(s));
     } else if (streams_ == 2) {
@@ -283,33 +252,10 @@ class Walk {
     }
   }
 
-  void move(int dim, int64_t by, int64_t* index, int64_t* offsets) const {
-    index[dim] += by;
-    for (std::size_t s = 0; s < streams_; ++s) offsets[s] += by * step(dim, s);
-  }
-
-  void seek(int64_t tile, int64_t* index, int64_t* offsets) const {
-    std::fill_n(index, rank_, 0);
-    std::fill_n(offsets, streams_, 0);
-    for (int dim = rank_ - 1; tile > 0; --dim) {
-      const int64_t blocks = ceil_div(sizes_[dim], block_of(dim));
-      move(dim, tile % blocks * block_of(dim), index, offsets);
-      tile /= blocks;
-    }
-  }
-
-  void advance(int64_t* index, int64_t* offsets) const {
-    for (int dim = rank_ - 1; dim > 0; --dim) {
-      if (index[dim] + block_of(dim) < sizes_[dim]) return move(dim, block_of(dim), index, offsets);
-      move(dim, -index[dim], index, offsets);
-    }
-  }
-
   const Loop& loop_;
   std::size_t streams_;
-  Scratch table_;
-  int64_t sizes_[max_rank + 2];
-  int rank_ = 0;
+  Nest<max_streams> nest_;
+  int inner_ = 0;
   int row_dim_ = 0;
   int64_t rows_ = 1;
   int64_t columns_ = 1;
@@ -325,7 +271,7 @@ void run_loop(const Loop& loop) {
   if (loop.shape.contains(0)) return;
   const Walk walk(loop);
   const auto run = [&](int64_t first, int64_t last) { walk.run(first, last); };
-  parallel_for(walk.tile_count(), walk.tile_size() * loop.cost / 4 + 20, run,
+  parallel_for(walk.tile_count(), walk.tile_size() * loop.cost / 4 + tuning::tile_overhead, run,
                {walk.scratch_bytes(), loop.kernel_scratch});
 }
 

@@ -9,9 +9,6 @@
 
 namespace argand::cpu {
 
-/// The most lines in a panel.
-inline constexpr int64_t panel_width = 512;
-
 /// `width` lines of `length` elements, in each of up to three operands.
 struct Panel {
   struct Operand {

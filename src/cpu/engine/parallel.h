@@ -3,12 +3,11 @@
 #include <cstdint>
 #include <initializer_list>
 
+#include "cpu/engine/tuning.h"
+
 namespace argand::cpu {
 
 using std::int64_t;
-
-/// The least work, in roughly nanoseconds, that pays for waking another thread.
-inline constexpr int64_t thread_work = 60'000;
 
 void run_in_parallel(int64_t count, int64_t grain, void (*body)(const void*, int64_t, int64_t), const void* context,
                      std::initializer_list<int64_t> scratch);
@@ -21,7 +20,7 @@ void run_in_parallel(int64_t count, int64_t grain, void (*body)(const void*, int
 /// before it takes any range, so that a lack of memory cannot leave the work half done.
 template <class Body>
 void parallel_for(int64_t count, int64_t cost, const Body& body, std::initializer_list<int64_t> scratch = {}) {
-  const int64_t grain = thread_work / (cost > 0 ? cost : 1) + 1;
+  const int64_t grain = tuning::thread_work / (cost > 0 ? cost : 1) + 1;
   if (count < 2 * grain) return count > 0 ? body(int64_t{0}, count) : void();
   run_in_parallel(
       count, grain,

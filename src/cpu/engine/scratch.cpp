@@ -6,13 +6,10 @@
 #include <utility>
 
 #include "argand/core/memory.h"
+#include "cpu/engine/tuning.h"
 
 namespace argand::cpu {
 namespace {
-
-// Deeper or larger buffers go back to the block cache after each use.
-constexpr int kept_depth = 16;
-constexpr int64_t largest_kept = int64_t{1} << 26;
 
 struct Buffer {
   std::byte* data = nullptr;
@@ -24,7 +21,7 @@ void release(Buffer buffer) {
 }
 
 // Trivially destructible, so ops still work in the destructors of other thread-local objects.
-constinit thread_local Buffer kept[kept_depth];
+constinit thread_local Buffer kept[tuning::kept_scratch_depth];
 constinit thread_local int depth = 0;
 
 void release_at_thread_exit() {
@@ -41,7 +38,7 @@ void release_at_thread_exit() {
 }  // namespace
 
 Scratch::Scratch(int64_t bytes) {
-  Buffer buffer = depth < kept_depth ? std::exchange(kept[depth], {}) : Buffer();
+  Buffer buffer = depth < tuning::kept_scratch_depth ? std::exchange(kept[depth], {}) : Buffer();
   if (!buffer.data || buffer.bytes < bytes) {
     release(buffer);
     release_at_thread_exit();
@@ -54,7 +51,7 @@ Scratch::Scratch(int64_t bytes) {
 }
 
 Scratch::~Scratch() {
-  if (--depth < kept_depth && bytes_ <= largest_kept) {
+  if (--depth < tuning::kept_scratch_depth && bytes_ <= tuning::largest_kept_scratch) {
     kept[depth] = {data_, bytes_};
   } else {
     release({data_, bytes_});

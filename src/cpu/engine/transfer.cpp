@@ -8,6 +8,7 @@
 
 #include "cpu/engine/kernel_table.h"
 #include "cpu/engine/matrix.h"
+#include "cpu/engine/tuning.h"
 
 namespace argand::cpu {
 namespace {
@@ -75,20 +76,20 @@ void copy_rectangle(const Rectangle& to, const Rectangle& from, std::byte* to_im
 
 void gather(const Rectangle& from, std::byte* tile, DType dtype) {
   if (from.dtype == dtype) return copy_rectangle(packed_like(from, tile), from);
-  alignas(64) std::byte raw[max_tile * sizeof(double)];
+  alignas(64) std::byte raw[tuning::max_tile * sizeof(double)];
   if (!from.is_run()) copy_rectangle(packed_like(from, raw), from);
   convert(from.is_run() ? from.data : raw, from.dtype, tile, dtype, from.rows * from.columns);
 }
 
 void scatter(const std::byte* tile, DType dtype, const Rectangle& to) {
   if (to.dtype == dtype) return copy_rectangle(to, packed_like(to, tile));
-  alignas(64) std::byte raw[max_tile * sizeof(double)];
+  alignas(64) std::byte raw[tuning::max_tile * sizeof(double)];
   convert(tile, dtype, to.is_run() ? to.data : raw, to.dtype, to.rows * to.columns);
   if (!to.is_run()) copy_rectangle(to, packed_like(to, raw));
 }
 
 void convert_rectangle(const Rectangle& to, const Rectangle& from) {
-  alignas(64) std::byte tile[max_tile * sizeof(double)];
+  alignas(64) std::byte tile[tuning::max_tile * sizeof(double)];
   gather(from, to.is_run() ? to.data : tile, to.dtype);
   if (!to.is_run()) scatter(tile, to.dtype, to);
 }

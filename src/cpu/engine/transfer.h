@@ -8,9 +8,6 @@
 
 namespace argand::cpu {
 
-/// The most elements in a tile.
-inline constexpr int64_t max_tile = 1024;
-
 /// `rows` by `columns` elements of a real dtype. Steps count elements.
 struct Rectangle {
   std::byte* data;
@@ -30,12 +27,12 @@ struct Rectangle {
 void copy_rectangle(const Rectangle& to, const Rectangle& from, std::byte* to_im = nullptr,
                     const std::byte* from_im = nullptr);
 
-/// Copies at most `max_tile` elements into `tile`, row by row, converting them to `dtype`.
+/// Copies at most `tuning::max_tile` elements into `tile`, row by row, converting them to `dtype`.
 void gather(const Rectangle& from, std::byte* tile, DType dtype);
 /// The reverse.
 void scatter(const std::byte* tile, DType dtype, const Rectangle& to);
 
-/// Copies at most `max_tile` elements to a rectangle of another dtype.
+/// Copies at most `tuning::max_tile` elements to a rectangle of another dtype.
 void convert_rectangle(const Rectangle& to, const Rectangle& from);
 
 }  // namespace argand::cpu

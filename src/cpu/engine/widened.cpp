@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "cpu/engine/nest.h"
 #include "cpu/engine/parallel.h"
 #include "cpu/engine/transfer.h"
+#include "cpu/engine/tuning.h"
 
 namespace argand::cpu {
 
@@ -26,25 +28,17 @@ void Widened::store() const {
 
 void Widened::transfer(Use use) const {
   if (tensor_.numel() == 0) return;
-  const bool is_flat = tensor_.is_contiguous();
-  const int64_t length = is_flat ? tensor_.numel() : shape().back();
-  const int64_t step = is_flat ? 1 : tensor_.strides().back();
-  const int64_t pieces = detail::ceil_div(length, max_tile);
   const DType own = real_dtype(tensor_.dtype());
-  parallel_for(tensor_.numel() / length * pieces, std::min(length, max_tile), [&](int64_t first, int64_t last) {
-    for (int64_t item = first; item < last; ++item) {
-      const int64_t start = item % pieces * max_tile;
-      int64_t offset = start * step;
-      for (int64_t dim = tensor_.dim() - 2, rest = item / pieces; rest > 0; rest /= shape()[dim--])
-        offset += rest % shape()[dim] * tensor_.strides()[dim];
+  Nest<2> nest;
+  for (int64_t dim = 0; dim < tensor_.dim(); ++dim) nest.add(shape()[dim], {tensor_.strides()[dim], strides_[dim]});
+  const int inner = nest.inner();
+  nest.set_block(inner, tuning::max_tile);
+  parallel_for(nest.count(), std::min(nest.size(inner), tuning::max_tile), [&](int64_t first, int64_t last) {
+    for (auto at = nest.at(first); first < last; ++first, at.advance()) {
       for (int i = 0; i < detail::plane_count(tensor_.dtype()); ++i) {
-        const Rectangle run{detail::plane_data(tensor_, i) + offset * element_size(own),
-                            own,
-                            1,
-                            std::min(max_tile, length - start),
-                            0,
-                            step};
-        std::byte* const tile = planes_[i] + (item / pieces * length + start) * element_size(dtype_);
+        std::byte* const start = detail::plane_data(tensor_, i) + at.offset(0) * element_size(own);
+        const Rectangle run{start, own, 1, at.extent(inner), 0, nest.step(inner, 0)};
+        std::byte* const tile = planes_[i] + at.offset(1) * element_size(dtype_);
         use == Use::input ? gather(run, tile, dtype_) : scatter(tile, dtype_, run);
       }
     }

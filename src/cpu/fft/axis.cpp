@@ -6,9 +6,10 @@
 
 #include "argand/core/shape.h"
 #include "argand/ops/settings.h"
-#include "cpu/engine/batch_loop.h"
+#include "cpu/engine/nest.h"
 #include "cpu/engine/parallel.h"
 #include "cpu/engine/scratch.h"
+#include "cpu/engine/tuning.h"
 #include "cpu/fft/cache.h"
 #include "cpu/fft/line.h"
 #include "cpu/fft/strip.h"
@@ -176,7 +177,7 @@ Grouping group_lines(const FftPlan<T>& plan, int64_t count, int along, int64_t e
   const int64_t lanes = active_fft_kernels<T>().lanes;
   const int64_t line_bytes = 2 * plan.length * int64_t{sizeof(T)};
   // A side that lies the wrong way is transposed, and a strip that is not full is copied number by number.
-  const auto copy_cost = static_cast<double>(plan.length * (line_bytes * lanes > cached_strip_bytes ? 16 : 7));
+  const auto copy_cost = static_cast<double>(plan.length * (line_bytes * lanes > tuning::cached_strip_bytes ? 16 : 7));
   const double strip_cost = plan.strip ? plan.strip->cost + along * copy_cost : impossible;
   const double line_cost = plan.line_cost + (2 - along) * copy_cost / static_cast<double>(lanes);
   const bool in_strips =
@@ -185,25 +186,10 @@ Grouping group_lines(const FftPlan<T>& plan, int64_t count, int along, int64_t e
   // Short lines come in larger groups, which share the cost of the calls.
   const int64_t least = in_strips ? lanes : along < 2 ? std::min(count, lanes) : plan.short_kernel.run ? 2 : 1;
   const int64_t size =
-      least * std::clamp<int64_t>(cached_strip_bytes / 2 / (least * line_bytes), 1, ceil_div(count, least));
+      least * std::clamp<int64_t>(tuning::cached_strip_bytes / 2 / (least * line_bytes), 1, ceil_div(count, least));
   const double each = in_strips ? strip_cost / static_cast<double>(lanes) : line_cost;
-  constexpr int64_t cached_bytes = 1 << 20;  // Half of a usual L2, since there is a result too.
   return {in_strips, plan.short_kernel.run ? std::max<int64_t>(size, 2) : size,
-          2 * elements * int64_t{sizeof(T)} >= cached_bytes, each * static_cast<double>(size)};
-}
-
-// The other dimensions, with the one that is closest in memory innermost.
-template <class T>
-BatchLoop<2> lines_of(const AxisTransform<T>& transform) {
-  Dims order;
-  for (int64_t dim = 0; dim < transform.shape.size(); ++dim) {
-    if (dim != transform.axis) order.push_back(dim);
-  }
-  std::ranges::sort(order, std::greater(), [&](int64_t dim) { return std::abs(transform.to.strides[dim]); });
-  BatchLoop<2> loop;
-  for (const int64_t dim : order)
-    loop.add(transform.shape[dim], {transform.from.strides[dim], transform.to.strides[dim]});
-  return loop;
+          2 * elements * int64_t{sizeof(T)} >= tuning::cached_transform_bytes, each * static_cast<double>(size)};
 }
 
 }  // namespace
@@ -214,27 +200,32 @@ void transform_axis(const AxisTransform<T>& transform) {
   const bool untangles = transform.kind != FftKind::complex && n % 2 == 0;
   const CachedPlan<T> cached(untangles ? n / 2 : n, untangles);
   const FftPlan<T>& plan = *cached;
-  const BatchLoop<2> loop = lines_of(transform);
-  const int64_t count = loop.inner_size();
+  Nest<2> lines;
+  lines.add_in_memory_order(transform.shape, transform.axis, 1, [&](int64_t dim, std::size_t i) {
+    return (i == 0 ? transform.from.strides : transform.to.strides)[dim];
+  });
+  const int64_t count = lines.size(lines.inner());
+  lines.set_block(lines.inner(), count);
   const Matrix<const T> from{transform.from.re, transform.from.im, transform.from.strides[transform.axis],
-                             loop.inner_steps()[0]};
-  const Matrix<T> to{transform.to.re, transform.to.im, transform.to.strides[transform.axis], loop.inner_steps()[1]};
+                             lines.step(lines.inner(), 0)};
+  const Matrix<T> to{transform.to.re, transform.to.im, transform.to.strides[transform.axis],
+                     lines.step(lines.inner(), 1)};
 
   const Grouping grouping =
-      group_lines(plan, count, int{runs_along(from)} + int{runs_along(to)}, loop.outer_count() * count * plan.length);
+      group_lines(plan, count, int{runs_along(from)} + int{runs_along(to)}, lines.count() * count * plan.length);
   const int64_t size = grouping.size;
   const int64_t groups = ceil_div(count, size);
   const auto run = [&](int64_t first, int64_t last) {
     Group<T> group(transform, plan, grouping);
     for (int64_t outer = first / groups; first < last; ++outer) {
-      const auto offsets = loop.offsets(outer);
+      const auto at = lines.at(outer);
       for (int64_t line = (first - outer * groups) * size; line < count && first < last; line += size, ++first) {
-        group.run(from.shifted(offsets[0]).at(0, line), to.shifted(offsets[1]).at(0, line),
+        group.run(from.shifted(at.offset(0)).at(0, line), to.shifted(at.offset(1)).at(0, line),
                   std::min(size, count - line));
       }
     }
   };
-  const int64_t total = loop.outer_count() * groups;
+  const int64_t total = lines.count() * groups;
   if (total < num_threads()) return run(0, total);  // Leaves the threads to long lines.
   parallel_for(total, static_cast<int64_t>(grouping.cost / 2), run);
 }

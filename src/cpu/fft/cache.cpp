@@ -5,11 +5,12 @@
 
 #include <utility>
 
+#include "cpu/engine/tuning.h"
+
 namespace argand::cpu {
 namespace {
 
 constexpr int slot_count = 64;
-constexpr int64_t most_bytes = int64_t{1} << 27;
 constexpr int64_t vacant = 0;
 constexpr int64_t claimed = -1;
 
@@ -79,7 +80,7 @@ CachedPlan<T>::CachedPlan(int64_t length, bool untangles) {
   if (!slot) {
     own_ = std::make_unique<const FftPlan<T>>(length, untangles);
     plan_ = own_.get();
-    while (cache.bytes + plan_->bytes() > most_bytes || !(slot = cache.claim_vacant())) {
+    while (cache.bytes + plan_->bytes() > tuning::fft_plan_bytes || !(slot = cache.claim_vacant())) {
       if (!cache.evict_oldest()) break;
     }
     if (!slot && !(slot = cache.claim_vacant())) return;

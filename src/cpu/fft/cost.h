@@ -13,9 +13,6 @@ using std::int64_t;
 
 inline constexpr double impossible = std::numeric_limits<double>::infinity();
 
-/// A strip that is larger leaves L1.
-inline constexpr int64_t cached_strip_bytes = 16384;
-
 /// A line as `rows` by `columns`, for vectors of `lanes`.
 struct SplitChoice {
   double cost = impossible;

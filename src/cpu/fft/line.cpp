@@ -4,6 +4,7 @@
 
 #include "cpu/engine/parallel.h"
 #include "cpu/engine/scratch.h"
+#include "cpu/engine/tuning.h"
 #include "cpu/fft/strip.h"
 
 namespace argand::cpu {
@@ -194,12 +195,12 @@ void transform_line(const FftPlan<T>& plan, const Matrix<const T>& from, const M
 // The pieces are fixed, since their ends decide which entries take the vector code.
 template <class T>
 void untangle_line(const Untangling<T>& job) {
-  constexpr int64_t piece = 1024;
   const int64_t count = job.half / 2 + 1;
-  const int64_t pieces = std::max<int64_t>(count / piece, 1);
-  parallel_for(pieces, piece, [&](int64_t first, int64_t last) {
+  const int64_t pieces = std::max<int64_t>(count / tuning::untangled_piece, 1);
+  parallel_for(pieces, tuning::untangled_piece, [&](int64_t first, int64_t last) {
     for (int64_t i = first; i < last; ++i)
-      active_fft_kernels<T>().untangle_line(job, i * piece, i + 1 == pieces ? count : (i + 1) * piece);
+      active_fft_kernels<T>().untangle_line(job, i * tuning::untangled_piece,
+                                            i + 1 == pieces ? count : (i + 1) * tuning::untangled_piece);
   });
 }
 

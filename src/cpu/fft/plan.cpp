@@ -6,6 +6,7 @@
 #include <numbers>
 
 #include "argand/core/shape.h"
+#include "cpu/engine/tuning.h"
 #include "cpu/fft/line.h"
 
 namespace argand::cpu {
@@ -144,7 +145,7 @@ SplitPlan<T>::SplitPlan(int64_t rows, int64_t columns, const FftKernels<T>& kern
   const int64_t lanes = kernels.lanes;
   const Roots<T> root(length());
   const auto first_column = [&](int64_t strip) { return std::min(strip * lanes, columns - lanes); };
-  const bool has_shifts = 2 * length() * int64_t{sizeof(T)} > cached_strip_bytes;
+  const bool has_shifts = 2 * length() * int64_t{sizeof(T)} > tuning::cached_strip_bytes;
   twiddles = packed_strips<T>((has_shifts ? 1 : strips) * lanes, rows, lanes, [&](int64_t i, int64_t row) {
     return root(row * (first_column(i / lanes) + i % lanes));
   });
@@ -203,8 +204,8 @@ FftPlan<T>::FftPlan(int64_t size, bool untangles) : length(size) {
     split.emplace(choice.rows, choice.columns, kernels_with<T>(choice.lanes), costs);
     if (has_chirp) chirp.emplace(length, *split, costs);
   }
-  constexpr int64_t longest_strip = 1 << 14;
-  if (length <= longest_strip && costs.strip(length, kernels.lanes) < impossible) strip.emplace(length, kernels, costs);
+  if (length <= tuning::longest_strip && costs.strip(length, kernels.lanes) < impossible)
+    strip.emplace(length, kernels, costs);
   if (!untangles) return;
   untangling.resize(static_cast<std::size_t>(length / 2 + 1) * 2);
   const Roots<T> root(2 * length);

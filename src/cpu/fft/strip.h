@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cpu/engine/tuning.h"
 #include "cpu/fft/plan.h"
 
 namespace argand::cpu {
@@ -51,7 +52,8 @@ template <class T>
   }
   // A long strip takes each of the last pass's inputs through all the passes before, while that is in L1.
   const Matrix<T> strip = packed_strip(work, plan.kernels.lanes);
-  const bool is_long = plan.passes.size() > 2 && plan.length * strip.row_step * int64_t{sizeof(T)} > cached_strip_bytes;
+  const bool is_long =
+      plan.passes.size() > 2 && plan.length * strip.row_step * int64_t{sizeof(T)} > tuning::cached_strip_bytes;
   const int64_t rows = is_long ? last.span : plan.length;
   const int64_t butterflies = is_long ? first.span / last.radix : first.span;
   for (int64_t row = 0, done = 0; row < plan.length; row += rows, done += butterflies) {

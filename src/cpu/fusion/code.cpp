@@ -5,6 +5,7 @@
 #include "cpu/engine/loop.h"
 #include "cpu/engine/scratch.h"
 #include "cpu/engine/transfer.h"
+#include "cpu/engine/tuning.h"
 #include "cpu/reduce/reduce.h"
 
 namespace argand::cpu {
@@ -23,7 +24,7 @@ class Code final : public detail::RegionCode {
         uniforms_(stages_.fills_uniform.size()),
         slot_count_(static_cast<int64_t>(streams_ + uniforms_) + stages_.temporaries),
         is_chunked_(stages_.list.size() > 1 || std::ranges::count(stages_.fills_uniform, true) > 0),
-        chunk_((slot_count_ <= 12 ? 2048 : 1024) / std::max<int64_t>(stages_.widest, 4)),
+        chunk_(tuning::chunk_bytes(slot_count_) / std::max<int64_t>(stages_.widest, 4)),
         pitch_(chunk_ * stages_.widest + 64) {
     for (Stage& stage : stages_.list) {
       if (!stage.symbol.empty()) stage.kernel = reinterpret_cast<Kernel>(library_->find(stage.symbol));

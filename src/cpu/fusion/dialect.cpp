@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cpu/engine/kernel_table.h"
+#include "cpu/engine/tuning.h"
 
 namespace argand::cpu {
 namespace {
@@ -126,7 +127,7 @@ static inline void loop_{0}(Byte* const* __restrict slots, long long count, unsi
 extern "C" __attribute__((flatten)) void {0}(const Tile& tile) {{ loop_{0}(tile.slots, tile.count, tile.interleaved); }}
 }}
 )",
-                     name, set_up, body, depth >= 6 ? "two" : "one");
+                     name, set_up, body, depth >= tuning::long_chain ? "two" : "one");
 }
 
 std::string VectorDialect::load(const detail::Operand& operand, const std::vector<std::string>& names,

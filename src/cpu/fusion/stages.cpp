@@ -3,15 +3,13 @@
 #include <algorithm>
 
 #include "cpu/elementwise/kernels.h"
+#include "cpu/engine/tuning.h"
 
 namespace argand::cpu {
 namespace {
 
 using detail::Instruction;
 using detail::Port;
-
-// Beyond this the compiler would take seconds.
-constexpr std::size_t max_generated_instructions = 2048;
 
 class Scheduler {
  public:
@@ -94,7 +92,7 @@ class Scheduler {
 
   // Adds the stage that starts at `first`, and gives its end.
   std::size_t add_stage(std::size_t first) {
-    const auto [end, real] = module_ && module_->instruction_count() < max_generated_instructions
+    const auto [end, real] = module_ && module_->instruction_count() < tuning::max_generated_instructions
                                  ? emittable_run(first)
                                  : std::pair(first, DType::float32);
     const auto code = std::span(region_.code).subspan(first, end - first);

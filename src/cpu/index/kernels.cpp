@@ -11,6 +11,7 @@
 #include "cpu/engine/loop.h"
 #include "cpu/engine/panel.h"
 #include "cpu/engine/parallel.h"
+#include "cpu/engine/tuning.h"
 #include "cpu/engine/vectorised.h"
 #include "cpu/kernels.h"
 
@@ -127,14 +128,13 @@ void scatter_with(const Tensor& a, int64_t dim, const Tensor& index, const Tenso
     const T* const source = plane_data<T>(src, plane) + from.start;
     if (panel.width == 1) {
       // Reading a few positions first keeps each from waiting on the address of the store before it.
-      constexpr int ahead = 4;
       int64_t i = 0;
-      for (; i + ahead <= panel.length; i += ahead) {
-        int64_t places[ahead];
+      for (; i + tuning::positions_ahead <= panel.length; i += tuning::positions_ahead) {
+        int64_t places[tuning::positions_ahead];
 #pragma GCC unroll 4
-        for (int k = 0; k < ahead; ++k) places[k] = positions[(i + k) * at.along] * to.along;
+        for (int k = 0; k < tuning::positions_ahead; ++k) places[k] = positions[(i + k) * at.along] * to.along;
 #pragma GCC unroll 4
-        for (int k = 0; k < ahead; ++k) store(target[places[k]], source[(i + k) * from.along]);
+        for (int k = 0; k < tuning::positions_ahead; ++k) store(target[places[k]], source[(i + k) * from.along]);
       }
       for (; i < panel.length; ++i) store(target[positions[i * at.along] * to.along], source[i * from.along]);
       return;

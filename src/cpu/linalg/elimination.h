@@ -2,19 +2,17 @@
 
 // LU, Cholesky and triangular solves of one matrix. All but thin strips of the work are matrix products.
 
+#include "cpu/engine/tuning.h"
 #include "cpu/linalg/dense.h"
 
 namespace argand::cpu::linalg {
 
-/// Blocks up to this wide are worked on column by column.
-inline constexpr int64_t strip_width = 16;
-
-inline int64_t first_half(int64_t n) { return std::min(n, round_up(n / 2 + 1, strip_width / 2)); }
+inline int64_t first_half(int64_t n) { return std::min(n, round_up(n / 2 + 1, tuning::strip_width / 2)); }
 
 /// Overwrites `b` with the solution of a x = b. Both may have any layout.
 template <class T>
 void solve_triangular(Matrix<T> a, Matrix<T> b, int64_t n, int64_t right_sides, Triangle triangle) {
-  if (n > strip_width) {
+  if (n > tuning::strip_width) {
     const int64_t half = first_half(n);
     const int64_t solved = triangle.upper ? half : 0;
     const int64_t rest = half - solved;
@@ -24,10 +22,10 @@ void solve_triangular(Matrix<T> a, Matrix<T> b, int64_t n, int64_t right_sides, 
         {n - solved_rows, right_sides, solved_rows, a.at(rest, solved), b.at(solved, 0), b.at(rest, 0)});
     return solve_triangular(a.at(rest, rest), b.at(rest, 0), n - solved_rows, right_sides, triangle);
   }
-  constexpr int64_t tile_width = 1024 / sizeof(T);
-  const Workspace<T> rows(std::min(right_sides, tile_width), n, b.im);  // Its columns are pieces of b's rows.
-  for (int64_t first = 0; first < right_sides; first += tile_width) {
-    const int64_t count = std::min(tile_width, right_sides - first);
+  const Workspace<T> rows(std::min(right_sides, tuning::right_sides_at_once<T>), n,
+                          b.im);  // Its columns are pieces of b's rows.
+  for (int64_t first = 0; first < right_sides; first += tuning::right_sides_at_once<T>) {
+    const int64_t count = std::min(tuning::right_sides_at_once<T>, right_sides - first);
     copy(b.at(0, first), rows.transposed(), n, count);
     for (int64_t step = 0; step < n; ++step) {
       const int64_t k = triangle.upper ? n - 1 - step : step;
@@ -89,7 +87,7 @@ void factor_lu_strip(Matrix<T> a, int64_t rows, int64_t columns, int32_t* pivots
 /// Overwrites a column-major matrix with L and U, by partial pivoting. `pivots` count from 0.
 template <class T>
 void factor_lu(Matrix<T> a, int64_t rows, int64_t columns, int32_t* pivots) {
-  if (columns <= strip_width || rows == 0) return factor_lu_strip(a, rows, columns, pivots);
+  if (columns <= tuning::strip_width || rows == 0) return factor_lu_strip(a, rows, columns, pivots);
   const int64_t steps = std::min(rows, columns);
   const int64_t left = first_half(steps);
   const int64_t right = columns - left;
@@ -106,13 +104,12 @@ void factor_lu(Matrix<T> a, int64_t rows, int64_t columns, int32_t* pivots) {
 /// above becomes meaningless. Gives 0, or the first pivot that is not positive and finite, counted from 1.
 template <class T>
 int32_t factor_cholesky(Matrix<T> a, int64_t rows, int64_t columns) {
-  if (columns > strip_width) {
+  if (columns > tuning::strip_width) {
     const int64_t left = first_half(columns);
     if (const int32_t failed = factor_cholesky(a, rows, left)) return failed;
-    constexpr int64_t band = 128;  // A narrow band wastes little on what lies above the diagonal.
-    for (int64_t j = left; j < columns; j += band) {
+    for (int64_t j = left; j < columns; j += tuning::cholesky_band) {
       subtract_product<T>({.m = rows - j,
-                           .n = std::min(band, columns - j),
+                           .n = std::min(tuning::cholesky_band, columns - j),
                            .k = left,
                            .a = a.at(j, 0),
                            .b = a.at(j, 0).transposed(),

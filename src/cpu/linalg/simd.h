@@ -8,9 +8,6 @@ namespace argand::cpu::linalg {
 
 using std::int32_t;
 
-/// The most rows, and the most right sides, that are worked on with a matrix in each lane.
-inline constexpr int64_t small_size = 16;
-
 /// A planar array. `im` is null for a real one.
 template <class T>
 struct Column {

@@ -3,7 +3,8 @@
 #include <atomic>
 
 #include "argand/prims/linalg.h"
-#include "cpu/engine/batch_loop.h"
+#include "cpu/engine/nest.h"
+#include "cpu/engine/tuning.h"
 #include "cpu/kernels.h"
 #include "cpu/linalg/elimination.h"
 #include "cpu/linalg/stack.h"
@@ -84,37 +85,39 @@ bool solve_batch(const Operands& call) {
   const Stack<T> result(call.result);
   const Stack<int32_t> info(call.info, 0);
   const Stack<int32_t> pivots(call.pivots.defined() ? call.pivots : call.info, int{call.pivots.defined()});
-  BatchLoop<5> loop;
+  Nest<5> loop;
   for (int64_t dim = 0; dim < call.info.dim(); ++dim)
     loop.add(call.a.size(dim),
              {a.stride(dim), b.stride(dim), result.stride(dim), pivots.stride(dim), info.stride(dim)});
-  const auto& steps = loop.inner_steps();
+  const int64_t run = loop.size(loop.inner());
+  loop.set_block(loop.inner(), run);
+  const auto step = [&](std::size_t operand) { return loop.step(loop.inner(), operand); };
 
   const int64_t rows = call.a.size(-2);
   const int64_t columns = call.a.size(-1);
   const int64_t right_sides = call.b.defined() ? call.b.size(-1) : 0;
-  const bool is_small = rows == columns && rows > 0 && std::max(rows, right_sides) <= small_size;
+  const bool is_small = rows == columns && rows > 0 && std::max(rows, right_sides) <= tuning::small_matrix;
   const int64_t group = is_small ? kernels<T>().lanes : 1;
-  const int64_t groups = detail::ceil_div(loop.inner_size(), group);  // In each run of the innermost dimension.
-  const int64_t cost = cost_of(call.a, 4) * std::min(1 + right_sides / (rows + 1), thread_work);
+  const int64_t groups = detail::ceil_div(run, group);  // In each run of the innermost dimension.
+  const int64_t cost = cost_of(call.a, 4) * std::min(1 + right_sides / (rows + 1), tuning::thread_work);
   std::atomic<bool> succeeded = true;
-  parallel_for(loop.outer_count() * groups, cost, [&](int64_t first, int64_t last) {
+  parallel_for(loop.count() * groups, cost, [&](int64_t first, int64_t last) {
     const Buffer<T> work(is_small ? 2 * rows * (rows + right_sides) * group : 0);
     while (first < last) {
       const int64_t start = first % groups * group;
       const int64_t taken = std::min(last - first, groups - first % groups);
-      const int64_t i = first / groups * loop.inner_size() + start;
+      const int64_t i = first / groups * run + start;
       const Problems<T> problems{.method = call.method,
                                  .triangle = call.triangle,
-                                 .count = std::min(taken * group, loop.inner_size() - start),
+                                 .count = std::min(taken * group, run - start),
                                  .rows = rows,
                                  .columns = columns,
                                  .right_sides = right_sides,
-                                 .a = {a[i], steps[0]},
-                                 .b = {b[i], steps[1]},
-                                 .result = {result[i], steps[2]},
-                                 .pivots = {pivots[i], steps[3]},
-                                 .info = {info[i], steps[4]}};
+                                 .a = {a[i], step(0)},
+                                 .b = {b[i], step(1)},
+                                 .result = {result[i], step(2)},
+                                 .pivots = {pivots[i], step(3)},
+                                 .info = {info[i], step(4)}};
       if (!(is_small ? kernels<T>().across_batch(problems, work.data()) : one_by_one(problems))) succeeded = false;
       first += taken;
     }

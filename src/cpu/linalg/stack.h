@@ -7,6 +7,7 @@
 #include "argand/core/check.h"
 #include "argand/core/layout.h"
 #include "cpu/engine/parallel.h"
+#include "cpu/engine/tuning.h"
 #include "cpu/linalg/simd.h"
 
 namespace argand::cpu::linalg {
@@ -42,7 +43,7 @@ inline int64_t matrix_count(const Tensor& a) { return detail::checked_numel(a.sh
 inline int64_t cost_of(const Tensor& a, double speed) {
   const auto rows = static_cast<double>(a.size(-2) + 4);
   const auto columns = static_cast<double>(a.size(-1) + 4);
-  return static_cast<int64_t>(std::min(rows * columns * std::min(rows, columns) / speed, double{thread_work}));
+  return static_cast<int64_t>(std::min(rows * columns * std::min(rows, columns) / speed, double{tuning::thread_work}));
 }
 
 inline constexpr const char* not_finite = "contains NaN or infinity, but must be finite";

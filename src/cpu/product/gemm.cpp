@@ -11,6 +11,7 @@
 #include "argand/ops/settings.h"
 #include "cpu/engine/parallel.h"
 #include "cpu/engine/scratch.h"
+#include "cpu/engine/tuning.h"
 #include "cpu/product/simd.h"
 
 namespace argand::cpu {
@@ -93,10 +94,9 @@ Total partial_dot(Matrix<const T> a, Matrix<const T> b, int64_t first, int64_t l
 // The segments depend only on the length, so the sum does not depend on the threads.
 template <class T>
 Total long_dot(Matrix<const T> a, Matrix<const T> b, int64_t count, bool conjugate_a) {
-  constexpr int64_t most_segments = 256;
   constexpr int64_t shortest_segment = 16 * row_block<T>;
   if (count <= shortest_segment) return partial_dot(a, b, 0, count, conjugate_a);
-  const int64_t segment = ceil_div(count, most_segments * shortest_segment) * shortest_segment;
+  const int64_t segment = ceil_div(count, tuning::most_dot_segments * shortest_segment) * shortest_segment;
   const int64_t segments = ceil_div(count, segment);
   const Scratch scratch(segments * int64_t{sizeof(Total)});
   Total* const sums = scratch.data<Total>();
@@ -174,12 +174,13 @@ void in_bands(const Product<T>& p, const Batch& batch, void (*run)(const Product
 
 template <class T>
 bool suits_lanes(const Product<T>& p, const Batch& batch) {
-  constexpr int64_t longest = 64;
   const int64_t lanes = active_products<T>().lanes;
-  if (2 * batch.count < lanes || std::max({p.m, p.n, p.k}) > longest || is_mixed(p) || !is_plain(p)) return false;
+  if (2 * batch.count < lanes || std::max({p.m, p.n, p.k}) > tuning::longest_lane_side || is_mixed(p) || !is_plain(p))
+    return false;
   if (p.m > 1 && p.c.row_step != p.n * p.c.column_step) return false;
   // The operands of all lanes have to stay in L1.
-  return (p.m + p.n) * p.k * lanes * (p.c.im ? 2 : 1) * int64_t{sizeof(T)} <= 32768 && p.m * p.n <= 256;
+  return (p.m + p.n) * p.k * lanes * (p.c.im ? 2 : 1) * int64_t{sizeof(T)} <= tuning::lane_operand_bytes &&
+         p.m * p.n <= tuning::most_lane_results;
 }
 
 template <class T>
@@ -204,7 +205,7 @@ void by_packing(Product<T> p, Batch batch) {
   const int64_t columns = ceil_div(ceil_div(p.n, ceil_div(p.n, kernel.block_columns)), tile) * tile;
   const int64_t blocks = ceil_div(p.n, columns);
   // Each band of rows packs B again, so there are only as many as keep the threads evenly busy.
-  const int64_t threads = cost_of(p, p.m, p.n) < 2 * thread_work ? 1 : num_threads();
+  const int64_t threads = cost_of(p, p.m, p.n) < 2 * tuning::thread_work ? 1 : num_threads();
   const int64_t tasks = batch.count * blocks;
   const int64_t wanted = tasks % threads == 0 || tasks >= 8 * threads ? 1 : threads;
   const int64_t rows = ceil_div(ceil_div(p.m, wanted), tile_rows) * tile_rows;
@@ -219,8 +220,6 @@ void by_packing(Product<T> p, Batch batch) {
     }
   });
 }
-
-constexpr int64_t most_deep_side = 32;
 
 // The plain product of some of the terms, into `sums`.
 template <class T>
@@ -237,7 +236,7 @@ Product<T> terms_of(Product<T> p, int64_t first, int64_t count, Matrix<T> sums) 
 // A small C with many terms, such as a covariance, would leave most of the packed kernel's tile empty.
 template <class T>
 bool suits_deep(const Product<T>& p) {
-  if (p.k <= depth_block<T> || std::max(p.m, p.n) > std::min(2 * active_products<T>().lanes, most_deep_side) ||
+  if (p.k <= depth_block<T> || std::max(p.m, p.n) > std::min(2 * active_products<T>().lanes, tuning::most_deep_side) ||
       is_mixed(p))
     return false;
   return have_array_rows(p.a, p.b.transposed()) || suits_direct(terms_of(p, 0, 1, p.c.with_steps(0, 1)));
@@ -247,8 +246,8 @@ template <class T>
 void deep_products(const Product<T>& p, const Batch& batch) {
   const bool takes_dots = have_array_rows(p.a, p.b.transposed());
   const int64_t block = takes_dots ? row_block<T> : depth_block<T>;
-  T tile[2][most_deep_side * most_deep_side];
-  const Matrix<T> sums{tile[0], p.c.im ? tile[1] : nullptr, most_deep_side, 1};
+  T tile[2][tuning::most_deep_side * tuning::most_deep_side];
+  const Matrix<T> sums{tile[0], p.c.im ? tile[1] : nullptr, tuning::most_deep_side, 1};
   for (int64_t i = 0; i < batch.count; ++i) {
     const Product<T> whole = part_of(p, batch, i, 0, 0);
     for (int64_t start = 0; start < p.k; start += block) {

@@ -7,8 +7,9 @@
 #include "argand/ops/product.h"
 #include "argand/ops/settings.h"
 #include "argand/prims/product.h"
-#include "cpu/engine/batch_loop.h"
+#include "cpu/engine/nest.h"
 #include "cpu/engine/parallel.h"
+#include "cpu/engine/tuning.h"
 #include "cpu/engine/widened.h"
 #include "cpu/product/gemm.h"
 
@@ -67,26 +68,27 @@ void multiply_as(DType plane, const Tensor& out, const Tensor& left, const Tenso
                            .conjugate_a = variant.conjugate_a,
                            .conjugate_b = variant.conjugate_b,
                            .three_multiplications = variant.three_multiplications};
-  BatchLoop<3> loop;
+  Nest<3> loop;
   const int64_t rank = out.dim() - int{has_rows} - int{has_columns};
   for (int64_t dim = 0; dim < rank; ++dim)
     loop.add(out.shape()[dim], {batch_stride(a, rank - dim), batch_stride(b, rank - dim), c.strides()[dim]});
-  const Batch batch{loop.inner_size(), loop.inner_steps()[0], loop.inner_steps()[1], loop.inner_steps()[2]};
+  const int inner = loop.inner();
+  const Batch batch{loop.size(inner), loop.step(inner, 0), loop.step(inner, 1), loop.step(inner, 2)};
+  loop.set_block(inner, batch.count);
   const auto run = [&](int64_t first, int64_t last) {
-    for (int64_t i = first; i < last; ++i) {
-      const auto offsets = loop.offsets(i);
+    for (auto at = loop.at(first); first < last; ++first, at.advance()) {
       Product<T> part = product;
-      part.a = part.a.shifted(offsets[0]);
-      part.b = part.b.shifted(offsets[1]);
-      part.c = part.c.shifted(offsets[2]);
+      part.a = part.a.shifted(at.offset(0));
+      part.b = part.b.shifted(at.offset(1));
+      part.c = part.c.shifted(at.offset(2));
       gemm(part, batch);
     }
   };
-  if (loop.outer_count() == 1 || loop.outer_count() < num_threads()) {
-    run(0, loop.outer_count());  // Leaves the threads to `gemm`.
+  if (loop.count() == 1 || loop.count() < num_threads()) {
+    run(0, loop.count());  // Leaves the threads to `gemm`.
   } else {
-    const int64_t entries = std::min(out.numel() / loop.outer_count(), thread_work);
-    parallel_for(loop.outer_count(), 50 + entries * std::min(product.k, thread_work) / 8, run);
+    const int64_t entries = std::min(out.numel() / loop.count(), tuning::thread_work);
+    parallel_for(loop.count(), 50 + entries * std::min(product.k, tuning::thread_work) / 8, run);
   }
   c.store();
 }

@@ -6,6 +6,7 @@
 #include "argand/ops/order.h"
 #include "argand/prims/reduction.h"
 #include "cpu/engine/panel.h"
+#include "cpu/engine/tuning.h"
 #include "cpu/kernels.h"
 
 namespace argand::cpu {
@@ -33,8 +34,8 @@ void find_extremes(const T* data, int64_t* out, const Panel& panel) {
     }
     return;
   }
-  Number best[panel_width];
-  int64_t found[panel_width];
+  Number best[tuning::panel_width];
+  int64_t found[tuning::panel_width];
   std::fill_n(found, panel.width, 0);
   for (int64_t j = 0; j < panel.width; ++j) best[j] = data[j * across];
   for (int64_t i = 1; i < panel.length; ++i) {
@@ -80,8 +81,8 @@ void track_extremes(const T* input, T* values, int64_t* indices, const Panel pan
     values[to.start + i * to.along + j * to.across] = best;
     indices[to.start + i * to.along + j * to.across] = found;
   };
-  T best[panel_width];
-  int64_t found[panel_width];
+  T best[tuning::panel_width];
+  int64_t found[tuning::panel_width];
   for (int64_t j = 0; j < panel.width; ++j) {
     best[j] = input[from.start + j * from.across];
     found[j] = 0;

@@ -8,6 +8,7 @@
 #include "argand/core/shape.h"
 #include "cpu/engine/kernel_table.h"
 #include "cpu/engine/transfer.h"
+#include "cpu/engine/tuning.h"
 
 namespace argand::cpu::reduction {
 
@@ -45,16 +46,16 @@ struct Pass {
   bool along;  // It folds runs of neighbouring elements, and not rows onto each other.
   bool has_pairs;
 
-  int64_t factor() const { return along ? max_tile : fold_width; }
+  int64_t factor() const { return along ? tuning::max_tile : fold_width; }
 };
 
 /// Long rows fold with their neighbours, which share pages; short ones with far-apart ones, to join into long runs.
-inline bool folds_neighbours(int64_t step) { return std::abs(step) >= max_tile / 4; }
+inline bool folds_neighbours(int64_t step) { return std::abs(step) >= tuning::max_tile / 4; }
 
 /// The first pass over dense input that is not in memory, cut into parts whose elements fit in a slab.
 class SlabbedPass {
  public:
-  static constexpr int64_t slab_size = 8 * max_tile;
+  static constexpr int64_t slab_size = 8 * tuning::max_tile;
 
   SlabbedPass(const Work& work, const Pass& pass)
       : pass_(pass),
@@ -102,7 +103,7 @@ class SlabbedPass {
   Part within_block(int64_t index) const {
     if (pass_.along) {
       const int64_t count = std::min(slab_size, length_ * inner_ - index * slab_size);
-      return {index * slab_size, 1, 0, count, index * slab_size / max_tile, {1, count / inner_, inner_}};
+      return {index * slab_size, 1, 0, count, index * slab_size / tuning::max_tile, {1, count / inner_, inner_}};
     }
     const bool is_rest = index >= whole_band_parts();
     const int64_t width = is_rest ? inner_ : band_width();

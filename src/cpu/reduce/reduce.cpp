@@ -9,9 +9,11 @@
 
 #include "argand/decomp/reduction.h"
 #include "cpu/engine/loop.h"
+#include "cpu/engine/nest.h"
 #include "cpu/engine/parallel.h"
 #include "cpu/engine/scratch.h"
 #include "cpu/engine/transfer.h"
+#include "cpu/engine/tuning.h"
 #include "cpu/kernels.h"
 #include "cpu/reduce/pass.h"
 
@@ -21,41 +23,29 @@ namespace {
 using detail::ceil_div;
 using namespace reduction;
 
-// Runs shorter than this are folded across their neighbours, where the vectors fill.
-constexpr int64_t shortest_run = 16;
-
-// Walks the runs of up to `max_tile` elements along `dim` of `work`, and their places in `next`.
+// The runs of up to `tuning::max_tile` elements along `dim` of `work`, and their places in `next`.
 class Runs {
  public:
-  Runs(const Work& work, const Work& next, int64_t dim, int64_t first)
-      : work_(work), next_(next), dim_(dim), index_(Dims::filled(dim + 1, 0)) {
-    for (int64_t axis = dim; axis >= 0 && first > 0; first /= next.shape[axis--]) move(axis, first % next.shape[axis]);
-  }
+  using Cursor = Nest<2>::Cursor;
 
-  std::byte* start() const { return work_.data + from_ * element_size(work_.dtype); }
-  int64_t count() const { return std::min(max_tile, work_.shape[dim_] - index_[dim_] * max_tile); }
-  int64_t to() const { return to_; }
-
-  void advance() {
-    for (int64_t axis = dim_; axis >= 0; --axis) {
-      if (index_[axis] + 1 < next_.shape[axis]) return move(axis, 1);
-      move(axis, -index_[axis]);
+  Runs(const Work& work, const Work& next, int64_t dim) : work_(work), dim_(dim) {
+    for (int64_t axis = 0; axis <= dim; ++axis) {
+      nest_.append(next.shape[axis], [&](std::size_t i) {
+        return i == 1 ? next.steps[axis] : work.steps[axis] * (axis == dim ? tuning::max_tile : 1);
+      });
     }
   }
 
- private:
-  void move(int64_t axis, int64_t by) {
-    index_[axis] += by;
-    from_ += by * work_.steps[axis] * (axis == dim_ ? max_tile : 1);
-    to_ += by * next_.steps[axis];
+  Cursor at(int64_t position) const { return nest_.at(position); }
+  std::byte* start(const Cursor& run) const { return work_.data + run.offset(0) * element_size(work_.dtype); }
+  int64_t count(const Cursor& run) const {
+    return std::min(tuning::max_tile, work_.shape[dim_] - run.index(nest_.inner()) * tuning::max_tile);
   }
 
+ private:
   const Work& work_;
-  const Work& next_;
   int64_t dim_;
-  Dims index_;
-  int64_t from_ = 0;
-  int64_t to_ = 0;
+  Nest<2> nest_;
 };
 
 class Reducer {
@@ -80,7 +70,7 @@ class Reducer {
                            !work.is_reduced(rank - 1) && work.steps[rank - 1] == 1 && work.steps[rank - 2] == 2 &&
                            work.is_reduced(rank - 2);
     const int64_t inner = rank - 1 - int64_t{has_pairs};
-    const bool along = work.is_reduced(inner) && (work.shape[inner] >= shortest_run || inner == 0);
+    const bool along = work.is_reduced(inner) && (work.shape[inner] >= tuning::shortest_run || inner == 0);
     return Pass{along ? inner : longest, along, has_pairs};
   }
 
@@ -117,28 +107,26 @@ class Reducer {
   }
 
  private:
-  static constexpr int64_t array_runs = 128;  // Too few to share among threads.
-
   bool is_short_array(const Work& work, const Pass& pass) const {
     return (pass.has_pairs ? work.shape.size() == 2 : work.shape.size() == 1 && work.steps[0] == 1) &&
-           work.dtype == dtype_ && out_dtype_ == dtype_ && work.shape[0] <= array_runs * max_tile;
+           work.dtype == dtype_ && out_dtype_ == dtype_ && work.shape[0] <= tuning::array_runs * tuning::max_tile;
   }
 
   // Both passes, without their geometry, which would cost as much as thousands of elements.
   void fold_array(const Work& work, bool pairs) const {
     const int64_t width = pairs ? 2 : 1;
     const int64_t bytes = width * size_;
-    alignas(64) std::byte partial[array_runs * 2 * sizeof(double)];
+    alignas(64) std::byte partial[tuning::array_runs * 2 * sizeof(double)];
     alignas(double) std::byte result[2 * sizeof(double)];
     const std::byte* data = work.data;
     int64_t count = work.shape[0];
-    if (count > max_tile) {
-      const int64_t whole = count / max_tile;
-      kernels_.run(data, max_tile * width, pairs, partial, whole, max_tile * bytes);
-      if (const int64_t rest = count % max_tile; rest > 0)
-        kernels_.run(data + whole * max_tile * bytes, rest * width, pairs, partial + whole * bytes, 1, 0);
+    if (count > tuning::max_tile) {
+      const int64_t whole = count / tuning::max_tile;
+      kernels_.run(data, tuning::max_tile * width, pairs, partial, whole, tuning::max_tile * bytes);
+      if (const int64_t rest = count % tuning::max_tile; rest > 0)
+        kernels_.run(data + whole * tuning::max_tile * bytes, rest * width, pairs, partial + whole * bytes, 1, 0);
       data = partial;
-      count = ceil_div(count, max_tile);
+      count = ceil_div(count, tuning::max_tile);
     }
     kernels_.run(data, count * width, pairs, result, 1, 0);
     put(result, out_, pairs ? work.out_steps.back() : 0);
@@ -151,20 +139,21 @@ class Reducer {
     if (to_odd != 0) put(result + size_, to + to_odd * size_, 0);
   }
 
-  // Folds each run of up to `max_tile` elements along `dim` into one.
+  // Folds each run of up to `tuning::max_tile` elements along `dim` into one.
   void fold_runs(const Work& work, int64_t dim, bool pairs, const Work& next) const {
     const int64_t width = pairs ? 2 : 1;
-    const int64_t cost = std::min(work.shape[dim], max_tile) * width * size_ / 32 + 10;
+    const int64_t cost = std::min(work.shape[dim], tuning::max_tile) * width * size_ / 32 + 10;
     const bool direct = pairs || (work.dtype == dtype_ && work.steps[dim] == 1);
     const int64_t axis = dim > 0 && next.shape[dim] == 1 ? dim - 1 : dim;
     parallel_for(detail::checked_numel(next.shape.slice(0, dim + 1)), cost, [&](int64_t first, int64_t last) {
       if (direct && next.shape[axis] >= 8) return fold_spaced_runs(work, dim, axis, pairs, next, first, last);
-      for (Runs run(work, next, dim, first); first < last; ++first, run.advance()) {
-        alignas(64) std::byte tile[max_tile * sizeof(double)];
+      const Runs runs(work, next, dim);
+      for (auto run = runs.at(first); first < last; ++first, run.advance()) {
+        alignas(64) std::byte tile[tuning::max_tile * sizeof(double)];
         alignas(double) std::byte result[2 * sizeof(double)];
-        if (!direct) gather({run.start(), work.dtype, 1, run.count(), 0, work.steps[dim]}, tile, dtype_);
-        kernels_.run(direct ? run.start() : tile, run.count() * width, pairs, result, 1, 0);
-        put(result, next.data + run.to() * size_, pairs ? next.steps.back() : 0);
+        if (!direct) gather({runs.start(run), work.dtype, 1, runs.count(run), 0, work.steps[dim]}, tile, dtype_);
+        kernels_.run(direct ? runs.start(run) : tile, runs.count(run) * width, pairs, result, 1, 0);
+        put(result, next.data + run.offset(1) * size_, pairs ? next.steps.back() : 0);
       }
     });
   }
@@ -173,15 +162,17 @@ class Reducer {
   void fold_spaced_runs(const Work& work, int64_t dim, int64_t axis, bool pairs, const Work& next, int64_t first,
                         int64_t last) const {
     const int64_t width = pairs ? 2 : 1;
-    const int64_t spacing = axis == dim ? max_tile : 1;
+    const int64_t spacing = axis == dim ? tuning::max_tile : 1;
     const int64_t whole_runs = work.shape[axis] / spacing;
-    alignas(64) std::byte results[max_tile * sizeof(double)];
+    alignas(64) std::byte results[tuning::max_tile * sizeof(double)];
+    const Runs runs(work, next, dim);
     for (int64_t taken = 0; first < last; first += taken) {
-      const Runs run(work, next, dim, first);
-      taken = std::clamp<int64_t>(whole_runs - first % next.shape[axis], 1, std::min(last - first, max_tile / width));
-      kernels_.run(run.start(), run.count() * width, pairs, results, taken, spacing * work.steps[axis] * size_);
+      const auto run = runs.at(first);
+      taken = std::clamp<int64_t>(whole_runs - first % next.shape[axis], 1,
+                                  std::min(last - first, tuning::max_tile / width));
+      kernels_.run(runs.start(run), runs.count(run) * width, pairs, results, taken, spacing * work.steps[axis] * size_);
       scatter(results, dtype_,
-              {next.data + run.to() * size_, dtype_, taken, width, next.steps[axis], next.steps.back()});
+              {next.data + run.offset(1) * size_, dtype_, taken, width, next.steps[axis], next.steps.back()});
     }
   }
 

@@ -3,6 +3,7 @@
 #include "argand/core/layout.h"
 #include "argand/prims/indexing.h"
 #include "cpu/engine/panel.h"
+#include "cpu/engine/tuning.h"
 #include "cpu/kernels.h"
 
 namespace argand::cpu {
@@ -60,7 +61,7 @@ void scan_with(const Tensor& out, const Tensor& a, int64_t dim, Combine combine)
     const Panel::Operand to = panel.operands[1];
     const Elements<T, Total> input(a, from.start);
     const Elements<T, Total> output(out, to.start);
-    Total totals[panel_width];
+    Total totals[tuning::panel_width];
     for (int64_t j = 0; j < panel.width; ++j) output.store(j * to.across, totals[j] = input.load(j * from.across));
     if (panel.width == 1) {
       Total total = totals[0];

@@ -2,6 +2,7 @@
 
 #include "cpu/engine/parallel.h"
 #include "cpu/engine/scratch.h"
+#include "cpu/engine/tuning.h"
 #include "cpu/signal/line.h"
 #include "cpu/signal/simd.h"
 
@@ -12,12 +13,6 @@ using detail::ceil_div;
 
 int64_t whole_vectors(int64_t count) { return ceil_div(count, most_lanes) * most_lanes; }
 
-// The outputs that are made at a time: enough for the widest group of vectors, from samples that stay in the cache.
-int64_t tile_for(int64_t decimation) {
-  if (decimation > 1024) return decimation > 16384 ? 1 : most_lanes;
-  return std::max<int64_t>(2048 / decimation / 128 * 128, 128);
-}
-
 // A tile's samples are copied into a window. With decimation they are then dealt into that many rows, so that each
 // tap meets neighbouring samples for neighbouring outputs.
 template <class T>
@@ -26,7 +21,7 @@ class Filter {
   explicit Filter(const Filtering& job)
       : job_(job),
         taps_(job.taps.size(-1)),
-        tile_(tile_for(job.decimation)),
+        tile_(tuning::filter_tile(job.decimation, most_lanes)),
         stride_(tile_ == 1 ? 1 : job.decimation),
         phases_(std::min(stride_, taps_)),
         pitch_(whole_vectors(whole_vectors(tile_) + ceil_div(taps_, stride_)) | most_lanes),

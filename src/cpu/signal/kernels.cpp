@@ -6,6 +6,7 @@
 
 #include "argand/ops/signal.h"
 #include "cpu/engine/parallel.h"
+#include "cpu/engine/tuning.h"
 #include "cpu/engine/widened.h"
 #include "cpu/product/gemm.h"
 #include "cpu/signal/axes.h"
@@ -78,17 +79,16 @@ bool apply_in_registers(const Tensor& state, Axes axes, Matrix<const T> matrix, 
   }
 
   // The innermost free axes become a table of places, and the kernel also runs along the next.
-  constexpr int64_t most_places = 64;
   Axes outer = axes.only(true);
   Axes inner;
   while (!outer.empty()) {
     const int64_t size = outer.front().size % 2 == 0 ? 2 : outer.front().size;
-    if (inner.count() * size > most_places) break;
+    if (inner.count() * size > tuning::most_places) break;
     inner.add(outer.take(size));
   }
-  Place inner_places[most_places];
+  Place inner_places[tuning::most_places];
   inner.list(inner_places);
-  int64_t places[most_places + mixed_together];
+  int64_t places[tuning::most_places + mixed_together];
   for (int64_t i = 0, last = inner.count() - 1; i <= last + mixed_together; ++i)
     places[i] = inner_places[std::min(i, last)].offset;
   const Axis along = outer.take(outer.front().size);
@@ -110,11 +110,10 @@ bool apply_in_registers(const Tensor& state, Axes axes, Matrix<const T> matrix, 
 // Any dtype, layout and order: copies some vectors into the columns of a tile, multiplies, and copies them back.
 template <class T>
 void apply_by_tiles(const Tensor& state, const Axes& axes, Matrix<const T> matrix, int64_t order) {
-  constexpr int64_t long_enough = 16;
   const Axes rows = axes.only(false);
   const Axes free = axes.only(true);
-  const Axis* const best =
-      std::ranges::max_element(free, {}, [&](const Axis& axis) { return std::min(axis.size, +long_enough); });
+  const Axis* const best = std::ranges::max_element(
+      free, {}, [&](const Axis& axis) { return std::min(axis.size, tuning::long_enough_axis); });
   const Axis along = free.empty() ? no_axis : *best;
   Axes inner;
   Axes outer;

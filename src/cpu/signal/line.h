@@ -7,6 +7,7 @@
 #include "argand/core/layout.h"
 #include "cpu/engine/matrix.h"
 #include "cpu/engine/transfer.h"
+#include "cpu/engine/tuning.h"
 
 namespace argand::cpu {
 
@@ -60,10 +61,10 @@ struct Line {
   void for_each_tile(int64_t first, int64_t count, Matrix<T> row, Move move) const {
     const DType dtype = real_dtype(tensor.dtype());
     for (int plane = 0; plane < detail::plane_count(tensor.dtype()); ++plane) {
-      for (int64_t at = 0; at < count; at += max_tile) {
+      for (int64_t at = 0; at < count; at += tuning::max_tile) {
         std::byte* const data =
             detail::plane_data(tensor, plane) + (offset + (first + at) * step) * element_size(dtype);
-        move({data, dtype, 1, std::min(max_tile, count - at), 0, step},
+        move({data, dtype, 1, std::min(tuning::max_tile, count - at), 0, step},
              reinterpret_cast<std::byte*>((plane == 0 ? row.re : row.im) + at));
       }
     }

@@ -10,6 +10,7 @@
 #include "argand/prims/indexing.h"
 #include "cpu/engine/panel.h"
 #include "cpu/engine/scratch.h"
+#include "cpu/engine/tuning.h"
 
 namespace argand::cpu {
 namespace {
@@ -34,10 +35,10 @@ Key key_of(T value) {
 template <class Entry>
 const Entry* sort_entries(Entry* entries, Entry* spare, int64_t length, int64_t start, int64_t count) {
   constexpr int digits = sizeof(Entry) / 2;
-  if (count < length / 64) {
+  if (count < length / tuning::partial_sort_share) {
     if (start > 0) std::nth_element(entries, entries + start, entries + length);
     std::partial_sort(entries + start, entries + start + count, entries + length);
-  } else if (length < 12 * digits) {
+  } else if (length < tuning::radix_sort_length * digits) {
     std::sort(entries, entries + length);
   } else {  // A radix sort, from the key's lowest byte.
     const auto digit_of = [](Entry entry, int digit) {

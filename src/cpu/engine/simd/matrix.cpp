@@ -1,16 +1,14 @@
 #include "cpu/engine/matrix.h"
 
+#include "cpu/engine/tuning.h"
 #include "cpu/simd/pack.h"
 
 namespace argand::cpu::ARGAND_TARGET {
 namespace {
 
-// Rows far apart defeat the hardware's prefetcher, so short ones are requested this many rows ahead.
-constexpr int64_t rows_ahead = 8;
-
 template <class T>
 ARGAND_INLINE void prefetch_row(const T* row, int64_t step, int64_t columns) {
-  for (int64_t i = 0; i < columns; i += 64 / int{sizeof(T)}) __builtin_prefetch(row + rows_ahead * step + i);
+  for (int64_t i = 0; i < columns; i += 64 / int{sizeof(T)}) __builtin_prefetch(row + tuning::rows_ahead * step + i);
 }
 
 template <class T>

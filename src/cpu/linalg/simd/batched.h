@@ -2,6 +2,7 @@
 
 // Small square problems, one in each lane. Every lane picks its own pivots, and none affects another.
 
+#include "cpu/engine/tuning.h"
 #include "cpu/linalg/simd.h"
 #include "cpu/linalg/simd/arithmetic.h"
 #include "cpu/product/simd/batched.h"
@@ -120,7 +121,7 @@ class LaneGroup {
       size = candidate > size ? candidate : size;
     }
     check_pivot(size, k);
-    Mask is_pivot[linalg::small_size];
+    Mask is_pivot[tuning::small_matrix];
     for (int64_t i = k + 1; i < n; ++i) is_pivot[i] = pivot_row == number(i);
 
     // Exchanges the pivot's row with row k in one column, and passes each entry below through `f`.
@@ -248,7 +249,7 @@ class LaneGroup {
   Entries a_ = {};
   Entries b_ = {};
   V status_ = {};
-  Divisor<T, Complex> divisors_[linalg::small_size];
+  Divisor<T, Complex> divisors_[tuning::small_matrix];
 };
 
 template <class T>

@@ -1,0 +1,120 @@
+#pragma once
+
+// The numbers that were found by measuring. Those that follow from the registers of an instruction set stand beside
+// their kernels.
+
+#include <cstddef>
+#include <cstdint>
+
+namespace argand::cpu::tuning {
+
+using std::int64_t;
+
+// Threads and memory.
+
+/// The least work, in roughly nanoseconds, that pays for waking another thread.
+inline constexpr int64_t thread_work = 60'000;
+/// Deeper or larger scratch buffers go back to the block cache after each use.
+inline constexpr int kept_scratch_depth = 16;
+inline constexpr int64_t largest_kept_scratch = int64_t{1} << 26;
+
+// The loop engine.
+
+/// The most elements in a tile.
+inline constexpr int64_t max_tile = 1024;
+/// Shorter rows are stacked to fill a tile.
+inline constexpr int64_t long_row = 128;
+/// The rows of a tile that transposes.
+inline constexpr int64_t square_side = 32;
+/// The elements of a tile that needs no buffer.
+inline constexpr int64_t direct_tile = 8 * max_tile;
+/// From this step on, each element has a cache line of its own, and a transposing tile pays.
+inline constexpr int64_t far_step = 8;
+/// Roughly the nanoseconds that setting a tile up takes.
+inline constexpr int64_t tile_overhead = 20;
+/// The buffers of all streams have to stay in L1.
+constexpr int64_t tile_for(std::size_t streams) { return max_tile / (streams <= 4 ? 1 : streams <= 12 ? 2 : 4); }
+/// Below this many elements, cutting the work into tiles costs as much as the work.
+inline constexpr int64_t small_work = 2048;
+/// A new result of this many bytes is written past the cache.
+inline constexpr int64_t too_large_to_cache = int64_t{1} << 25;
+/// Rows far apart defeat the hardware's prefetcher, so short ones are requested this many rows ahead.
+inline constexpr int64_t rows_ahead = 8;
+/// The most lines in a panel.
+inline constexpr int64_t panel_width = 512;
+/// Shorter lines share a panel, since the calls would cost more than the order of reads saves.
+inline constexpr int64_t shortest_lone_line = 16;
+
+// Fused regions.
+
+/// Beyond this the compiler would take seconds.
+inline constexpr std::size_t max_generated_instructions = 2048;
+/// A chain of this many dependent instructions runs on two vectors at once.
+inline constexpr int long_chain = 6;
+/// What each slot of a region holds, so that all stay in L1.
+constexpr int64_t chunk_bytes(int64_t slots) { return slots <= 12 ? 2048 : 1024; }
+
+// Reductions, scatters and sorting.
+
+/// Runs shorter than this are folded across their neighbours, where the vectors fill.
+inline constexpr int64_t shortest_run = 16;
+/// So many runs are too few to share among threads.
+inline constexpr int64_t array_runs = 128;
+/// The positions that a scatter reads before it stores.
+inline constexpr int positions_ahead = 4;
+/// Under one in this many entries, a selection beats a sort.
+inline constexpr int64_t partial_sort_share = 64;
+/// For each byte of the key, the length from which a radix sort pays.
+inline constexpr int64_t radix_sort_length = 12;
+
+// Products.
+
+/// The limits on matrices that take a lane each: a side, the operands of all lanes, and a result.
+inline constexpr int64_t longest_lane_side = 64;
+inline constexpr int64_t lane_operand_bytes = 32768;
+inline constexpr int64_t most_lane_results = 256;
+/// The longest side of a result that counts as small beside its terms.
+inline constexpr int64_t most_deep_side = 32;
+/// The most pieces of a long dot product that threads share.
+inline constexpr int64_t most_dot_segments = 256;
+
+// FFTs.
+
+/// A strip that is larger leaves L1.
+inline constexpr int64_t cached_strip_bytes = 16384;
+/// Larger input is prefetched. It is half of a usual L2, since there is a result too.
+inline constexpr int64_t cached_transform_bytes = 1 << 20;
+/// Longer lines are never transformed side by side.
+inline constexpr int64_t longest_strip = 1 << 14;
+/// The entries of a long real line that a thread untangles at a time.
+inline constexpr int64_t untangled_piece = 1024;
+/// What the cost model charges for a call.
+inline constexpr double call_cycles = 25;
+/// The most that cached plans may hold.
+inline constexpr int64_t fft_plan_bytes = int64_t{1} << 27;
+
+// Linear algebra.
+
+/// The most rows, and the most right sides, that are worked on with a matrix in each lane.
+inline constexpr int64_t small_matrix = 16;
+/// Blocks up to this wide are worked on column by column.
+inline constexpr int64_t strip_width = 16;
+/// Of a triangular solve.
+template <class T>
+inline constexpr int64_t right_sides_at_once = 1024 / sizeof(T);
+/// A narrow band wastes little on what lies above the diagonal.
+inline constexpr int64_t cholesky_band = 128;
+
+// Signals.
+
+/// The table of free positions that `apply_matrix_` runs through in one call.
+inline constexpr int64_t most_places = 64;
+/// A free axis of this size fills the vectors.
+inline constexpr int64_t long_enough_axis = 16;
+/// The outputs that a filter makes at a time: enough for the widest group of vectors, from samples that stay cached.
+constexpr int64_t filter_tile(int64_t decimation, int64_t lanes) {
+  if (decimation > 1024) return decimation > 16384 ? 1 : lanes;
+  return decimation > 16 ? 128 : 2048 / decimation / 128 * 128;
+}
+
+}  // namespace argand::cpu::tuning

@@ -46,6 +46,7 @@
 #include "argand/ops/signal.h"
 #include "argand/ops/statistics.h"
 #include "argand/ops/view.h"
+#include "argand/prims/check.h"
 #include "argand/prims/elementwise.h"
 #include "argand/prims/indexing.h"
 #include "argand/prims/memory.h"

@@ -2,33 +2,18 @@
 
 // The CPU backend: each family of kernels, and the list of them.
 
-#include "argand/dispatch/registry.h"
+#include "argand/backend/writers.h"
 
 namespace argand::cpu {
 
-/// What `compile` may ask of a writer, as in `detail::Implementation`.
-struct Abilities {
-  bool may_overwrite = false;
-  bool takes_conjugates = false;
-};
+// A writer takes working memory from `Scratch`, and calls no op.
+using backend::Writers;
 
-/// Registers kernels that fill a result which the op's meta function has checked and described. A writer takes
-/// that result, allocated, and then the op's arguments. It takes working memory from `Scratch`, and calls no op.
-struct Writers {
-  /// For real calls. The reference backend gets those of primitives.
-  void real(const OpNames& ops, const Function& writer) const;
-  /// For complex calls, on "cpu" alone.
-  void complex(const OpNames& ops, const Function& writer, const Abilities& abilities = {}) const;
-  /// For real and complex calls on both backends: no rule over real ops gives a factorisation.
-  void factorisation(const OpNames& ops, const Function& writer) const;
-
-  Registry& registry;
-};
-
-void add_elementwise_kernels(Registry& registry);
+void add_elementwise_kernels(const Writers& writers);
 void add_indexing_kernels(const Writers& writers);
 void add_memory_kernels(const Writers& writers);
 void add_extreme_kernels(const Writers& writers);
+void add_norm_kernels(const Writers& writers);
 void add_scan_kernels(const Writers& writers);
 void add_sort_kernels(const Writers& writers);
 void add_random_kernels(const Writers& writers);
@@ -40,7 +25,7 @@ void add_solver_kernels(const Writers& writers);
 void add_factorisation_kernels(const Writers& writers);
 
 /// Lets `compile` fuse.
-void add_fuser();
+void add_fuser(const Backend& cpu);
 
 void add_kernels(Registry& registry);
 

@@ -75,7 +75,7 @@ void SampleType::read(Source& source, const Tensor& samples, int64_t first, int6
 }
 
 Tensor SampleType::quantize(const Tensor& values) const {
-  ARGAND_CHECK(detail::holds(abs(values) <= 1), IoError,
+  ARGAND_CHECK(prims::prod(abs(values) <= 1, std::nullopt).item<bool>(), IoError,
                "{} holds parts from -1 to 1, but some are outside that or NaN; scale or clamp them, or save floats",
                name());
   // An unsigned value wraps to the signed one with its bits.

@@ -30,7 +30,7 @@ def main(compiler: str, released: str, today: str, *others: str) -> int:
         return subprocess.run(command, input=text, capture_output=True, text=True, check=False)
 
     def failures(uses: list[str], folder: str) -> list[str]:
-        text = "\n".join([includes, "void use() {", '#line 1 "uses"', *uses, "}"])
+        text = "\n".join(["#include <argand/argand.h>", "void use() {", '#line 1 "uses"', *uses, "}"])
         run = compile_text(text, folder, "-fsyntax-only")
         lines = {int(line) for line in re.findall(r"^uses:(\d+):", run.stderr, re.MULTILINE)}
         return [uses[line - 1] for line in sorted(lines)] or ([run.stderr] if run.returncode else [])
@@ -39,7 +39,6 @@ def main(compiler: str, released: str, today: str, *others: str) -> int:
     headers = sorted(
         name for path in root.rglob("*.h") if not (name := str(path.relative_to(root))).startswith(PRIVATE)
     )
-    includes = "\n".join(f"#include <argand/{name}>" for name in headers)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         runs = pool.map(lambda name: compile_text(f"#include <argand/{name}>", today, "-fsyntax-only"), headers)
         faults = [f"{name} does not compile alone:\n{run.stderr}" for name, run in zip(headers, runs) if run.returncode]

@@ -7,7 +7,9 @@
 #include "argand/core/dtype.h"
 #include "argand/prims/elementwise_table.h"
 
-namespace argand::detail {
+namespace argand::backend {
+
+using detail::Fn;
 
 /// One elementwise function. Values are numbered, and a complex operand or result is two in a row.
 /// `Fn::copy` converts where the types differ.
@@ -42,4 +44,4 @@ struct Region {
   }
 };
 
-}  // namespace argand::detail
+}  // namespace argand::backend

@@ -20,7 +20,7 @@ inline Tensor roots_of_unity(const Tensor& powers, int64_t n, bool forward, DTyp
 
 /// The transform of each row of a matrix.
 inline Tensor dft_of_rows(const Tensor& x, bool forward) {
-  constexpr int64_t longest_product = 32;
+  const int64_t longest_product = current_tuning().longest_dft_product;
   const int64_t count = x.size(0);
   const int64_t n = x.size(1);
   const auto roots = [&](int64_t rows, int64_t columns) {

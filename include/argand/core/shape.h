@@ -2,6 +2,9 @@
 
 // Arithmetic on shapes and dimension numbers.
 
+#include <algorithm>
+#include <utility>
+
 #include "argand/core/dims.h"
 
 namespace argand {
@@ -20,6 +23,11 @@ int64_t checked_mul(int64_t a, int64_t b);
 constexpr int64_t ceil_div(int64_t a, int64_t b) { return a / b + int64_t{a % b > 0}; }
 
 Dims row_major_strides(const Dims& shape);
+/// The same in place, for sizes that have been checked.
+inline void to_row_major_strides(Dims& sizes) {
+  for (int64_t dim = sizes.size() - 1, step = 1; dim >= 0; --dim)
+    step *= std::max<int64_t>(std::exchange(sizes[dim], step), 1);
+}
 /// Strides without gaps whose order of magnitudes is that of `like`.
 Dims dense_strides_like(const Dims& shape, const Dims& like);
 

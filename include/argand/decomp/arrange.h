@@ -100,7 +100,7 @@ inline Tensor roll_decomp(const Tensor& self, const Dims& shifts, const Dims& di
   }
   Tensor result = self;
   do {  // Each dimension doubles the number of blocks, so one pass takes only a few.
-    const int64_t count = std::min<int64_t>(moved.size(), 3);
+    const int64_t count = std::min(moved.size(), current_tuning().dims_rolled_at_once);
     const Tensor source = std::exchange(result, empty_like(self));
     copy_rolled(result, source, moved, net, count);
     moved = moved.slice(count, moved.size());

@@ -95,10 +95,9 @@ inline Tensor correlated(const Tensor& input, const Tensor& weight, const std::o
 
   const Dims per_group{groups, weight.size(0) / groups};
   const Dims order = concat(concat({1, 2}, Dims::range(rank + 3, 2 * rank + 3)), concat(0, Dims::range(3, rank + 3)));
-  constexpr int64_t cached = 1 << 17;
   apply_filters(movedim(unflatten(result, 1, per_group), 0, 2), unflatten(flatten(widened(weight), 1), 0, per_group),
                 permute(unflatten(windows, 1, {groups, weight.size(1)}), order),
-                std::max({cached, input.numel() / 8, result.numel() / 8}));
+                std::max({current_tuning().cached_elements, input.numel() / 8, result.numel() / 8}));
   return (bias ? add_(result, along_dim(*bias, 1, rank + 2)) : result).to(dtype);
 }
 

@@ -22,7 +22,7 @@ inline Tensor source_for(const Tensor& self, const Tensor& src) {
 }
 
 inline void add_copy_decompositions(const Decomposer& decompose) {
-  decompose.registry.register_meta(op::copy_, [](const Tensor& self, const Tensor& src, bool /*non_blocking*/) {
+  decompose.core(op::copy_, [](const Tensor& self, const Tensor& src, bool /*non_blocking*/) {
     source_for(self, src);
     return self;
   });

@@ -1,8 +1,8 @@
 #pragma once
 
 // What the families of the decomposition table share. A decomposition is ordinary tensor code, written once
-// for real and complex input; it must not read elements unless its op's shape depends on them. One that has a name
-// is called after its op, as `cat_decomp` is.
+// for real and complex input; it reads no element, unless its result is a number or has a shape that depends on them.
+// One that has a name is called after its op, as `cat_decomp` is.
 
 #include "argand/core/check.h"
 #include "argand/core/layout.h"
@@ -10,21 +10,31 @@
 #include "argand/core/promotion.h"
 #include "argand/decomp/in_place.h"
 #include "argand/dispatch/registry.h"
+#include "argand/dispatch/tuning.h"
 #include "argand/ops/copy.h"
 #include "argand/ops/creation.h"
 #include "argand/ops/operators.h"
 #include "argand/ops/parts.h"
 #include "argand/ops/view.h"
+#include "argand/prims/check.h"
+#include "argand/prims/meta/define.h"
 #include "argand/prims/reduction.h"
 
 namespace argand::detail {
 
 /// `decompose(op::name, body)` adds a row to the table.
 struct Decomposer {
-  void operator()(const OpNames& ops, const Function& body) const { registry.register_decomposition(ops, body); }
+  void operator()(const OpNames& ops, const Function& body) const {
+    registry.register_decomposition(define_pure(registry, ops), body);
+  }
+  /// Makes core ops of them, for which a backend may have kernels.
+  void core(const OpNames& ops, const Function& meta) const { define_core(registry, ops, meta); }
+  void in_place(const OpNames& ops) const { register_in_place(registry, define_pure(registry, ops)); }
 
   Registry& registry;
 };
+
+inline const backend::Tuning& current_tuning() { return backend::tuning_of(Backend::current()); }
 
 inline void check_inexact(DType dtype) {
   ARGAND_CHECK(is_inexact(dtype), TypeError, "got {}, but needs floating point or complex; convert it with to()",
@@ -45,6 +55,11 @@ inline Tensor in_compute_dtype(const Tensor& tensor) { return tensor.to(compute_
 /// `x` in at least single-precision floating point.
 inline Tensor as_computed_inexact(const Tensor& x) { return x.to(compute_dtype(inexact_dtype(x.dtype()))); }
 
+/// `operand` in the precision of `dtype`. A real one stays real, which halves a product's work.
+inline Tensor in_precision(const Tensor& operand, DType dtype) {
+  return operand.to(operand.is_complex() ? dtype : real_dtype(dtype));
+}
+
 /// `shape` with `middle` in place of its entries from `first` up to `last`.
 inline Dims spliced(const Dims& shape, int64_t first, int64_t last, const Dims& middle) {
   return concat(concat(shape.slice(0, first), middle), shape.slice(last, shape.size()));
@@ -58,10 +73,9 @@ inline Tensor along_dim(const Tensor& vector, int64_t dim, int64_t rank) {
   return reshape(vector, with_entry(Dims::filled(rank, 1), wrap_dim(dim, rank), vector.numel()));
 }
 
-/// For a check on elements: whether all of `condition` is true, as far as can be told. A meta tensor passes.
-inline bool holds(const Tensor& condition) {
-  const Tensor every = prims::prod(condition, std::nullopt);
-  return every.is_meta() || every.item<bool>();
+/// A check on elements: throws unless all of `condition` is true. A trace keeps it.
+inline void require(const Tensor& condition, const std::string& message, const prims::CheckOptions& options = {}) {
+  prims::check(condition.dim() > 0 ? prims::prod(condition, std::nullopt) : condition, message, options);
 }
 
 }  // namespace argand::detail

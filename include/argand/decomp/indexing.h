@@ -81,8 +81,9 @@ inline Tensor masked_scatter_decomp(const Tensor& self, const Tensor& mask, cons
   const Dims shape = broadcast_shapes(self.shape(), mask.shape());
   const Tensor picked = flatten(expand(mask, shape));
   const Tensor count = cumsum(picked, 0);
-  ARGAND_CHECK(holds(slice(count, 0, -1) <= values.numel()), FromData<ShapeError>,
-               "source has {} elements, but needs one for each true one of the mask", values.numel());
+  require(slice(count, 0, -1) <= values.numel(),
+          fmt::format("source has {} elements, but needs one for each true one of the mask", values.numel()),
+          {"ShapeError"});
   // Position 0 serves the elements that come before the first true one.
   const Tensor next = index_select(constant_pad_nd(values, {1, 0}), 0, count);
   return where(mask, view(next, shape), self);
@@ -105,8 +106,7 @@ inline Tensor bincount_decomp(const Tensor& self, const std::optional<Tensor>& w
   ARGAND_CHECK(self.dim() == 1 && (!weights || weights->shape() == self.shape()), ShapeError,
                "self is {}, but must be a vector, as long as any weights", self.shape());
   ARGAND_CHECK(minlength >= 0, ValueError, "minlength is {}, but must be 0 or more", minlength);
-  ARGAND_CHECK(self.numel() == 0 || holds(amin(self) >= 0), FromData<ValueError>,
-               "got a negative element, but bins start at 0");
+  if (self.numel() > 0) require(amin(self) >= 0, "got a negative element, but bins start at 0");
   const int64_t length = std::max(minlength, self.numel() > 0 ? checked_add(amax(self).item<int64_t>(), 1) : 0);
   const Tensor terms = weights ? *weights : expand(ones({}, DType::int64), self.shape());
   const DType wide = weights ? promote_types(terms.dtype(), DType::float64) : DType::int64;
@@ -134,10 +134,10 @@ inline Tensor repeat_interleave_tensor_decomp(const Tensor& self, const Tensor& 
   ARGAND_CHECK(repeats.dim() <= 1 && (repeats.numel() == 1 || repeats.numel() == lines.size(dim)), ShapeError,
                "repeats is {}, but must have one count or {}", repeats.shape(), lines.size(dim));
   const Tensor counts = expand(as_positions(repeats), {lines.size(dim)});
-  ARGAND_CHECK(holds(counts >= 0), FromData<ValueError>, "got a negative count, but repeats must be 0 or more");
+  require(counts >= 0, "got a negative count, but repeats must be 0 or more");
   const int64_t total = output_size ? *output_size : sum(counts).item<int64_t>();
-  ARGAND_CHECK(holds(sum(counts) == total), FromData<ShapeError>, "output_size is {}, but must be the sum of repeats",
-               total);
+  require(sum(counts) == total, fmt::format("output_size is {}, but must be the sum of repeats", total),
+          {"ShapeError"});
   // The entry at a position is the number of runs that have ended by then.
   const Tensor ends = index_add_(zeros({checked_add(total, 1)}, DType::int64), 0, cumsum(counts, 0), ones_like(counts));
   return index_select(lines, dim, cumsum(narrow(ends, 0, 0, total), 0));
@@ -158,7 +158,7 @@ inline void add_indexing_decompositions(const Decomposer& decompose) {
     return masked_fill(self, mask, scalar_tensor(value, self.dtype()));
   });
   decompose(op::masked_scatter, masked_scatter_decomp);
-  register_in_place(decompose.registry, {op::masked_fill_, op::masked_fill_tensor_, op::masked_scatter_});
+  decompose.in_place({op::masked_fill_, op::masked_fill_tensor_, op::masked_scatter_});
   decompose(op::masked_select, [](const Tensor& self, const Tensor& mask) {
     check_mask(mask);
     const TensorList both = broadcast_tensors({self, mask});

@@ -97,7 +97,7 @@ inline void add_order_decompositions(const Decomposer& decompose) {
   decompose(op::cumprod, [](const Tensor& self, int64_t dim, std::optional<DType> dtype) {
     return running("prod", self, dim, total_dtype(self, dtype));
   });
-  decompose.registry.register_meta({op::cummax, op::cummin}, [](const Tensor& self, int64_t dim) {
+  decompose.core({op::cummax, op::cummin}, [](const Tensor& self, int64_t dim) {
     wrap_dim(dim, std::max<int64_t>(self.dim(), 1));
     return TensorList{meta_tensor(self.shape(), self.dtype()), meta_tensor(self.shape(), DType::int64)};
   });

@@ -173,8 +173,7 @@ inline void add_pointwise_decompositions(const Decomposer& decompose) {
   decompose(op::equal, [](Operand self, Operand other) {
     return self.shape() == other.shape() && all(self == other).item<bool>();
   });
-  register_in_place(decompose.registry,
-                    {op::clamp_, op::clamp_tensor_, op::div_mode_, op::div_scalar_mode_, op::addcmul_, op::addcdiv_});
+  decompose.in_place({op::clamp_, op::clamp_tensor_, op::div_mode_, op::div_scalar_mode_, op::addcmul_, op::addcdiv_});
 }
 
 }  // namespace argand::detail

@@ -7,11 +7,6 @@
 
 namespace argand::detail {
 
-/// `operand` in the precision of `dtype`. A real one stays real, which halves a product's work.
-inline Tensor in_precision(const Tensor& operand, DType dtype) {
-  return operand.to(operand.is_complex() ? dtype : real_dtype(dtype));
-}
-
 /// The product that `Meta` describes, as one `prims::bmm`.
 template <Tensor (*Meta)(const Tensor&, const Tensor&)>
 Tensor matmul_decomp(const Tensor& self, const Tensor& other) {
@@ -113,7 +108,7 @@ Tensor addmm_decomp(const Tensor& self, const Tensor& a, const Tensor& b, const 
 
 inline void add_product_decompositions(const Decomposer& decompose) {
   const auto add = [&](const OpNames& ops, const Function& meta, const Function& body) {
-    decompose.registry.register_meta(ops, meta);
+    decompose.core(ops, meta);
     decompose(ops, body);
   };
   add(op::mm, &product_meta<2, 2>, &matmul_decomp<product_meta<2, 2>>);
@@ -131,7 +126,7 @@ inline void add_product_decompositions(const Decomposer& decompose) {
   decompose(op::addmv, &addmm_decomp<mv>);
   decompose(op::addr, &addmm_decomp<outer>);
   decompose(op::baddbmm, &addmm_decomp<bmm>);
-  register_in_place(decompose.registry, op::addmm_);
+  decompose.in_place(op::addmm_);
 }
 
 }  // namespace argand::detail

@@ -26,8 +26,10 @@ inline Tensor multinomial_decomp(const Tensor& self, int64_t count, bool replace
   ARGAND_CHECK(count > 0, ValueError, "num_samples is {}, but must be positive", count);
   const int64_t needed = replacement ? 1 : count;
   ARGAND_CHECK(needed <= self.size(-1), ValueError, "cannot draw {} of {} without replacement", count, self.size(-1));
-  ARGAND_CHECK(holds(isfinite(self) & (self >= 0)) && holds(count_nonzero(self, -1) >= needed), FromData<ValueError>,
-               "the weights must be finite and 0 or more, and at least {} of each row positive", needed);
+  const std::string refusal =
+      fmt::format("the weights must be finite and 0 or more, and at least {} of each row positive", needed);
+  require(isfinite(self) & (self >= 0), refusal);
+  require(count_nonzero(self, -1) >= needed, refusal);
   const Tensor weights = self.to(DType::float64);
   const RandomOptions uniform{generator, DType::float64};
   // Of exponential waiting times with these rates, each is the shortest in proportion to its rate.

@@ -106,9 +106,9 @@ inline void add_extreme_decompositions(const Decomposer& decompose) {
 inline void add_reduction_decompositions(const Decomposer& decompose) {
   using Given = std::optional<DType>;
   add_extreme_decompositions(decompose);
-  decompose.registry.register_meta(
-      op::sum, [](const Tensor& self, std::optional<DType> dtype) { return sum_meta(self, {}, false, dtype); });
-  decompose.registry.register_meta(op::sum_dims, sum_meta);
+  decompose.core(op::sum,
+                 [](const Tensor& self, std::optional<DType> dtype) { return sum_meta(self, {}, false, dtype); });
+  decompose.core(op::sum_dims, sum_meta);
   decompose(op::sum, [](const Tensor& self, std::optional<DType> dtype) {
     return prims::sum(self, std::nullopt, {total_dtype(self, dtype)});
   });

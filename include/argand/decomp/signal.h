@@ -34,9 +34,9 @@ inline Tensor direct_convolution_decomp(const Tensor& self, const Tensor& taps, 
 
 /// Overlap-save: each block's circular convolution is right after its first `taps - 1` entries.
 struct OverlapSave {
-  OverlapSave(int64_t taps, int64_t length)
-      : size(static_cast<int64_t>(
-            std::bit_ceil(static_cast<std::uint64_t>(std::min(length + taps - 1, std::max<int64_t>(4 * taps, 1024)))))),
+  OverlapSave(int64_t taps, int64_t length, const backend::Tuning& tuning = current_tuning())
+      : size(static_cast<int64_t>(std::bit_ceil(static_cast<std::uint64_t>(
+            std::min(length + taps - 1, std::max(tuning.fft_block_per_tap * taps, tuning.shortest_fft_block)))))),
         hop(size - taps + 1),
         blocks(ceil_div(length, hop)) {}
 
@@ -56,18 +56,17 @@ struct OverlapSave {
 
 /// Costs count single multiply-adds of the direct kernel, which works on many outputs at once.
 inline bool fft_is_faster(const Tensor& result, const Tensor& self, const Tensor& taps) {
-  constexpr double per_point_and_level = 7;
-  constexpr double per_call = 4e5;
+  const backend::Tuning& tuning = current_tuning();
   const int64_t length = result.size(-1);
   const OverlapSave plan(taps.size(-1), length);
   const double rows = static_cast<double>(result.numel()) / static_cast<double>(length);
-  const double direct = static_cast<double>(std::max<int64_t>(length, 64)) * static_cast<double>(taps.size(-1)) *
-                        plane_count(self.dtype()) * plane_count(taps.dtype());
+  const double direct = static_cast<double>(std::max(length, tuning.least_direct_outputs)) *
+                        static_cast<double>(taps.size(-1)) * plane_count(self.dtype()) * plane_count(taps.dtype());
   const double points = static_cast<double>(plan.blocks * plan.size) * plane_count(result.dtype());
-  return rows * (direct - per_point_and_level * points * std::log2(plan.size)) > per_call;
+  return rows * (direct - tuning.fft_point_cost * points * std::log2(plan.size)) > tuning.fft_call_cost;
 }
 
-inline Tensor convolve_decomp(const OpEntry& direct, const Tensor& self, const Tensor& other, const std::string& mode,
+inline Tensor convolve_decomp(const Tensor& self, const Tensor& other, const std::string& mode,
                               const std::string& method) {
   ARGAND_CHECK(self.dim() > 0 && other.dim() > 0 && self.size(-1) > 0 && other.size(-1) > 0, ShapeError,
                "self is {} and other is {}, but each needs a last dimension of 1 or more", self.shape(), other.shape());
@@ -84,7 +83,7 @@ inline Tensor convolve_decomp(const OpEntry& direct, const Tensor& self, const T
   if (method == "fft") check_inexact(result.dtype());
   if (!is_inexact(result.dtype())) return direct_convolution_decomp(longer, taps, start, length);
   if (result.numel() == 0 || method == "direct" || (method == "auto" && !fft_is_faster(result, longer, taps)))
-    return dispatch(direct, longer, taps, start, length);
+    return dispatch(direct_convolution, longer, taps, start, length);
   const auto widened = [wide = compute_dtype(result.dtype())](const Tensor& x) {
     return x.to(x.is_complex() ? wide : real_dtype(wide));
   };
@@ -126,16 +125,10 @@ inline Tensor apply_matrix_decomp(const Tensor& self, const Tensor& matrix, cons
 }
 
 inline void add_signal_decompositions(const Decomposer& decompose) {
-  Registry& registry = decompose.registry;
-  const OpEntry* const direct =
-      &registry.define(std::string(direct_convolution) + "(Tensor self, Tensor taps, int start, int length) -> Tensor",
-                       "", {.is_private = true});
-  registry.register_meta(direct_convolution, direct_convolution_meta);
-  decompose(direct_convolution, direct_convolution_decomp);
-  decompose(signal::op::convolve,
-            [direct](const Tensor& self, const Tensor& other, const std::string& mode, const std::string& method) {
-              return convolve_decomp(*direct, self, other, mode, method);
-            });
+  const std::string direct = define_private(decompose.registry, direct_convolution);
+  decompose.core(direct, direct_convolution_meta);
+  decompose(direct, direct_convolution_decomp);
+  decompose(signal::op::convolve, convolve_decomp);
   decompose(signal::op::correlate,
             [](const Tensor& self, const Tensor& other, const std::string& mode, const std::string& method) {
               return signal::convolve(self, flip(other.is_complex() ? conj(other) : other, {-1}), mode, method);
@@ -143,8 +136,8 @@ inline void add_signal_decompositions(const Decomposer& decompose) {
   decompose(signal::op::unwrap, unwrap_decomp);
 
   decompose(op::apply_matrix, apply_matrix_decomp);
-  register_in_place(registry, op::apply_matrix_);
-  registry.register_meta(op::apply_matrix_, [](const Tensor& self, const Tensor& matrix, const Dims& dims) {
+  decompose.in_place(op::apply_matrix_);
+  decompose.core(op::apply_matrix_, [](const Tensor& self, const Tensor& matrix, const Dims& dims) {
     matrix_dims(self, matrix, dims);
     check_writable(self);
     return self;

@@ -15,7 +15,7 @@ namespace argand::detail {
 inline Tensor quantile_ranks(const Tensor& q, int64_t count, const std::string& interpolation) {
   ARGAND_CHECK(is_floating_point(q.dtype()), TypeError, "q is {}, but must be real floating point", q.dtype());
   ARGAND_CHECK(q.dim() <= 1, ShapeError, "q has shape {}, but must be a number or a vector", q.shape());
-  ARGAND_CHECK(holds((q >= 0) & (q <= 1)), FromData<ValueError>, "q must lie from 0 to 1; divide a percentage by 100");
+  require((q >= 0) & (q <= 1), "q must lie from 0 to 1; divide a percentage by 100");
   // In q's own precision a tenth of ten is exactly one, but float32 can count only so far.
   Tensor ranks = flatten(count > (1 << 24) ? q.to(DType::float64) : in_compute_dtype(q)) * (count - 1);
   if (interpolation == "lower") return floor(ranks);
@@ -55,7 +55,7 @@ inline Tensor histc_decomp(const Tensor& self, int64_t bins, const Scalar& min, 
   const DType precision = is_inexact(self.dtype()) ? compute_dtype(self.dtype()) : DType::float64;
   const Tensor low = from_data ? amin(x) : scalar_tensor(first, precision).to(DType::float64);
   const Tensor high = from_data ? amax(x) : scalar_tensor(last, precision).to(DType::float64);
-  ARGAND_CHECK(holds(isfinite(high - low)), FromData<ValueError>, "the range is not finite; give a finite min and max");
+  require(isfinite(high - low), "the range is not finite; give a finite min and max");
   const Tensor inside = (x >= low) & (x <= high);
   const Tensor place = where(low == high, bins / 2, (x - low) * bins / (high - low));
   const Tensor bin = minimum(where(inside, place, 0).to(DType::int64), bins - 1);

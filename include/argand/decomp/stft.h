@@ -102,12 +102,12 @@ inline Tensor istft_decomp(const Tensor& self, int64_t n_fft, std::optional<int6
   const int64_t size = length.value_or(sums.size(1) - 2 * start);
   const int64_t known = std::min(size, sums.size(1) - start);
   const Tensor envelope = narrow(weights, 1, start, known);
-  if (known > 0 && !envelope.is_meta()) {
-    const auto least = amin(abs(envelope)).item<double>();
-    ARGAND_CHECK(least > 1e-11, ValueError,
-                 "the squared windows add up to only {} at some sample, which so is lost; use a shorter hop_length, "
-                 "center, or a window without zeros",
-                 least);
+  if (known > 0) {
+    const Tensor least = amin(abs(envelope));
+    require(least > 1e-11,
+            "the squared windows add up to only {value} at some sample, which so is lost; use a shorter hop_length, "
+            "center, or a window without zeros",
+            {.value = least});
   }
   const Tensor signal = resized_along(narrow(sums, 1, start, known) / envelope, 1, size);
   return (self.dim() == 3 ? signal : squeeze(signal, 0))

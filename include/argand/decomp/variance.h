@@ -37,7 +37,7 @@ inline Tensor cov_decomp(const Tensor& self, int64_t correction, const std::opti
     if (!given) return ones({rows.size(1)}, real_type);
     ARGAND_CHECK(with_a_dim(*given).shape() == Dims{rows.size(1)}, ShapeError, "{} is {}, but must be a vector of {}",
                  name, given->shape(), rows.size(1));
-    ARGAND_CHECK(holds(*given >= 0), FromData<ValueError>, "{} must all be 0 or more", name);
+    require(*given >= 0, fmt::format("{} must all be 0 or more", name));
     return given->to(real_type);
   };
   ARGAND_CHECK(!fweights || is_integer(fweights->dtype()), TypeError,

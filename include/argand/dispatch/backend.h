@@ -6,12 +6,23 @@
 #include <vector>
 
 namespace argand {
-namespace detail {
+namespace backend {
 class Fuser;
+struct Tuning;
+}  // namespace backend
+
+namespace detail {
+
+/// What a backend has besides kernels.
+struct Attachments {
+  std::atomic<const backend::Fuser*> fuser{};
+  std::atomic<const backend::Tuning*> tuning{};
+};
+
 }  // namespace detail
 
 /// The name under which a registry keeps a set of kernels. "cpu" is the default; "reference" has only the
-/// CPU's real primitives and factorisations. Backends live as long as the process.
+/// CPU's kernels for the primitives. Backends live as long as the process.
 class Backend {
  public:
   Backend(const Backend&) = delete;
@@ -24,16 +35,17 @@ class Backend {
   /// Throws ValueError for an unknown name.
   static const Backend& get(std::string_view name);
   static std::vector<std::string> names();
+  /// The default one, "cpu".
+  static const Backend& host();
   /// The innermost `BackendScope` of this thread, or "cpu".
   static const Backend& current();
 
   const std::string& name() const { return name_; }
   /// Why it failed to load; empty if it did not.
   const std::string& failure() const { return failure_; }
+  detail::Attachments& attachments() const { return attachments_; }
 
  private:
-  friend class detail::Fuser;
-
   Backend(std::string_view name, std::string_view failure, const Backend* next)
       : name_(name), failure_(failure), next_(next) {}
   static const Backend& add(std::string_view name, std::string_view failure);
@@ -42,7 +54,7 @@ class Backend {
   std::string name_;
   std::string failure_;
   const Backend* next_;
-  mutable std::atomic<const detail::Fuser*> fuser_{};
+  mutable detail::Attachments attachments_;
 };
 
 /// Sends this thread's calls to a backend for as long as it lives. Scopes nest.

@@ -14,19 +14,31 @@ class Registry;
 
 enum class RuleKind : std::uint8_t { simple, binary_linear, binary_nonlinear, error, custom };
 
+/// What `compile` may assume about an op.
+enum class Purity : std::uint8_t {
+  pure,    ///< It only computes its results, or writes its first argument. It may be merged, folded or dropped.
+  random,  ///< The same, but it draws from a `Generator`, so every call stays.
+  effect,  ///< It may do anything, so every call stays.
+};
+
 namespace detail {
+
+struct ElementwiseOp;
+struct ElementwisePlan;
 
 /// What fills one slot of an op.
 struct Implementation {
   Function function;
   RuleKind rule_kind = RuleKind::custom;
   bool writes_result = false;     // A kernel that takes the meta function's result, allocated, as its first argument.
-  bool checks_arguments = false;  // A kernel that does the meta function's work itself, for speed.
   bool may_overwrite = false;     // A writer whose result may be the very memory of its first argument.
   bool takes_conjugates = false;  // A writer that heeds `Call::conjugated`.
+  // Of a kernel that is the elementwise table's function. That plans its own call, in place of the meta function.
+  void (*elementwise)(const ElementwisePlan& plan, std::span<const Tensor> results) = nullptr;
 };
 
-enum class SlotKind : std::uint8_t { real_kernel, complex_kernel, meta, rule, decomposition };
+/// A `shared_kernel` serves every backend that has no other route.
+enum class SlotKind : std::uint8_t { real_kernel, complex_kernel, shared_kernel, meta, rule, decomposition };
 
 using Slot = std::atomic<const Implementation*>;
 
@@ -59,21 +71,29 @@ struct Route {
 /// As in "complex rule (simple)".
 std::string to_string(const Route& route);
 
+struct DefineOptions {
+  bool is_private = false;  ///< Neither listed nor callable by name; call it through the entry that `define` gives.
+  bool keep_first = false;  ///< If the name is taken, warn and keep the first definition instead of throwing.
+  Purity purity = Purity::effect;  ///< A pure op that takes a `Generator` is random.
+  const detail::ElementwiseOp* elementwise = nullptr;
+};
+
 /// An op in a registry.
 class OpEntry {
  public:
-  OpEntry(const Registry& registry, Schema schema, std::string doc, bool is_private, const detail::Tables& shared)
-      : registry_(registry),
-        schema_(std::move(schema)),
-        doc_(std::move(doc)),
-        is_private_(is_private),
-        shared_(shared) {}
+  OpEntry(const Registry& registry, Schema schema, std::string doc, const DefineOptions& options,
+          const detail::Tables& shared);
 
   const Registry& registry() const { return registry_; }
   const Schema& schema() const { return schema_; }
   const std::string& name() const { return schema_.name(); }
   const std::string& doc() const { return doc_; }
   bool is_private() const { return is_private_; }
+  Purity purity() const { return purity_; }
+  /// A core op is one with a meta function. A backend can give it a writer, and a trace then stops at it.
+  bool is_core() const { return meta_function() != nullptr; }
+  /// Its place in the elementwise table, or null.
+  const detail::ElementwiseOp* elementwise() const { return elementwise_; }
   /// The function that checks a call and describes its result, or null.
   const Function* meta_function() const {
     const detail::Implementation* const meta = meta_.load(std::memory_order_acquire);
@@ -95,9 +115,12 @@ class OpEntry {
   Schema schema_;
   std::string doc_;
   bool is_private_;
+  Purity purity_;
+  const detail::ElementwiseOp* elementwise_;
   const detail::Tables& shared_;  // Those of all overloads of the name.
   mutable detail::Tables own_;
   mutable detail::Slot meta_{};
+  mutable detail::Slot shared_kernel_{};
   mutable std::atomic<const detail::BackendKernels*> kernels_{};
 };
 

@@ -32,11 +32,6 @@ class OpNames {
   std::vector<Name> names_;
 };
 
-struct DefineOptions {
-  bool is_private = false;  ///< Neither listed nor callable by name; call it through the entry that `define` gives.
-  bool keep_first = false;  ///< If the name is taken, warn and keep the first definition instead of throwing.
-};
-
 struct RegisterOptions {
   bool keep_first = false;      ///< If the slot is filled, warn and keep what is there instead of throwing.
   bool exact_overload = false;  ///< A name without an overload means only the op of just that name.
@@ -70,7 +65,7 @@ class Registry {
   const OpEntry& at(std::string_view name) const;
   /// The ops that `name` may mean: one if it has an overload, and otherwise all, in order of definition.
   std::vector<const OpEntry*> overloads(std::string_view name) const;
-  /// The names of the primitives for which `backend` has no kernel and the tables no decomposition.
+  /// The names of the primitives for which `backend` lacks a real kernel, or a complex one that no rule replaces.
   std::vector<std::string> missing_primitives(std::string_view backend) const;
 
   struct BoundCall {
@@ -105,6 +100,7 @@ class Registry {
             const detail::Implementation& implementation, const RegisterOptions& options = {});
 
  private:
+  friend class Op;
   struct State;
 
   const OpEntry* first_after(std::string_view name) const;

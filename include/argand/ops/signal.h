@@ -53,7 +53,8 @@ inline Tensor unwrap(const Tensor& self, int64_t dim = -1, double period = 6.283
 
 namespace argand::detail {
 
-/// The name of a private op: `length` entries of the full convolution from `start`, summed directly.
-inline constexpr const char* direct_convolution = "argand::signal_direct";
+inline constinit Op direct_convolution{
+    "argand::signal_direct(Tensor self, Tensor taps, int start, int length) -> Tensor",
+    "length entries of the full convolution from start, summed directly."};
 
 }  // namespace argand::detail

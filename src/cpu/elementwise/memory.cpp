@@ -4,7 +4,7 @@
 
 #include "argand/core/layout.h"
 #include "argand/decomp/copy.h"
-#include "cpu/elementwise/kernels.h"
+#include "cpu/elementwise/copy.h"
 #include "cpu/engine/parallel.h"
 #include "cpu/kernels.h"
 
@@ -16,8 +16,7 @@ void add_memory_kernels(const Writers& writers) {
   const auto copy = [](const Tensor& out, const Tensor& /*self*/, const Tensor& src, bool /*non_blocking*/) {
     copy_elements(out, src.dim() > out.dim() ? detail::source_for(out, src) : src);
   };
-  writers.real(op::copy_, copy);
-  writers.complex(op::copy_, copy);
+  writers.real_and_complex(op::copy_, copy);
   writers.real(prims::op::scalar_tensor, [](const Tensor& out, const Scalar& s, std::optional<DType> /*dtype*/) {
     detail::write_element(detail::plane_data(out), out.dtype(), s);
   });

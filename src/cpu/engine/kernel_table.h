@@ -54,6 +54,10 @@ struct KernelTable {
 
 const KernelTable& kernel_table();
 
+inline const detail::Variants<Kernel>& variants_of(Fn fn, DType dtype) {
+  return kernel_table().elementwise[static_cast<int>(fn)][static_cast<int>(real_dtype(dtype))];
+}
+
 /// The x for which erfc(x) is `rest`, which is below 1/2. It serves the vector kernels' rare lanes.
 double inverse_erfc(double rest);
 

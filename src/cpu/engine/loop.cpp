@@ -312,17 +312,11 @@ void inspect(const Tensor& tensor, DType computed, Kernel kernel, const void* co
   run_loop({distinct, {&stream, 1}, 1, kernel, 1, context});
 }
 
-void run_arrays(Kernel kernel, std::span<std::byte* const> planes, std::size_t inputs, DType dtype, int64_t count) {
-  if (count % tile_quantum == 0) return kernel({planes.data(), count, 0, nullptr});
-  Stream streams[8];
-  for (Stream& stream : streams) stream.computed = dtype;
-  run_tile({{}, {streams, planes.size()}, inputs, kernel}, {planes.data(), count, 0, nullptr});
-}
-
 void run_contiguous(const Loop& loop, int64_t count) {
   std::byte* planes[max_streams];
   for (std::size_t s = 0; s < loop.streams.size(); ++s) planes[s] = loop.streams[s].data;
-  run_tile(loop, {planes, count, 0, loop.context});
+  const Tile tile{planes, count, 0, loop.context};
+  count % tile_quantum == 0 ? loop.kernel(tile) : run_tile(loop, tile);
 }
 
 }  // namespace argand::cpu

@@ -47,7 +47,4 @@ void run_range(const Loop& loop, int64_t first, int64_t count, std::byte* output
 void inspect(const Tensor& tensor, DType computed, Kernel kernel, const void* context);
 /// A shortcut for small work, where each stream is an array of `count` elements in its computed dtype.
 void run_contiguous(const Loop& loop, int64_t count);
-/// The same for arrays that all have one dtype.
-void run_arrays(Kernel kernel, std::span<std::byte* const> planes, std::size_t inputs, DType dtype, int64_t count);
-
 }  // namespace argand::cpu

@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "argand/dispatch/tuning.h"
+
 namespace argand::cpu::tuning {
 
 using std::int64_t;
@@ -36,6 +38,8 @@ inline constexpr int64_t tile_overhead = 20;
 constexpr int64_t tile_for(std::size_t streams) { return max_tile / (streams <= 4 ? 1 : streams <= 12 ? 2 : 4); }
 /// Below this many elements, cutting the work into tiles costs as much as the work.
 inline constexpr int64_t small_work = 2048;
+/// What a transcendental function costs, where a sum costs 1.
+inline constexpr int64_t heavy_function = 8;
 /// A new result of this many bytes is written past the cache.
 inline constexpr int64_t too_large_to_cache = int64_t{1} << 25;
 /// Rows far apart defeat the hardware's prefetcher, so short ones are requested this many rows ahead.
@@ -116,5 +120,24 @@ constexpr int64_t filter_tile(int64_t decimation, int64_t lanes) {
   if (decimation > 1024) return decimation > 16384 ? 1 : lanes;
   return decimation > 16 ? 128 : 2048 / decimation / 128 * 128;
 }
+
+/// For decompositions and `compile`.
+inline constexpr backend::Tuning of_layers_above{
+    .cached_elements = 1 << 17,
+    .dims_rolled_at_once = 3,
+    .longest_dft_product = 32,
+    .least_direct_outputs = 64,
+    .shortest_fft_block = 1024,
+    .fft_block_per_tap = 4,
+    .fft_point_cost = 7,
+    .fft_call_cost = 4e5,
+    .open_regions = 8,
+    .region_instructions = 256,  // Longer code would only compile more slowly.
+    .region_planes = 64,
+    .region_boxes = 32,  // More cost more in set-up than the copy that they save.
+    .largest_constant = 1 << 20,
+    .all_constants = 1 << 26,
+    .arena_gap = 192,  // Three lines keep equal buffers in different cache sets.
+};
 
 }  // namespace argand::cpu::tuning

@@ -109,9 +109,7 @@ void add_fft_kernels(const Writers& writers) {
   writers.real(detail::scaled_fft_r2c, r2c);
   writers.complex(prims::op::fft_c2c, &unscaled<c2c, bool>, {.may_overwrite = true});
   writers.complex(prims::op::fft_c2r, &unscaled<c2r, int64_t>);
-  // Its result is complex, so the reference backend goes without.
-  writers.registry.fill(prims::op::fft_r2c, detail::SlotKind::real_kernel, "cpu",
-                        {.function = &unscaled<r2c, bool>, .writes_result = true});
+  writers.real(prims::op::fft_r2c, &unscaled<r2c, bool>);
 }
 
 }  // namespace argand::cpu

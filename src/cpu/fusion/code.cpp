@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "argand/core/layout.h"
 #include "cpu/engine/loop.h"
 #include "cpu/engine/scratch.h"
 #include "cpu/engine/transfer.h"
@@ -11,11 +12,9 @@
 namespace argand::cpu {
 namespace {
 
-using detail::Node;
+static_assert(tuning::of_layers_above.region_planes <= int64_t{max_streams});
 
-static_assert(detail::Fuser::max_planes <= max_streams);
-
-class Code final : public detail::RegionCode {
+class Code final : public backend::RegionCode {
  public:
   Code(Stages stages, std::shared_ptr<const jit::Library> library)
       : stages_(std::move(stages)),
@@ -31,10 +30,10 @@ class Code final : public detail::RegionCode {
     }
   }
 
-  void run(const Node& node) const override {
-    const Tensor& model = node.reduction ? node.reduction->args[0].to<Tensor>() : node.result.tensors()[0];
+  void run(const backend::RegionCall& call) const override {
+    const Tensor& model = call.reduction ? call.reduction->args[0].to<Tensor>() : call.stores[0];
     const Scratch uniforms(static_cast<int64_t>(uniforms_) * uniform_pitch());
-    fill_uniforms(node, model.numel(), uniforms.data());
+    fill_uniforms(call, model.numel(), uniforms.data());
     const Run context{this, uniforms.data()};
     Stream streams[max_streams];
     std::size_t count = 0;
@@ -44,18 +43,18 @@ class Code final : public detail::RegionCode {
         streams[count].paired = tensor.is_complex() && plane == 0;
       }
     };
-    std::ranges::for_each(node.args[0].tensors(), add);
+    std::ranges::for_each(call.loads, add);
     const Loop loop{model.shape(), {streams, streams_}, stages_.input_streams, run_tile, stages_.cost, &context,
                     false,         scratch_bytes()};
-    if (!node.reduction) {
-      std::ranges::for_each(node.result.tensors(), add);
+    if (!call.reduction) {
+      std::ranges::for_each(call.stores, add);
       return run_loop(loop);
     }
     for (; count < streams_; ++count)
       streams[count] = {nullptr, &model.shape(), &model.strides(), stages_.stream_types[count],
                         stages_.stream_types[count]};
-    const Reducing reducing = *reducing_of(*node.reduction->op, node.reduction->args);
-    reduce(reducing.fold, node.result.to<Tensor>(), model, reducing.dims, loop);
+    const Reducing reducing = *reducing_of(call.reduction->op, call.reduction->args);
+    reduce(reducing.fold, call.stores[0], model, reducing.dims, loop);
   }
 
  private:
@@ -67,10 +66,10 @@ class Code final : public detail::RegionCode {
   int64_t scratch_bytes() const { return stages_.temporaries * pitch_ + slot_count_ * int64_t{sizeof(std::byte*)}; }
   int64_t uniform_pitch() const { return (is_chunked_ ? chunk_ : tile_quantum) * int64_t{sizeof(double)} + 64; }
 
-  void fill_uniforms(const Node& node, int64_t numel, std::byte* memory) const {
+  void fill_uniforms(const backend::RegionCall& call, int64_t numel, std::byte* memory) const {
     for (std::size_t i = 0; i < uniforms_; ++i) {
-      const Value& source = node.args[i + 1];
-      const DType dtype = node.region->type_of(node.region->uniforms[i]);
+      const Value& source = call.uniforms[i];
+      const DType dtype = call.region.type_of(call.region.uniforms[i]);
       alignas(double) std::byte one[sizeof(double)];
       detail::write_element(one, dtype,
                             source.is_tensor() ? detail::read_element(source.to<Tensor>(), 0) : source.to<Scalar>());
@@ -125,7 +124,7 @@ class Code final : public detail::RegionCode {
 
 }  // namespace
 
-std::unique_ptr<detail::RegionCode> region_code(Stages stages, std::shared_ptr<const jit::Library> library) {
+std::unique_ptr<backend::RegionCode> region_code(Stages stages, std::shared_ptr<const jit::Library> library) {
   return std::make_unique<Code>(std::move(stages), std::move(library));
 }
 

@@ -79,7 +79,7 @@ static inline void store(Byte* x, Byte* y, bool pairs, long long at, Real re, Re
 }
 )";
 
-std::string pair_arguments(const detail::Operand& operand, const std::vector<std::string>& names) {
+std::string pair_arguments(const backend::Operand& operand, const std::vector<std::string>& names) {
   return fmt::format("slots[{0}], slots[{1}], interleaved >> {0} & 1, at, {2}, {3}", operand.slot, operand.slot + 1,
                      names[0], names[1]);
 }
@@ -130,7 +130,7 @@ extern "C" __attribute__((flatten)) void {0}(const Tile& tile) {{ loop_{0}(tile.
                      name, set_up, body, depth >= tuning::long_chain ? "two" : "one");
 }
 
-std::string VectorDialect::load(const detail::Operand& operand, const std::vector<std::string>& names,
+std::string VectorDialect::load(const backend::Operand& operand, const std::vector<std::string>& names,
                                 bool is_mask) const {
   if (operand.is_uniform) {
     return is_mask ? fmt::format("  const Mask {} = splat(*slots[{}]) != splat(0);\n", names[0], operand.slot)
@@ -141,7 +141,7 @@ std::string VectorDialect::load(const detail::Operand& operand, const std::vecto
   return fmt::format("    const auto {} = load{}(slots[{}], at);\n", names[0], is_mask ? "_mask" : "", operand.slot);
 }
 
-std::string VectorDialect::store(const detail::Operand& operand, const std::vector<std::string>& names,
+std::string VectorDialect::store(const backend::Operand& operand, const std::vector<std::string>& names,
                                  bool is_mask) const {
   if (names.size() == 2) return fmt::format("    store({});\n", pair_arguments(operand, names));
   return fmt::format("    store{}(slots[{}], at, {});\n", is_mask ? "_mask" : "", operand.slot, names[0]);

@@ -2,18 +2,18 @@
 
 #include <algorithm>
 
-#include "cpu/elementwise/kernels.h"
+#include "cpu/elementwise/cost.h"
 #include "cpu/engine/tuning.h"
 
 namespace argand::cpu {
 namespace {
 
-using detail::Instruction;
-using detail::Port;
+using backend::Instruction;
+using backend::Port;
 
 class Scheduler {
  public:
-  Scheduler(detail::Region region, detail::Module* module, Stages& stages)
+  Scheduler(backend::Region region, backend::Module* module, Stages& stages)
       : region_(std::move(region)), module_(module), stages_(stages) {}
 
   void run() {
@@ -82,7 +82,7 @@ class Scheduler {
   std::pair<std::size_t, DType> emittable_run(std::size_t first) const {
     DType real = DType::bool_;
     std::size_t last = first;
-    for (; last < region_.code.size() && detail::is_emittable(region_, region_.code[last]); ++last) {
+    for (; last < region_.code.size() && backend::is_emittable(region_, region_.code[last]); ++last) {
       const DType dtype = region_.code[last].dtype;
       if (dtype != DType::bool_ && real != DType::bool_ && dtype != real) break;
       real = std::max(real, dtype);
@@ -134,8 +134,8 @@ class Scheduler {
   // The position of a value among the uniforms, or past their end.
   std::size_t uniform_of(int value) { return static_cast<std::size_t>(at(value).slot) - stages_.stream_types.size(); }
 
-  std::vector<detail::Operand> operands_of(const Port& values) {
-    std::vector<detail::Operand> operands;
+  std::vector<backend::Operand> operands_of(const Port& values) {
+    std::vector<backend::Operand> operands;
     for (std::size_t i = 0; i < values.size(); ++i) {
       operands.push_back({{values[i]}, at(values[i]).slot, uniform_of(values[i]) < region_.uniforms.size()});
       if (at(values[i]).starts_pair) operands.back().values.push_back(values[++i]);
@@ -166,8 +166,8 @@ class Scheduler {
     return stage;
   }
 
-  detail::Region region_;
-  detail::Module* module_;
+  backend::Region region_;
+  backend::Module* module_;
   Stages& stages_;
   std::vector<Place> values_;
   std::vector<int> free_slots_;
@@ -177,6 +177,6 @@ class Scheduler {
 
 }  // namespace
 
-Stages::Stages(const detail::Region& region, detail::Module* module) { Scheduler(region, module, *this).run(); }
+Stages::Stages(const backend::Region& region, backend::Module* module) { Scheduler(region, module, *this).run(); }
 
 }  // namespace argand::cpu

@@ -3,7 +3,7 @@
 // A region runs on a tile as a row of stages, which pass values on through slots that stay in the L1 cache.
 // A stage is a built-in kernel, or a generated one for a run of instructions.
 
-#include "argand/graph/compiler/emit.h"
+#include "argand/backend/dialect.h"
 #include "cpu/engine/kernel_table.h"
 
 namespace argand::cpu {
@@ -19,7 +19,7 @@ struct Stage {
 /// The slots are the planes of the loads, those of the stores, the uniforms, and then the temporaries.
 struct Stages {
   /// With a module, it adds a kernel there for each run of instructions that is worth one.
-  Stages(const detail::Region& region, detail::Module* module);
+  Stages(const backend::Region& region, backend::Module* module);
 
   std::vector<Stage> list;
   std::vector<DType> stream_types;

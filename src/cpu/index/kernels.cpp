@@ -1,6 +1,6 @@
 // Kernels that read and write by position.
 
-#include "cpu/elementwise/kernels.h"
+#include "cpu/kernels.h"
 
 #include <algorithm>
 #include <cstring>
@@ -8,12 +8,12 @@
 #include "argand/core/check.h"
 #include "argand/core/layout.h"
 #include "argand/prims/indexing.h"
+#include "cpu/elementwise/copy.h"
 #include "cpu/engine/loop.h"
 #include "cpu/engine/panel.h"
 #include "cpu/engine/parallel.h"
 #include "cpu/engine/tuning.h"
 #include "cpu/engine/vectorised.h"
-#include "cpu/kernels.h"
 
 namespace argand::cpu {
 namespace {
@@ -158,12 +158,7 @@ void scatter_kernel(const Tensor& a, const Tensor& /*a*/, int64_t given_dim, con
                     bool accumulate) {
   const int64_t dim = detail::wrap_dim(given_dim, a.dim());
   check_positions(index, a.shape()[dim]);
-  const auto apart = [&](const Tensor& input) {
-    if (!detail::may_overlap(a, input)) return input;
-    Tensor copy = detail::make_tensor(input.shape(), input.dtype());
-    copy_elements(copy, input);
-    return copy;
-  };
+  const auto apart = [&](const Tensor& input) { return detail::may_overlap(a, input) ? private_copy(input) : input; };
   const Tensor positions = apart(index);
   const Tensor source = apart(src);
   detail::visit_plane_type(a.dtype(), [&]<class T>(T /*type*/) {
@@ -192,11 +187,9 @@ Tensor nonzero_kernel(const Tensor& a) {
 void add_indexing_kernels(const Writers& writers) {
   writers.real(prims::op::gather, gather_kernel<1>);
   writers.complex(prims::op::gather, gather_kernel<2>);
-  writers.real(prims::op::scatter_, scatter_kernel);
-  writers.complex(prims::op::scatter_, scatter_kernel);
+  writers.real_and_complex(prims::op::scatter_, scatter_kernel);
   writers.real(prims::op::wrap_index, wrap_kernel);
-  for (const char* const backend : {"cpu", "reference"})
-    writers.registry.register_kernel(prims::op::nonzero, backend, nonzero_kernel);
+  writers.registry().register_kernel(prims::op::nonzero, writers.backend(), nonzero_kernel);
 }
 
 }  // namespace argand::cpu

@@ -85,13 +85,12 @@ void write_matrix_exp(const Tensor& out, const Tensor& a) {
 }  // namespace linalg
 
 void add_factorisation_kernels(const Writers& writers) {
-  writers.factorisation(prims::op::qr, linalg::write_qr);
-  writers.factorisation(prims::op::eigh, linalg::write_eigh);
-  writers.factorisation(prims::op::eig, linalg::write_eig);
-  writers.factorisation(prims::op::svd, linalg::write_svd);
-  writers.factorisation(prims::op::svdvals, linalg::write_svdvals);
-  writers.real(prims::op::matrix_exp, linalg::write_matrix_exp);
-  writers.complex(prims::op::matrix_exp, linalg::write_matrix_exp);
+  writers.real_and_complex(prims::op::qr, linalg::write_qr);
+  writers.real_and_complex(prims::op::eigh, linalg::write_eigh);
+  writers.real_and_complex(prims::op::eig, linalg::write_eig);
+  writers.real_and_complex(prims::op::svd, linalg::write_svd);
+  writers.real_and_complex(prims::op::svdvals, linalg::write_svdvals);
+  writers.real_and_complex(prims::op::matrix_exp, linalg::write_matrix_exp);
 }
 
 }  // namespace argand::cpu

@@ -151,11 +151,7 @@ bool is_finite(const Operands& call, Matrix<T> a) {
                               "gives a status for each matrix",
                               pivot));
   }
-  refuse_matrix(call.a, index,
-                fmt::format("is singular: pivot {} is zero or out of range; {}lstsq and pinv take any rank", pivot,
-                            call.method == Method::solve_triangular
-                                ? ""
-                                : "solve_ex, inv_ex and lu_factor_ex give a status for each matrix, and "));
+  refuse_matrix(call.a, index, detail::singular_at(std::to_string(pivot), call.method == Method::solve_triangular));
 }
 
 void run(const Operands& call, bool check_errors) {
@@ -185,18 +181,18 @@ void write_permutation(const Tensor& out, const Tensor& pivots, int64_t rows) {
 
 void add_solver_kernels(const Writers& writers) {
   using linalg::Method;
-  writers.factorisation(prims::op::lu_factor, [](const TensorList& out, const Tensor& a, bool check_errors) {
+  writers.real_and_complex(prims::op::lu_factor, [](const TensorList& out, const Tensor& a, bool check_errors) {
     linalg::run({.method = Method::lu, .a = a, .result = out[0], .info = out[2], .pivots = out[1]}, check_errors);
   });
-  writers.factorisation(prims::op::cholesky, [](const TensorList& out, const Tensor& a, bool check_errors) {
+  writers.real_and_complex(prims::op::cholesky, [](const TensorList& out, const Tensor& a, bool check_errors) {
     linalg::run({Method::cholesky, a, out[0], out[1]}, check_errors);
   });
-  writers.factorisation(prims::op::solve,
-                        [](const TensorList& out, const Tensor& a, const Tensor& b, bool check_errors) {
-                          linalg::run({Method::solve, a, out[0], out[1], b}, check_errors);
-                        });
-  writers.factorisation(prims::op::solve_triangular, [](const TensorList& out, const Tensor& a, const Tensor& b,
-                                                        bool upper, bool unitriangular, bool check_errors) {
+  writers.real_and_complex(prims::op::solve,
+                           [](const TensorList& out, const Tensor& a, const Tensor& b, bool check_errors) {
+                             linalg::run({Method::solve, a, out[0], out[1], b}, check_errors);
+                           });
+  writers.real_and_complex(prims::op::solve_triangular, [](const TensorList& out, const Tensor& a, const Tensor& b,
+                                                           bool upper, bool unitriangular, bool check_errors) {
     linalg::run({Method::solve_triangular, a, out[0], out[1], b, {}, {upper, unitriangular}}, check_errors);
   });
   writers.real(prims::op::lu_permutation, linalg::write_permutation);

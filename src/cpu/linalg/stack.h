@@ -6,6 +6,7 @@
 
 #include "argand/core/check.h"
 #include "argand/core/layout.h"
+#include "argand/prims/meta/linalg.h"
 #include "cpu/engine/parallel.h"
 #include "cpu/engine/tuning.h"
 #include "cpu/linalg/simd.h"
@@ -46,14 +47,13 @@ inline int64_t cost_of(const Tensor& a, double speed) {
   return static_cast<int64_t>(std::min(rows * columns * std::min(rows, columns) / speed, double{tuning::thread_work}));
 }
 
-inline constexpr const char* not_finite = "contains NaN or infinity, but must be finite";
+using detail::not_finite;
 
 /// Throws a LinAlgError about the matrix at `index` of `a`'s batch. `problem` completes "the matrix ...".
 [[noreturn]] inline void refuse_matrix(const Tensor& a, int64_t index, const std::string& problem) {
   Dims position = a.shape().slice(0, a.dim() - 2);
   for (int64_t dim = position.size() - 1; dim >= 0; index /= a.shape()[dim--]) position[dim] = index % a.shape()[dim];
-  detail::fail<FromData<LinAlgError>>("the matrix {}{}",
-                                      position.empty() ? "" : "at batch index " + to_string(position) + " ", problem);
+  throw FromData<LinAlgError>(detail::about_matrix(a, to_string(position), problem));
 }
 
 }  // namespace argand::cpu::linalg

@@ -102,8 +102,8 @@ void multiply(const Tensor& out, const Tensor& a, const Tensor& b, Variant varia
 Function writer_for(Variant variant) {
   return [variant](const Call& call) {
     Variant asked = variant;
-    asked.conjugate_a ^= (call.conjugated & 1U) != 0;
-    asked.conjugate_b ^= (call.conjugated & 2U) != 0;
+    asked.conjugate_a ^= backend::is_conjugated(call, 0);
+    asked.conjugate_b ^= backend::is_conjugated(call, 1);
     multiply(call.args[0].to<Tensor>(), call.args[1].to<Tensor>(), call.args[2].to<Tensor>(), asked);
     return Value();
   };

@@ -113,14 +113,10 @@ void running_extreme_kernel(const TensorList& out, const Tensor& a, int64_t dim)
 }  // namespace
 
 void add_extreme_kernels(const Writers& writers) {
-  // These have decompositions, which the reference backend takes.
-  const auto add_shortcut = [&](const Op& op, const Function& writer) {
-    writers.registry.fill(op, detail::SlotKind::real_kernel, "cpu", {.function = writer, .writes_result = true});
-  };
-  add_shortcut(prims::op::argmax, extreme_kernel<true>);
-  add_shortcut(prims::op::argmin, extreme_kernel<false>);
-  add_shortcut(op::cummax, running_extreme_kernel<true>);
-  add_shortcut(op::cummin, running_extreme_kernel<false>);
+  writers.real(prims::op::argmax, extreme_kernel<true>);
+  writers.real(prims::op::argmin, extreme_kernel<false>);
+  writers.real(op::cummax, running_extreme_kernel<true>);
+  writers.real(op::cummin, running_extreme_kernel<false>);
 }
 
 }  // namespace argand::cpu

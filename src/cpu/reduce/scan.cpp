@@ -100,9 +100,6 @@ void scan_kernel(const Tensor& out, const Tensor& a, int64_t given_dim, const st
 
 }  // namespace
 
-void add_scan_kernels(const Writers& writers) {
-  writers.real(prims::op::scan, scan_kernel);
-  writers.complex(prims::op::scan, scan_kernel);
-}
+void add_scan_kernels(const Writers& writers) { writers.real_and_complex(prims::op::scan, scan_kernel); }
 
 }  // namespace argand::cpu

@@ -167,10 +167,8 @@ void convolve(const Tensor& out, const Tensor& self, const Tensor& taps, int64_t
 }  // namespace
 
 void add_signal_kernels(const Writers& writers) {
-  writers.real(op::apply_matrix_, apply);
-  writers.complex(op::apply_matrix_, apply);
-  writers.real(detail::direct_convolution, convolve);
-  writers.complex(detail::direct_convolution, convolve);
+  writers.real_and_complex(op::apply_matrix_, apply);
+  writers.real_and_complex(detail::direct_convolution, convolve);
 }
 
 }  // namespace argand::cpu

@@ -23,6 +23,9 @@ struct Signature<Out (F::*)(Ins...) const> {
     ((bits |= (planes<Ins> - 1U) << bit++), ...);
     return bits;
   }();
+  template <class T>
+  static constexpr bool takes = (std::is_same_v<Ins, T> || ...);
+
   static constexpr int input_planes = (planes<Ins> + ...);
 
   /// Calls the formula on `read(std::type_identity<Operand>())` for each operand, in order.

@@ -2,6 +2,8 @@
 
 #include "argand/complex/rules.h"
 #include "argand/decomp/helpers.h"
+#include "argand/prims/elementwise_plan.h"
+#include "argand/prims/memory.h"
 
 namespace argand {
 namespace {
@@ -63,6 +65,22 @@ std::size_t position_of(const Call& call, std::string_view name) {
   return static_cast<std::size_t>(std::ranges::find(parameters, name, &Parameter::name) - parameters.begin());
 }
 
+// The full complex product, even for a real operand. A number is multiplied in the precision of `self`.
+Value scaled(const Value& operand, const Scalar& factor, const Value& self) {
+  if (operand.is_tensor()) {
+    const auto& tensor = operand.to<Tensor>();
+    return tensor.to(complex_dtype(tensor.dtype())) * factor;
+  }
+  return detail::visit_float_type(
+      self.is_tensor() ? self.to<Tensor>().dtype() : DType::float64, [&]<class T>(T /*type*/) -> Value {
+        const auto a = operand.to<std::complex<T>>();
+        const auto b = factor.to<std::complex<T>>();
+        // Spelled out, since std::complex treats infinities in another way than `mul` does.
+        const T products[] = {a.real() * b.real(), a.imag() * b.imag(), a.real() * b.imag(), a.imag() * b.real()};
+        return std::complex<T>(products[0] - products[1], products[2] + products[3]);
+      });
+}
+
 Value binary_linear_rule(const Call& call) {
   const auto& parameters = call.op.schema().parameters();
   const auto is_operand = [](const Parameter& parameter) {
@@ -76,9 +94,7 @@ Value binary_linear_rule(const Call& call) {
   SplitCall split(call);
   Value other = call.args[second];
   if (const std::size_t alpha = position_of(call, "alpha"); alpha < parameters.size() && is_complex(call.args[alpha])) {
-    const auto& factor = call.args[alpha].to<Scalar>();
-    using Complex = std::complex<double>;
-    other = other.is_tensor() ? Value(other.to<Tensor>() * factor) : Value(other.to<Complex>() * factor.to<Complex>());
+    other = scaled(other, call.args[alpha].to<Scalar>(), call.args[0]);
     split.re[alpha] = split.im[alpha] = 1;
   }
   split.set(0, call.args[0]);
@@ -130,6 +146,20 @@ Value binary_nonlinear_rule(const Call& call) {
   return ComplexTensor(whole_re, im + product(x.im, y.re)).to(dtype);
 }
 
+// An op of the elementwise table keeps its plan: its checks, its promotion, its layout, and one rounding at the end.
+template <Value (*Rule)(const Call&)>
+Value as_planned(const Call& call) {
+  if (!call.op.elementwise()) return Rule(call);
+  const detail::ElementwisePlan plan(*call.op.elementwise(), call.args);
+  std::vector<Value> args;
+  for (const Value& arg : call.args)
+    args.push_back(arg.is_tensor() ? detail::in_precision(arg.to<Tensor>(), plan.compute) : arg);
+  const Tensor result = Rule({call.op, args}).template to<Tensor>();
+  const Dims strides = plan.result_strides();
+  if (result.dtype() == plan.result && result.strides() == strides) return result;
+  return prims::copy_to(prims::empty_strided(plan.shape, strides, plan.result), result);
+}
+
 // Rules that split a call into several would change one plane before the next is read or checked.
 void register_functional(Registry& registry, const OpNames& ops, const Function& rule, RuleKind kind,
                          const RegisterOptions& options) {
@@ -149,15 +179,15 @@ void register_complex(Registry& registry, const OpNames& ops, const Function& ru
 }
 
 void register_simple(Registry& registry, const OpNames& ops, const RegisterOptions& options) {
-  register_functional(registry, ops, simple_rule, RuleKind::simple, options);
+  register_functional(registry, ops, as_planned<simple_rule>, RuleKind::simple, options);
 }
 
 void register_binary_linear(Registry& registry, const OpNames& ops, const RegisterOptions& options) {
-  register_functional(registry, ops, binary_linear_rule, RuleKind::binary_linear, options);
+  register_functional(registry, ops, as_planned<binary_linear_rule>, RuleKind::binary_linear, options);
 }
 
 void register_binary_nonlinear(Registry& registry, const OpNames& ops, const RegisterOptions& options) {
-  register_functional(registry, ops, binary_nonlinear_rule, RuleKind::binary_nonlinear, options);
+  register_functional(registry, ops, as_planned<binary_nonlinear_rule>, RuleKind::binary_nonlinear, options);
 }
 
 void detail::register_thrower(Registry& registry, const OpNames& ops, void (*raise)(const std::string&),

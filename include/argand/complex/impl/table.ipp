@@ -14,7 +14,7 @@
 namespace argand::detail {
 
 void add_complex_rules(Registry& registry) {
-  add_elementwise_bodies(registry);
+  add_elementwise_rules(registry);
 
   register_complex(registry, prims::op::copy_to, copy_to_rule);
   register_complex(registry, prims::op::scalar_tensor, scalar_tensor_rule);
@@ -34,6 +34,9 @@ void add_complex_rules(Registry& registry) {
   register_complex(registry, prims::op::fft_c2c, fft_c2c_rule);
   register_complex(registry, prims::op::fft_c2r, fft_c2r_rule);
 
+  register_complex(registry, prims::op::solve, solve_rule);
+  register_complex(registry, prims::op::solve_triangular, solve_triangular_rule);
+  register_complex(registry, prims::op::svdvals, svdvals_rule);
   register_complex(registry, prims::op::matrix_exp, matrix_exp_rule);
 
   register_error(registry, {"prims::wrap_index", "prims::nonzero"},

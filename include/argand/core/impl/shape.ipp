@@ -50,11 +50,7 @@ int64_t checked_mul(int64_t a, int64_t b) {
 Dims row_major_strides(const Dims& shape) {
   checked_numel(shape);
   Dims strides = shape;
-  int64_t step = 1;
-  for (int64_t dim = shape.size() - 1; dim >= 0; --dim) {
-    strides[dim] = step;
-    step *= std::max<int64_t>(shape[dim], 1);
-  }
+  to_row_major_strides(strides);
   return strides;
 }
 

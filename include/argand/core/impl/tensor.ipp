@@ -76,7 +76,15 @@ Tensor make_tensor(const Dims& shape, const Dims& strides, DType dtype, bool met
 }
 
 Tensor make_tensor(const Dims& shape, DType dtype, bool meta) {
-  return make_tensor(shape, row_major_strides(shape), dtype, meta);
+  Ref<TensorImpl> impl(new TensorImpl);
+  impl->numel = checked_numel(shape);
+  impl->dtype = dtype;
+  impl->is_contiguous = true;
+  impl->shape = shape;
+  impl->strides = shape;
+  to_row_major_strides(impl->strides);
+  add_planes(*impl.get(), meta);
+  return Tensor(std::move(impl));
 }
 
 Tensor make_tensor(const Dims& shape, const Dims& strides, DType dtype, const Plane& re, const Plane& im) {

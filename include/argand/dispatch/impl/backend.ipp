@@ -3,6 +3,8 @@
 
 #include "argand/core/check.h"
 #include "argand/dispatch/backend.h"
+#include "argand/dispatch/registry.h"
+#include "argand/dispatch/tuning.h"
 
 namespace argand {
 namespace {
@@ -11,7 +13,7 @@ namespace {
 constinit std::atomic<const Backend*> newest_backend{};
 
 void define_built_ins() {
-  Backend::define("cpu");
+  Backend::host();
   Backend::define("reference");
 }
 
@@ -33,6 +35,26 @@ const Backend& Backend::add(std::string_view name, std::string_view failure) {
 }
 
 const Backend& Backend::define(std::string_view name) { return add(name, ""); }
+
+const Backend& Backend::host() { return define("cpu"); }
+
+const backend::Tuning& backend::tuning_of(const Backend& backend) {
+  if (const Tuning* const own = backend.attachments().tuning.load(std::memory_order_acquire)) return *own;
+  default_registry();  // Filling it gives the default backend its own.
+  return *Backend::host().attachments().tuning.load(std::memory_order_acquire);
+}
+
+void backend::attach(const Backend& backend, const Tuning& tuning) {
+  const int64_t counts[] = {tuning.cached_elements,     tuning.dims_rolled_at_once,     tuning.shortest_fft_block,
+                            tuning.fft_block_per_tap,   tuning.longest_dft_product - 1, tuning.open_regions,
+                            tuning.region_instructions, tuning.region_planes - 7,       tuning.region_boxes,
+                            tuning.arena_gap + 1};
+  ARGAND_CHECK(std::ranges::min(counts) > 0, ValueError,
+               "a number of the tuning of backend '{}' is too small; start from tuning_of(Backend::host())",
+               backend.name());
+  backend.attachments().tuning.store(new Tuning(tuning),
+                                     std::memory_order_release);  // Like the backend, it is never destroyed.
+}
 
 const Backend& Backend::define_failed(std::string_view name, std::string_view reason) {
   ARGAND_CHECK(!reason.empty(), ValueError, "backend '{}' needs a reason for its failure, but got an empty string",

@@ -28,23 +28,23 @@ constinit thread_local ThreadState thread_state;
 
 using detail::Override;
 
-struct Traits {
+struct ArgumentKinds {
   bool is_complex = false;
   bool is_meta = false;
 };
 
-Traits traits_of(Args args) {
-  Traits traits;
+ArgumentKinds kinds_of(Args args) {
+  ArgumentKinds kinds;
   for (const Value& arg : args) {
-    if (arg.is_scalar()) traits.is_complex |= arg.to<Scalar>().is_complex();
-    if (arg.kind() == Value::Kind::dtype) traits.is_complex |= is_complex(arg.to<DType>());
+    if (arg.is_scalar()) kinds.is_complex |= arg.to<Scalar>().is_complex();
+    if (arg.kind() == Value::Kind::dtype) kinds.is_complex |= is_complex(arg.to<DType>());
     for (const Tensor& tensor : arg.tensors()) {
       if (!arg.is_tensor() && !tensor.defined()) continue;  // The None of a `Tensor?[]`.
-      traits.is_complex |= tensor.is_complex();
-      traits.is_meta |= tensor.is_meta();
+      kinds.is_complex |= tensor.is_complex();
+      kinds.is_meta |= tensor.is_meta();
     }
   }
-  return traits;
+  return kinds;
 }
 
 // An op may call itself on simpler arguments, so a cycle shows only as depth. The built-in tables need under 40.
@@ -62,7 +62,7 @@ constexpr int max_depth = 200;
 
 Value run_kernel(const detail::Implementation& kernel, const Call& call) {
   const Function* const meta = call.op.meta_function();
-  if (kernel.checks_arguments || !meta) return kernel.function(call);
+  if (kernel.elementwise || !meta) return kernel.function(call);
   Value result = (*meta)(call);
   if (!kernel.writes_result) return kernel.function(call);
   if (call.op.schema().return_kind() == ReturnKind::fresh) {
@@ -88,7 +88,7 @@ void detail::run_writer(const Function& writer, const Value& result, const Call&
   writer({.op = call.op, .args = Args(args, call.args.size() + 1), .conjugated = call.conjugated});
 }
 
-bool is_complex(Args args) { return traits_of(args).is_complex; }
+bool is_complex(Args args) { return kinds_of(args).is_complex; }
 
 Route OpEntry::route(const Backend& backend, bool is_complex, bool prefer_rule) const {
   const auto read = [](const detail::Slot& slot) { return slot.load(std::memory_order_acquire); };
@@ -102,8 +102,10 @@ Route OpEntry::route(const Backend& backend, bool is_complex, bool prefer_rule) 
   if (const auto* const rule = is_complex && (prefer_rule || !kernel) ? from_tables(&detail::Tables::rule) : nullptr) {
     return {Route::Kind::complex_rule, rule};
   }
-  if (kernel) return {is_complex ? Route::Kind::complex_kernel : Route::Kind::real_kernel, kernel};
+  const Route::Kind kernel_kind = is_complex ? Route::Kind::complex_kernel : Route::Kind::real_kernel;
+  if (kernel) return {kernel_kind, kernel};
   if (const auto* const body = from_tables(&detail::Tables::decomposition)) return {Route::Kind::decomposition, body};
+  if (const auto* const shared = read(shared_kernel_)) return {kernel_kind, shared};
   return {};
 }
 
@@ -111,20 +113,20 @@ Value OpEntry::execute(const Call& call) const {
   ThreadState& state = thread_state;
   const CallFrame frame{this, state.frame, state.frame ? state.frame->depth + 1 : 0};
   if (frame.depth == max_depth) refuse_cycle(frame);
-  const Traits traits = traits_of(call.args);
+  const ArgumentKinds kinds = kinds_of(call.args);
   const Override<const CallFrame*> enter(state.frame, &frame);
-  const Override<bool> meta(state.meta, state.meta || traits.is_meta);
+  const Override<bool> meta(state.meta, state.meta || kinds.is_meta);
 
   const Backend& backend = state.backend ? *state.backend : Backend::current();
-  const Route found = route(backend, traits.is_complex, call.prefer_rule);
-  const bool lacks_real_route = !found.implementation && !traits.is_complex;
+  const Route found = route(backend, kinds.is_complex, call.prefer_rule);
+  const bool lacks_real_route = !found.implementation && !kinds.is_complex;
   if (state.meta && meta_function() && (found.is_kernel() || lacks_real_route))
     return run_on_meta(*meta_function(), call);
   if (found.is_kernel()) return run_kernel(*found.implementation, call);
   if (lacks_real_route && meta_function()) (*meta_function())(call);  // A mistake in the call is the better message.
   ARGAND_CHECK(found.implementation, NotImplementedError,
                "backend '{}' has no {} kernel for {}, and there is no {}decomposition; register one", backend.name(),
-               traits.is_complex ? "complex" : "real", name(), traits.is_complex ? "complex rule or " : "");
+               kinds.is_complex ? "complex" : "real", name(), kinds.is_complex ? "complex rule or " : "");
   const Function& body = found.implementation->function;
   ARGAND_CHECK(body.arity() < 0 || std::cmp_equal(body.arity(), call.args.size()), TypeError,
                "the {} for all overloads of {} takes {} arguments, but this overload has {}; register it per overload",
@@ -178,7 +180,7 @@ MetaScope::~MetaScope() { thread_state.meta = outer_; }
 bool MetaScope::active() { return thread_state.meta; }
 
 const Backend& Backend::current() {
-  if (!thread_state.backend) thread_state.backend = &define("cpu");
+  if (!thread_state.backend) thread_state.backend = &host();
   return *thread_state.backend;
 }
 

@@ -59,12 +59,14 @@ struct Registry::State {
     return found == entries.end() ? nullptr : &found->second;
   }
 
-  const OpEntry& add(const Registry& registry, const Schema& schema, std::string_view doc, bool is_private) {
+  const OpEntry& add(const Registry& registry, const Schema& schema, std::string_view doc,
+                     const DefineOptions& options) {
     Family& family = families[std::string(schema.base_name())];
     const OpEntry& entry =
-        entries.try_emplace(schema.name(), registry, schema, std::string(doc), is_private, family.tables).first->second;
+        entries.try_emplace(schema.name(), registry, schema, std::string(doc), options, family.tables).first->second;
     const bool is_default = schema.name() == schema.base_name();
-    if (!is_private) family.overloads.insert(is_default ? family.overloads.begin() : family.overloads.end(), &entry);
+    if (!options.is_private)
+      family.overloads.insert(is_default ? family.overloads.begin() : family.overloads.end(), &entry);
     return entry;
   }
 
@@ -99,6 +101,20 @@ struct Registry::State {
   }
 };
 
+OpEntry::OpEntry(const Registry& registry, Schema schema, std::string doc, const DefineOptions& options,
+                 const detail::Tables& shared)
+    : registry_(registry),
+      schema_(std::move(schema)),
+      doc_(std::move(doc)),
+      is_private_(options.is_private),
+      purity_(options.purity),
+      elementwise_(options.elementwise),
+      shared_(shared) {
+  if (purity_ == Purity::pure &&
+      std::ranges::count(schema_.parameters(), Parameter::Type::generator, &Parameter::type) > 0)
+    purity_ = Purity::random;
+}
+
 OpNames::OpNames(std::initializer_list<Name> names) : names_(names) {}
 
 Registry::Registry() : state_(new State) {}
@@ -108,15 +124,15 @@ const OpEntry& Registry::define(std::string_view schema, std::string_view doc, c
   const Schema parsed(schema);
   const auto lock = lock_registries();
   const OpEntry* const known = state_->find(parsed.name());
-  if (!known) return state_->add(*this, parsed, doc, options.is_private);
+  if (!known) return state_->add(*this, parsed, doc, options);
   report_duplicate(fmt::format("{} is defined", parsed.name()), options.keep_first);
   return *known;
 }
 
 void Registry::fill(const OpNames& ops, SlotKind kind, std::string_view backend,
                     const detail::Implementation& implementation, const RegisterOptions& options) {
-  constexpr const char* slot_names[] = {"real kernel", "complex kernel", "meta function", "complex rule",
-                                        "decomposition"};
+  constexpr const char* slot_names[] = {"real kernel",   "complex kernel", "shared kernel",
+                                        "meta function", "complex rule",   "decomposition"};
   const char* const slot_name = slot_names[static_cast<int>(kind)];
   ARGAND_CHECK(implementation.function, ValueError, "the {} is an empty Function; pass a function or a lambda",
                slot_name);
@@ -128,7 +144,7 @@ void Registry::fill(const OpNames& ops, SlotKind kind, std::string_view backend,
   const auto find_slot = [&](const OpNames::Name& op) {
     const OpEntry* entry = state_->find(op.name);
     if (!entry && op.declaration)
-      entry = &state_->add(*this, Schema(op.declaration->schema()), op.declaration->doc(), false);
+      entry = &state_->add(*this, Schema(op.declaration->schema()), op.declaration->doc(), {});
     if (!op.declaration) detail::check_op_name(op.name);
     const auto family = state_->families.find(op.name);
     const bool covers_all =
@@ -146,6 +162,7 @@ void Registry::fill(const OpNames& ops, SlotKind kind, std::string_view backend,
     if (covers_all) return table_of(family->second.tables);
     if (kind >= SlotKind::rule) return table_of(entry->own_);
     if (kind == SlotKind::meta) return &entry->meta_;
+    if (kind == SlotKind::shared_kernel) return &entry->shared_kernel_;
     return &state_->kernel_slot(*entry, Backend::define(backend), kind == SlotKind::complex_kernel);
   };
 
@@ -204,19 +221,6 @@ std::vector<const OpEntry*> Registry::overloads(std::string_view name) const {
   return family == state_->families.end() ? std::vector<const OpEntry*>() : family->second.overloads;
 }
 
-std::vector<std::string> Registry::missing_primitives(std::string_view backend) const {
-  const Backend& target = Backend::get(backend);
-  const Backend& cpu = Backend::define("cpu");
-  std::vector<std::string> missing;
-  for (const OpEntry& op : *this) {
-    const bool is_kernel_op = op.name().starts_with("prims::") && op.meta_function();
-    // One that takes only complex input has no real kernel even on the CPU.
-    const bool is_complex = !op.route(cpu, false).implementation && op.route(cpu, true).implementation;
-    if (is_kernel_op && !op.route(target, is_complex).implementation) missing.push_back(op.name());
-  }
-  return missing;
-}
-
 Registry::BoundCall Registry::bind(std::string_view name, const std::vector<Value>& args,
                                    const std::vector<Keyword>& kwargs) const {
   std::vector<const OpEntry*> candidates = overloads(name);
@@ -261,9 +265,12 @@ std::string_view Op::name() const {
 }
 
 const OpEntry& Op::resolve() const {
-  const OpEntry& found = default_registry().at(name());
-  entry_.store(&found, std::memory_order_release);
-  return found;
+  const Registry::State& state = *default_registry().state_;
+  const auto lock = lock_registries();
+  const OpEntry* const found = state.find(name());
+  if (!found) state.refuse_unknown(name());
+  entry_.store(found, std::memory_order_release);
+  return *found;
 }
 
 }  // namespace argand

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "argand/graph/compiler/fuser.h"
+#include "argand/dispatch/tuning.h"
+#include "argand/graph/trace/ir.h"
 
 namespace argand::detail {
 
@@ -19,10 +20,10 @@ class OpenRegion {
   explicit OpenRegion(const Dims& shape) : shape_(shape) {}
 
   const Dims& shape() const { return shape_; }
-  bool is_full() const;
+  bool is_full(const backend::Tuning& tuning) const;
   /// Whether the region has to run before the node, and not in one loop with it.
   bool must_precede(const Footprint& node) const;
-  void add(const Node& node, const Fuser& fuser);
+  void add(const Node& node);
 
   /// Forgets the stores to planes that nothing will read.
   template <class F>

@@ -2,7 +2,9 @@
 
 // Running a graph.
 
-#include "argand/graph/compiler/fuser.h"
+#include "argand/backend/fuser.h"
+#include "argand/graph/compile.h"
+#include "argand/graph/trace/ir.h"
 
 namespace argand::detail {
 
@@ -18,7 +20,7 @@ Node bind_node(const GraphData& graph, Node node, F storage_of) {
 }
 
 /// Runs a bound node that is not a region.
-void run_kernel_node(const Node& node, const Fuser* fuser);
+void run_kernel_node(const Node& node);
 
 struct Arguments {
   Args args;
@@ -39,8 +41,8 @@ class Program {
 
   GraphData graph_;
   bool has_destinations_;
-  std::vector<std::unique_ptr<RegionCode>> regions_;
-  std::vector<const RegionCode*> code_;  // For each node.
+  std::vector<std::unique_ptr<backend::RegionCode>> regions_;
+  std::vector<const backend::RegionCode*> code_;  // For each node.
 };
 
 /// A program's nodes, bound to storages that each call points at its own memory. One thread uses it at a time.

@@ -23,8 +23,8 @@ GraphData run_passes(const Body& body, const Arguments& call, Observer observe) 
   observe("trace", graph);
   simplify(graph);
   observe("simplify", graph);
-  if (const Fuser* const fuser = Fuser::of(*graph.backend)) {
-    fuse(graph, *fuser);
+  if (const backend::Fuser* const fuser = backend::fuser_of(*graph.backend)) {
+    fuse(graph);
     observe("fuse", graph);
     fuse_reductions(graph, *fuser);
     observe("fuse reductions", graph);

@@ -15,6 +15,10 @@
 
 namespace argand::detail {
 
+using backend::Instruction;
+using backend::Port;
+using backend::Region;
+
 struct Buffer {
   enum class Kind : std::uint8_t {
     external,   ///< The memory of arguments, destinations or captured tensors.
@@ -42,13 +46,13 @@ struct Node {
   unsigned conjugated = 0;  ///< As in `Call`.
   std::shared_ptr<const Region> region = {};
   std::shared_ptr<const Node> reduction = {};  ///< Its input only describes the layout of the stores.
+  const OpEntry* caller = nullptr;             ///< The op that the user called, which errors name.
 
-  /// The row of the elementwise table whose built-in kernel it calls, or null.
-  const ElementwiseOp* elementwise() const;
+  /// Its place in the elementwise table, if its kernel is that table's function, or else null.
+  const ElementwiseOp* elementwise() const { return kernel && kernel->elementwise ? op->elementwise() : nullptr; }
   /// Whether it only copies, converts or broadcasts its second argument into its first.
   bool is_copy() const;
-  /// Whether it draws random numbers, or is a user's op, whose effects are unknown.
-  bool has_effects() const;
+  bool has_effects() const { return op && op->purity() != Purity::pure; }
 
   template <class F>
   void for_each_read(F f) const {
@@ -103,6 +107,8 @@ struct GraphData final {
  private:
   std::unordered_map<const Storage*, std::size_t> ids_;
 };
+
+void remove_dead_nodes(GraphData& graph);
 
 Graph to_graph(GraphData data);
 const GraphData& data_of(const Graph& graph);

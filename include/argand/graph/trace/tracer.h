@@ -22,6 +22,7 @@ class Tracer : public Mode {
 
   GraphData& graph_;
   MetaScope meta_;
+  const OpEntry* caller_ = nullptr;
   std::unordered_map<const Storage*, Plane> captures_;  // The offsets count bytes.
 };
 

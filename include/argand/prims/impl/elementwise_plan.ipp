@@ -10,8 +10,8 @@
 namespace argand::detail {
 namespace {
 
-using Takes = Typing::Takes;
-using Gives = Typing::Gives;
+using Takes = Traits::Takes;
+using Gives = Traits::Gives;
 
 void check_dtype(Takes takes, DType dtype) {
   switch (takes) {
@@ -43,14 +43,14 @@ void check_strict(Args operands, std::size_t first_number) {
 }
 
 // The number as a half-precision tensor would hold it.
-Scalar rounded_to(DType half, const Scalar& value) {
+Scalar as_half(DType half, const Scalar& value) {
   const auto round = [&](const Scalar& part) -> double {
     return half == DType::bfloat16 ? float{part.to<BFloat16>()} : float{part.to<Float16>()};
   };
   return value.is_complex() ? Scalar(std::complex(round(value.real()), round(value.imag()))) : Scalar(round(value));
 }
 
-Fn power_function(double exponent, bool is_real_inexact) {
+std::optional<Fn> power_function(double exponent, bool is_real_inexact) {
   constexpr std::pair<double, Fn> for_all[] = {
       {2, Fn::square}, {0.5, Fn::sqrt}, {-0.5, Fn::rsqrt}, {-1, Fn::reciprocal}};
   // The conjugate of a real number is itself.
@@ -62,7 +62,7 @@ Fn power_function(double exponent, bool is_real_inexact) {
   for (const auto& [power, fn] : for_reals) {
     if (exponent == power && is_real_inexact) return fn;
   }
-  return Fn::pow;
+  return {};
 }
 
 }  // namespace
@@ -73,79 +73,81 @@ bool fits_in(const Scalar& value, DType dtype) {
   return visit_plane_type(dtype, [&]<class T>(T /*type*/) { return convert<int64_t>(convert<T>(whole)) == whole; });
 }
 
-ElementwisePlan::ElementwisePlan(Fn function, Form form, Args args) : fn(function), count(row_of(function).operands) {
-  const Typing typing = row_of(fn).typing;
-  if (form == Form::primitive) check_strict(args, fn == Fn::where ? 1 : 0);
+ElementwisePlan::ElementwisePlan(const ElementwiseOp& op, Args args)
+    : fn(op.fn), count(row_of(fn).operands), in_place(op.in_place()) {
+  const ElementwiseRow& row = row_of(fn);
+  const bool is_strict = op.form == Form::primitive;
+  if (is_strict) check_strict(args, row.has(Trait::has_condition) ? 1 : 0);
+  Promotion promotion;
+  const TensorImpl* first = nullptr;
+  bool has_numbers = false;
   for (int i = 0; i < count; ++i) {
     const Value& arg = args[static_cast<std::size_t>(i)];
-    new (&operands[i]) Value(Value::borrow(arg));  // It holds none, so there is nothing to destroy.
-    if (arg.is_scalar()) continue;
+    if (arg.is_scalar()) {
+      new (&operands[i]) Value(arg.to<Scalar>());  // It holds none, so there is nothing to destroy.
+      promotion.add(arg.to<Scalar>());
+      has_numbers = true;
+      continue;
+    }
     const auto& tensor = arg.to<Tensor>();
-    uniform &= tensor.is_contiguous();
-    if (!leader) {
-      leader = &tensor;
-      shape = tensor.shape();
-    } else if (tensor.shape() != shape) {
-      shape = broadcast_shapes(shape, tensor.shape());
+    const TensorImpl& impl = tensor.impl();
+    new (&operands[i]) Value(Value::borrow(tensor));
+    promotion.add(tensor);
+    complex_operands |= unsigned{is_complex(impl.dtype)} << i;
+    uniform &= impl.is_contiguous;
+    if (!first) {
+      first = &impl;
+      shape = impl.shape;
+    } else if (impl.shape != shape) {
+      shape = broadcast_shapes(shape, impl.shape);
       uniform = false;
     }
   }
-  const DType common = promote(typing, form);
-  compute = fn == Fn::nextafter ? common : compute_dtype(common);
-  result = typing.gives == Gives::truth ? DType::bool_ : typing.gives == Gives::real ? real_dtype(common) : common;
-  if (form != Form::primitive) simplify(args, common);
-  for (int i = 0; i < count; ++i) {
-    Value& operand = operands[i];
-    if (operand.is_tensor() ? operand.to<Tensor>().is_complex() : operand.to<Scalar>().is_complex())
-      complex_operands |= 1U << i;
-    if (operand.is_tensor()) continue;
-    // So that uint8 < 300 holds, and float16(0.1) == 0.1.
-    if (is_integer(common) && !fits_in(operand.to<Scalar>(), common)) compute = DType::int64;
-    if (result == DType::bool_ && is_inexact(common) && compute != common)
-      operand = rounded_to(common, operand.to<Scalar>());
-  }
-  if (form >= Form::tensor_in_place) check_in_place(args[0].to<Tensor>(), shape, result);
-}
-
-DType ElementwisePlan::promote(const Typing& typing, Form form) {
-  if (fn == Fn::where) {
-    ARGAND_CHECK(leader->dtype() == DType::bool_, TypeError, "the condition is {}, but must be bool; compare it with 0",
-                 leader->dtype());
-  }
-  Promotion promotion;
-  for (int i = 0; i < count; ++i) {
-    if (operands[i].is_tensor()) {
-      promotion.add(operands[i].to<Tensor>());
-    } else {
-      promotion.add(operands[i].to<Scalar>());
-    }
-  }
-  const bool widens = form != Form::primitive && (typing.takes == Takes::floating || typing.takes == Takes::quotient);
+  ARGAND_CHECK(!row.has(Trait::has_condition) || first->dtype == DType::bool_, TypeError,
+               "the condition is {}, but must be bool; compare it with 0", first->dtype);
+  const auto [takes, gives, others] = row.traits;
+  const bool widens = !is_strict && (takes == Takes::floating || takes == Takes::quotient);
   const DType common = widens ? inexact_dtype(promotion.result()) : promotion.result();
-  check_dtype(typing.takes, common);
-  return common;
+  check_dtype(takes, common);
+  compute = row.has(Trait::keeps_halves) ? common : compute_dtype(common);
+  result = gives == Gives::truth ? DType::bool_ : gives == Gives::real ? real_dtype(common) : common;
+  if (row.scaled && !is_strict) take_alpha(args[2].to<Scalar>(), common);
+  if (row.has(Trait::raises) && operands[1].is_scalar()) simplify_power(common);
+  if (has_numbers || count > row.operands) fit_numbers(common);
+  if (in_place) check_in_place(args[0].to<Tensor>(), shape, result);
 }
 
-void ElementwisePlan::simplify(Args args, DType common) {
-  if (fn == Fn::add || fn == Fn::sub) {
-    const auto& alpha = args[2].to<Scalar>();
-    if (alpha.dtype() == DType::int64 && alpha.to<int64_t>() == 1) return;
-    ARGAND_CHECK(kind_of(alpha.dtype()) <= std::max(kind_of(common), 1), TypeError,
-                 "alpha is {}, which {} operands cannot take; convert them with to()", alpha, common);
-    fn = fn == Fn::add ? Fn::add_scaled : Fn::sub_scaled;
-    operands[count++] = alpha;
-  }
-  if (fn != Fn::pow || !operands[1].is_scalar() || operands[1].to<Scalar>().imag() != 0) return;
+void ElementwisePlan::take_alpha(const Scalar& alpha, DType common) {
+  if (alpha.dtype() == DType::int64 && alpha.to<int64_t>() == 1) return;
+  ARGAND_CHECK(kind_of(alpha.dtype()) <= std::max(kind_of(common), 1), TypeError,
+               "alpha is {}, which {} operands cannot take; convert them with to()", alpha, common);
+  fn = *row_of(fn).scaled;
+  operands[count++] = alpha;
+}
+
+void ElementwisePlan::simplify_power(DType common) {
+  if (operands[1].to<Scalar>().imag() != 0) return;
   const auto exponent = operands[1].to<Scalar>().real().to<double>();
   ARGAND_CHECK(is_inexact(common) || exponent >= 0, ValueError,
                "{} to the power {} is not whole; convert the base to floating point", common, exponent);
-  if (is_complex(common) && !leader->is_complex()) return;
-  fn = power_function(exponent, is_floating_point(common));
-  count = row_of(fn).operands;
-  if (fn == Fn::pow && is_complex(common) && exponent == std::trunc(exponent) &&
-      std::abs(exponent) <= max_whole_power) {
+  if (is_complex(common) && complex_operands == 0) return;
+  if (const std::optional<Fn> simpler = power_function(exponent, is_floating_point(common))) {
+    fn = *simpler;
+    count = 1;
+  } else if (is_complex(common) && exponent == std::trunc(exponent) && std::abs(exponent) <= max_whole_power) {
     fn = Fn::whole_power;
     operands[1] = exponent;
+  }
+}
+
+void ElementwisePlan::fit_numbers(DType common) {
+  for (int i = 0; i < count; ++i) {
+    if (!operands[i].is_scalar()) continue;
+    const auto& number = operands[i].to<Scalar>();
+    complex_operands |= unsigned{number.is_complex()} << i;
+    // So that uint8 < 300 holds, and float16(0.1) == 0.1.
+    if (is_integer(common) && !fits_in(number, common)) compute = DType::int64;
+    if (result == DType::bool_ && is_inexact(common) && compute != common) operands[i] = as_half(common, number);
   }
 }
 
@@ -169,9 +171,11 @@ Dims ElementwisePlan::result_strides() const {
 }
 
 Value ElementwisePlan::new_result(bool meta) const {
-  const Dims strides = result_strides();
-  if (result_count() == 1) return make_tensor(shape, strides, result, meta);
-  return TensorList{make_tensor(shape, strides, result, meta), make_tensor(shape, strides, result, meta)};
+  const auto make = [&] {
+    return uniform ? make_tensor(shape, result, meta) : make_tensor(shape, result_strides(), result, meta);
+  };
+  if (result_count() == 1) return make();
+  return TensorList{make(), make()};
 }
 
 }  // namespace argand::detail

@@ -1,6 +1,7 @@
 // The families are listed by name, since self-registering globals would vanish from a static library.
 
 #include "argand/prims/elementwise_plan.h"
+#include "argand/prims/meta/check.h"
 #include "argand/prims/meta/fft.h"
 #include "argand/prims/meta/indexing.h"
 #include "argand/prims/meta/linalg.h"
@@ -14,6 +15,7 @@ namespace argand::detail {
 
 void add_primitives(Registry& registry) {
   add_elementwise_ops(registry);
+  add_check_primitives(registry);
   add_memory_primitives(registry);
   add_random_primitives(registry);
   add_reduction_primitives(registry);

@@ -4,8 +4,8 @@
 
 #include "argand/core/check.h"
 #include "argand/core/layout.h"
-#include "argand/dispatch/registry.h"
 #include "argand/prims/fft.h"
+#include "argand/prims/meta/define.h"
 
 namespace argand::detail {
 
@@ -81,12 +81,12 @@ Tensor scaled_fft_meta(const Tensor& self, const Dims& dim, int64_t normalizatio
 }
 
 inline void add_fft_primitives(Registry& registry) {
-  registry.register_meta(prims::op::fft_c2c, fft_c2c_meta);
-  registry.register_meta(prims::op::fft_r2c, fft_r2c_meta);
-  registry.register_meta(prims::op::fft_c2r, fft_c2r_meta);
-  registry.register_meta(scaled_fft_c2c, &scaled_fft_meta<fft_c2c_meta, bool>);
-  registry.register_meta(scaled_fft_r2c, &scaled_fft_meta<fft_r2c_meta, bool>);
-  registry.register_meta(scaled_fft_c2r, &scaled_fft_meta<fft_c2r_meta, int64_t>);
+  define_core(registry, prims::op::fft_c2c, fft_c2c_meta);
+  define_core(registry, prims::op::fft_r2c, fft_r2c_meta);
+  define_core(registry, prims::op::fft_c2r, fft_c2r_meta);
+  define_core(registry, scaled_fft_c2c, &scaled_fft_meta<fft_c2c_meta, bool>);
+  define_core(registry, scaled_fft_r2c, &scaled_fft_meta<fft_r2c_meta, bool>);
+  define_core(registry, scaled_fft_c2r, &scaled_fft_meta<fft_c2r_meta, int64_t>);
 }
 
 }  // namespace argand::detail

@@ -4,8 +4,8 @@
 #include "argand/core/layout.h"
 #include "argand/core/print.h"
 #include "argand/dispatch/mode.h"
-#include "argand/dispatch/registry.h"
 #include "argand/prims/indexing.h"
+#include "argand/prims/meta/define.h"
 
 namespace argand::detail {
 
@@ -43,20 +43,20 @@ inline Tensor scan_meta(const Tensor& a, int64_t dim, const std::string& fold) {
 }
 
 inline void add_indexing_primitives(Registry& registry) {
-  registry.register_meta(prims::op::gather, gather_meta);
-  registry.register_meta(prims::op::scatter_, scatter_meta);
-  registry.register_meta(prims::op::wrap_index, [](const Tensor& index, int64_t size) {
+  define_core(registry, prims::op::gather, gather_meta);
+  define_core(registry, prims::op::scatter_, scatter_meta);
+  define_core(registry, prims::op::wrap_index, [](const Tensor& index, int64_t size) {
     check_positions(index);
     ARGAND_CHECK(size >= 0, ValueError, "size is {}, but must be 0 or more", size);
     return meta_tensor(index.shape(), DType::int64);
   });
-  registry.register_meta(prims::op::nonzero, [](const Tensor& a) {  // It can only check.
+  define_core(registry, prims::op::nonzero, [](const Tensor& a) {  // It can only check.
     ARGAND_CHECK(a.dtype() == DType::bool_ && a.dim() == 1, TypeError, "got {}, but needs a bool vector", describe(a));
     check_has_data(MetaScope::active() ? to_meta(a) : a, "the result's shape");
   });
-  registry.register_meta(prims::op::scan, scan_meta);
-  registry.register_meta(
-      prims::op::sort, [](const Tensor& a, int64_t dim, bool /*descending*/, int64_t start, int64_t count) {
+  define_core(registry, prims::op::scan, scan_meta);
+  define_core(
+      registry, prims::op::sort, [](const Tensor& a, int64_t dim, bool /*descending*/, int64_t start, int64_t count) {
         ARGAND_CHECK(start >= 0 && count >= 0 && count <= a.size(dim) - start, IndexError,
                      "cannot take {} entries from {} in dimension {}, which has {}", count, start, dim, a.size(dim));
         const Dims shape = with_entry(a.shape(), wrap_dim(dim, a.dim()), count);

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "argand/prims/linalg.h"
+#include "argand/prims/meta/define.h"
 #include "argand/prims/meta/product.h"
 
 namespace argand::detail {
@@ -34,6 +35,19 @@ inline int64_t factorised_square_size(const Tensor& a) {
 /// A result with an item of the given shape for each matrix of `a`.
 inline Tensor per_matrix(const Tensor& a, const Dims& item, DType dtype) {
   return meta_tensor(concat(batch_shape(a), item), dtype);
+}
+
+// What kernels and rules say of a matrix that fails. `index` is its place in the batch of `a`.
+inline std::string about_matrix(const Tensor& a, std::string_view index, std::string_view problem) {
+  return a.dim() > 2 ? fmt::format("the matrix at batch index {} {}", index, problem)
+                     : fmt::format("the matrix {}", problem);
+}
+
+inline constexpr const char* not_finite = "contains NaN or infinity, but must be finite";
+
+inline std::string singular_at(std::string_view pivot, bool is_triangular) {
+  return fmt::format("is singular: pivot {} is zero or out of range; {}lstsq and pinv take any rank", pivot,
+                     is_triangular ? "" : "solve_ex, inv_ex and lu_factor_ex give a status for each matrix, and ");
 }
 
 inline Tensor info_meta(const Tensor& a) { return meta_tensor(batch_shape(a), DType::int32); }
@@ -78,25 +92,25 @@ inline Tensor permutation_meta(const Tensor& pivots, int64_t rows) {
 }
 
 inline void add_linalg_primitives(Registry& registry) {
-  registry.register_meta(prims::op::lu_factor, [](const Tensor& a, bool /*check_errors*/) {
+  define_core(registry, prims::op::lu_factor, [](const Tensor& a, bool /*check_errors*/) {
     const int64_t steps = factorised_size(a);
     return TensorList{meta_tensor(a.shape(), a.dtype()), per_matrix(a, {steps}, DType::int32), info_meta(a)};
   });
-  registry.register_meta(prims::op::lu_permutation, permutation_meta);
-  registry.register_meta(prims::op::cholesky, [](const Tensor& a, bool /*check_errors*/) { return solve_meta(a, a); });
-  registry.register_meta(prims::op::solve, [](const Tensor& a, const Tensor& b, bool) { return solve_meta(a, b); });
-  registry.register_meta(prims::op::solve_triangular,
-                         [](const Tensor& a, const Tensor& b, bool, bool, bool) { return solve_meta(a, b); });
-  registry.register_meta(prims::op::qr, qr_meta);
-  registry.register_meta(prims::op::eigh, [](const Tensor& a, bool compute_v) {
+  define_core(registry, prims::op::lu_permutation, permutation_meta);
+  define_core(registry, prims::op::cholesky, [](const Tensor& a, bool /*check_errors*/) { return solve_meta(a, a); });
+  define_core(registry, prims::op::solve, [](const Tensor& a, const Tensor& b, bool) { return solve_meta(a, b); });
+  define_core(registry, prims::op::solve_triangular,
+              [](const Tensor& a, const Tensor& b, bool, bool, bool) { return solve_meta(a, b); });
+  define_core(registry, prims::op::qr, qr_meta);
+  define_core(registry, prims::op::eigh, [](const Tensor& a, bool compute_v) {
     return eigenpairs_meta(a, compute_v, real_dtype(a.dtype()), a.dtype());
   });
-  registry.register_meta(prims::op::eig, [](const Tensor& a, bool compute_v) {
+  define_core(registry, prims::op::eig, [](const Tensor& a, bool compute_v) {
     return eigenpairs_meta(a, compute_v, complex_dtype(a.dtype()), complex_dtype(a.dtype()));
   });
-  registry.register_meta(prims::op::svd, svd_meta);
-  registry.register_meta(prims::op::svdvals, svdvals_meta);
-  registry.register_meta(prims::op::matrix_exp, [](const Tensor& a) {
+  define_core(registry, prims::op::svd, svd_meta);
+  define_core(registry, prims::op::svdvals, svdvals_meta);
+  define_core(registry, prims::op::matrix_exp, [](const Tensor& a) {
     factorised_square_size(a);
     return meta_tensor(a.shape(), a.dtype());
   });

@@ -4,7 +4,7 @@
 
 #include "argand/core/check.h"
 #include "argand/core/layout.h"
-#include "argand/dispatch/registry.h"
+#include "argand/prims/meta/define.h"
 #include "argand/prims/product.h"
 
 namespace argand::detail {
@@ -38,7 +38,7 @@ Tensor product_meta(const Tensor& a, const Tensor& b) {
 }
 
 inline void add_product_primitives(Registry& registry) {
-  registry.register_meta(prims::op::bmm, [](const Tensor& a, const Tensor& b) {
+  define_core(registry, prims::op::bmm, [](const Tensor& a, const Tensor& b) {
     ARGAND_CHECK(a.dtype() == b.dtype(), TypeError, "got {} and {}, but needs one dtype; aten::bmm promotes", a.dtype(),
                  b.dtype());
     return product_meta<3, 3>(a, b);

@@ -4,7 +4,7 @@
 
 #include "argand/core/check.h"
 #include "argand/core/layout.h"
-#include "argand/dispatch/registry.h"
+#include "argand/prims/meta/define.h"
 #include "argand/prims/reduction.h"
 
 namespace argand::detail {
@@ -34,9 +34,9 @@ inline Tensor extreme_position_meta(const Tensor& a, int64_t dim) {
 }
 
 inline void add_reduction_primitives(Registry& registry) {
-  registry.register_meta({prims::op::sum, prims::op::prod}, reduction_meta);
-  registry.register_meta({prims::op::amax, prims::op::amin}, extreme_meta);
-  registry.register_meta({prims::op::argmax, prims::op::argmin}, extreme_position_meta);
+  define_core(registry, {prims::op::sum, prims::op::prod}, reduction_meta);
+  define_core(registry, {prims::op::amax, prims::op::amin}, extreme_meta);
+  define_core(registry, {prims::op::argmax, prims::op::argmin}, extreme_position_meta);
 }
 
 }  // namespace argand::detail

@@ -113,7 +113,8 @@ struct KernelAdder {
   void operator()(Fn fn, F /*function*/) const {
     constexpr unsigned variant = formula::Signature<F>::complex_operands;
     table.elementwise[static_cast<int>(fn)][dtype].by_complex_operands[variant] = run_kernel<T, F, IsShort>;
-    table.takes_repeats[static_cast<int>(fn)][dtype][variant] = IsShort && fn != Fn::where;  // Masks do not repeat.
+    table.takes_repeats[static_cast<int>(fn)][dtype][variant] =
+        IsShort && !formula::Signature<F>::template takes<typename Vec<T>::Mask>;  // Masks do not repeat.
   }
 
   KernelTable& table;

@@ -1,13 +1,11 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "argand/dispatch/tuning.h"
 #include "argand/graph/compiler/copies.h"
 
 namespace argand::detail {
 namespace {
-
-// More boxes cost more in set-up than the copy that they save.
-constexpr std::size_t max_boxes = 32;
 
 // A window in the coordinates of the dense tensor that its buffer was made for.
 struct Placement {
@@ -98,12 +96,14 @@ std::vector<Dims> cuts_of(const Dims& shape, const Placement& load, const std::v
 bool is_fusable(const Node& node) {
   if (node.is_copy()) return !(is_complex(node.args[1]) && node.result.to<Tensor>().dtype() == DType::bool_);
   const ElementwiseOp* const row = node.elementwise();
-  if (!row || (row->fn != Fn::div && row->fn != Fn::fmod && row->fn != Fn::remainder)) return row != nullptr;
-  return !is_integer(ElementwisePlan(row->fn, row->form, node.args).compute);  // A zero divisor throws.
+  return row && !(row_of(row->fn).has(Trait::divides) && ElementwisePlan(*row, node.args).can_throw());
 }
 
 Copies::Copies(const GraphData& graph)
-    : graph_(graph), pieces_(graph.buffers.size()), is_source_(graph.buffers.size()) {
+    : graph_(graph),
+      max_boxes_(static_cast<std::size_t>(backend::tuning_of(*graph.backend).region_boxes)),
+      pieces_(graph.buffers.size()),
+      is_source_(graph.buffers.size()) {
   // `computed` buffers may never reach memory, and `mixed` ones are not made of unchanging copies alone.
   std::vector<int> writes_left = graph.write_counts();
   std::vector<bool> computed(graph.buffers.size());
@@ -129,7 +129,7 @@ Copies::Copies(const GraphData& graph)
     }
   }
   for (std::size_t id = 0; id < pieces_.size(); ++id) {
-    if (mixed[id] || pieces_[id].size() > 2 * max_boxes) pieces_[id].clear();
+    if (mixed[id] || pieces_[id].size() > 2 * max_boxes_) pieces_[id].clear();
     for (const Piece& piece : pieces_[id]) is_source_[graph.id_of(piece.source)] = true;
   }
 }
@@ -143,7 +143,7 @@ std::vector<Node> Copies::read_through(Node node) const {
     std::vector<Node> boxes;
     constexpr int max_tries = 1024;  // A long chain of copies would take quadratic time.
     for (std::size_t load = 0; load < next.args[0].tensors().size() && boxes.empty() && tries < max_tries; ++load) {
-      boxes = split(next, load, max_boxes - done.size() - pending.size());
+      boxes = split(next, load, max_boxes_ - done.size() - pending.size());
     }
     if (boxes.empty()) done.push_back(std::move(next));
     pending.insert(pending.end(), boxes.rbegin(), boxes.rend());

@@ -11,12 +11,10 @@
 namespace argand::detail {
 namespace {
 
-constexpr std::size_t max_open_regions = 8;
-
 class Fusion {
  public:
-  Fusion(GraphData& graph, const Fuser& fuser)
-      : graph_(graph), fuser_(fuser), copies_(graph), last_uses_(graph.last_uses()) {}
+  explicit Fusion(GraphData& graph)
+      : graph_(graph), tuning_(backend::tuning_of(*graph.backend)), copies_(graph), last_uses_(graph.last_uses()) {}
 
   void run() {
     for (Node& node : std::exchange(graph_.nodes, {})) {
@@ -57,12 +55,12 @@ class Fusion {
     close_those_before(Footprint(node, true));
     const Dims& shape = node.result.tensors()[0].shape();
     auto region = std::ranges::find(open_, shape, &OpenRegion::shape);
-    if (region != open_.end() && region->is_full()) close(std::exchange(region, open_.end()));
+    if (region != open_.end() && region->is_full(tuning_)) close(std::exchange(region, open_.end()));
     if (region == open_.end()) {
-      if (open_.size() == max_open_regions) close(open_.begin());
+      if (std::ssize(open_) == tuning_.open_regions) close(open_.begin());
       region = open_.emplace(open_.end(), shape);
     }
-    region->add(node, fuser_);
+    region->add(node);
   }
 
   void close_those_before(const Footprint& node) {
@@ -78,7 +76,7 @@ class Fusion {
   }
 
   GraphData& graph_;
-  const Fuser& fuser_;
+  const backend::Tuning& tuning_;
   Copies copies_;
   std::vector<std::size_t> last_uses_;
   Open open_;
@@ -98,18 +96,18 @@ bool stores_only(const Node& region, const Tensor& tensor) {
 
 }  // namespace
 
-void fuse(GraphData& graph, const Fuser& fuser) {
-  Fusion(graph, fuser).run();
+void fuse(GraphData& graph) {
+  Fusion(graph).run();
   remove_dead_nodes(graph);
 }
 
-void fuse_reductions(GraphData& graph, const Fuser& fuser) {
+void fuse_reductions(GraphData& graph, const backend::Fuser& fuser) {
   const std::vector<int> writes = graph.write_counts();
   std::vector<int> reads(graph.buffers.size());
   for (const Node& node : graph.nodes) graph.for_each_read(node, [&](std::size_t id) { ++reads[id]; });
   std::vector<std::size_t> writers(graph.buffers.size());
   for (Node& node : std::exchange(graph.nodes, {})) {
-    if (!node.region && fuser.can_end_region(node)) {
+    if (!node.region && node.kernel->writes_result && fuser.can_end_region({*node.op, node.args}, node.result)) {
       const Tensor input = node.args[0].to<Tensor>();
       const std::size_t id = graph.id_of(input);
       Node* const producer = writers[id] > 0 ? &graph.nodes[writers[id] - 1] : nullptr;

@@ -1,14 +1,13 @@
 #include <algorithm>
 #include <numeric>
 
+#include "argand/complex/formulas/recipe.h"
 #include "argand/core/scalar_origin.h"
 #include "argand/graph/compiler/open_region.h"
 
 namespace argand::detail {
 namespace {
 
-// Longer code would only compile more slowly.
-constexpr std::size_t max_instructions = 256;
 // Three complex operands and a complex result.
 constexpr std::size_t planes_per_node = 8;
 
@@ -37,9 +36,9 @@ Footprint::Footprint(const Node& node, bool fusable) : fuses(fusable) {
   for (const Tensor& tensor : node.result.tensors()) add(writes, tensor);
 }
 
-bool OpenRegion::is_full() const {
-  return loads_.size() + stores_.size() + planes_per_node > Fuser::max_planes ||
-         region_.code.size() + region_.uniforms.size() >= max_instructions;
+bool OpenRegion::is_full(const backend::Tuning& tuning) const {
+  return std::cmp_greater(loads_.size() + stores_.size() + planes_per_node, tuning.region_planes) ||
+         std::cmp_greater_equal(region_.code.size() + region_.uniforms.size(), tuning.region_instructions);
 }
 
 bool OpenRegion::must_precede(const Footprint& node) const {
@@ -57,7 +56,7 @@ bool OpenRegion::must_precede(const Footprint& node) const {
          std::ranges::any_of(uniform_windows_, [&](const Tensor& window) { return clash(node.writes, window); });
 }
 
-void OpenRegion::add(const Node& node, const Fuser& fuser) {
+void OpenRegion::add(const Node& node) {
   const auto& first = node.result.tensors()[0];
   if (node.is_copy()) {
     std::vector<int> values;
@@ -65,11 +64,12 @@ void OpenRegion::add(const Node& node, const Fuser& fuser) {
       values.push_back(read(node.args[1], plane, real_dtype(first.dtype())));
     return store(first, values);
   }
-  const ElementwisePlan plan(node.elementwise()->fn, node.elementwise()->form, node.args);
-  Instruction instruction{plan.fn, real_dtype(plan.compute), fuser.complex_operands(plan), {}, {}};
+  const ElementwisePlan plan(*node.elementwise(), node.args);
+  Instruction instruction{
+      plan.fn, real_dtype(plan.compute), formula::complex_operands_for(plan.fn, plan.complex_operands), {}, {}};
   for (int i = 0; i < plan.count; ++i) {
     for (int plane = 0; plane <= static_cast<int>(instruction.complex_operands >> i & 1U); ++plane)
-      instruction.inputs.push_back(read(plan.operands[i], plane, plan.operand_dtype(i, false)));
+      instruction.inputs.push_back(read(plan.operands[i], plane, plan.operand_dtype(i)));
   }
   for (int i = 0; i < plan.result_count() * plane_count(plan.result); ++i)
     instruction.outputs.push_back(region_.add_value(plan.result == DType::bool_ ? DType::bool_ : instruction.dtype));

@@ -23,14 +23,14 @@ void plan_buffers(GraphData& graph) {
   const std::vector<std::size_t> last_uses = graph.last_uses();
   std::vector<int64_t> held(graph.buffers.size());  // The size of each buffer's place while it has one.
   std::multimap<int64_t, int64_t> free_places;      // From size to offset.
+  const int64_t gap = backend::tuning_of(*graph.backend).arena_gap;
   graph.arena_bytes = 0;
   for (std::size_t at = 0; at < graph.nodes.size(); ++at) {
     const Node& node = graph.nodes[at];
     const auto place = [&](std::size_t id) {
       Buffer& buffer = graph.buffers[id];
       if (buffer.kind != Buffer::Kind::temporary || held[id] > 0) return;
-      // The spare lines keep equal buffers in different cache sets.
-      const int64_t size = (ceil_div(buffer.meta->bytes, cache_line) + 3) * cache_line;
+      const int64_t size = ceil_div(buffer.meta->bytes + gap, cache_line) * cache_line;
       const auto found = free_places.lower_bound(size);
       held[id] = found == free_places.end() ? size : found->first;
       buffer.arena_offset = found == free_places.end()

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "argand/backend/writers.h"
 #include "argand/core/check.h"
 #include "argand/graph/compiler/passes.h"
 #include "argand/graph/compiler/program.h"
@@ -34,13 +35,24 @@ std::span<const Tensor> destinations_of(const Arguments& call) {
   return call.destinations.value_or(std::span<const Tensor>());
 }
 
+void run_region(const backend::RegionCode& code, const Node& node) {
+  const auto run = [&](const Tensor& model, const Call* reduction) {
+    code.run({*node.region, model.shape(), node.args[0].tensors(), Args(node.args).subspan(1), node.result.tensors(),
+              reduction});
+  };
+  if (!node.reduction) return run(node.result.tensors()[0], nullptr);
+  const Call reduction{*node.reduction->op, node.reduction->args};
+  run(reduction.args[0].to<Tensor>(), &reduction);
+}
+
 }  // namespace
 
-void run_kernel_node(const Node& node, const Fuser* fuser) try {
+void run_kernel_node(const Node& node) try {
   const Call call{.op = *node.op, .args = node.args, .conjugated = node.conjugated};
   if (node.kernel->writes_result) return run_writer(node.kernel->function, node.result, call);
-  if (const ElementwiseOp* const row = fuser ? node.elementwise() : nullptr) {
-    return fuser->run_alone(ElementwisePlan(row->fn, row->form, node.args), node.result.tensors());
+  if (const ElementwiseOp* const row = node.elementwise()) {
+    ElementwisePlan plan(*row, node.args);
+    return write_elementwise(node.kernel->elementwise, plan, node.result.tensors());
   }
   const Value made = node.kernel->function(call);
   const std::span<const Tensor> planned = node.result.tensors();
@@ -51,7 +63,7 @@ void run_kernel_node(const Node& node, const Fuser* fuser) try {
     if (!same_window(planned[i], made.tensors()[i])) copy_(planned[i], made.tensors()[i]);
   }
 } catch (Error& error) {
-  blame(error, node.op->name());
+  blame(error, (node.caller ? node.caller : node.op)->name());
   throw;
 }
 
@@ -62,7 +74,16 @@ Program::Program(GraphData graph, bool has_destinations, CompileReport& report)
   for (const Node& node : graph_.nodes) {  // The nodes of one region stand together.
     if (node.region && (regions.empty() || regions.back() != node.region.get())) regions.push_back(node.region.get());
   }
-  if (!regions.empty()) regions_ = Fuser::of(*graph_.backend)->build(regions, report);
+  if (!regions.empty()) {
+    backend::BuiltRegions built = backend::fuser_of(*graph_.backend)->build(regions);
+    ARGAND_CHECK(built.code.size() == regions.size(), ValueError,
+                 "the fuser of backend '{}' built {} regions, but was given {}", graph_.backend->name(),
+                 built.code.size(), regions.size());
+    regions_ = std::move(built.code);
+    report = {.source = std::move(built.source),
+              .from_cache = built.from_cache,
+              .fallback_reason = std::move(built.fallback_reason)};
+  }
   std::size_t at = 0;
   for (const Node& node : graph_.nodes) {
     if (node.region && regions[at] != node.region.get()) ++at;
@@ -150,10 +171,10 @@ Value Frame::run(const Arguments& call) {
     storages_[id]->data = fresh.emplace_back(Storage::allocate(graph.buffers[id].meta->bytes))->data;
   for (const auto& [slot, parameter] : numbers_) *slot = resolve(parameter, call.args);
   for (std::size_t i = 0; i < nodes_.size(); ++i) {
-    if (const RegionCode* const code = program_->code_[i]) {
-      code->run(nodes_[i]);
+    if (const backend::RegionCode* const code = program_->code_[i]) {
+      run_region(*code, nodes_[i]);
     } else {
-      run_kernel_node(nodes_[i], Fuser::of(*graph.backend));
+      run_kernel_node(nodes_[i]);
     }
   }
   return graph.output.is_none() && graph.rebinds.empty() ? Value() : results(call, fresh);

@@ -9,16 +9,13 @@
 namespace argand::detail {
 namespace {
 
-// Constants stay in memory as long as the graph does.
-constexpr int64_t largest_constant = int64_t{1} << 20;
-constexpr int64_t all_constants = int64_t{1} << 26;
-
 // One pass in program order. A buffer that is written once is a value; any other is told apart by its version.
 class Simplifier {
  public:
   explicit Simplifier(GraphData& graph)
       : graph_(graph),
-        can_copy_(Fuser::of(*graph.backend) != nullptr),
+        tuning_(backend::tuning_of(*graph.backend)),
+        can_copy_(backend::fuser_of(*graph.backend) != nullptr),
         writes_(graph.write_counts()),
         facts_(graph.buffers.size()) {}
 
@@ -67,16 +64,15 @@ class Simplifier {
     bool known = !fills && gives_values(node, false) && std::ranges::none_of(node.args, is_parameter);
     int64_t bytes = 0;
     graph_.for_each_read(node, [&](std::size_t id) { known &= graph_.buffers[id].kind == Buffer::Kind::constant; });
-    graph_.for_each_write(node,
-                          [&](std::size_t id) { bytes += std::min(graph_.buffers[id].meta->bytes, all_constants); });
-    if (!known || bytes > largest_constant || constant_bytes_ + bytes > all_constants) return false;
+    graph_.for_each_write(
+        node, [&](std::size_t id) { bytes += std::min(graph_.buffers[id].meta->bytes, tuning_.all_constants); });
+    if (!known || bytes > tuning_.largest_constant || constant_bytes_ + bytes > tuning_.all_constants) return false;
     constant_bytes_ += bytes;
     graph_.for_each_write(node, [&](std::size_t id) {
       graph_.buffers[id].kind = Buffer::Kind::constant;
       graph_.buffers[id].constant = Storage::allocate(graph_.buffers[id].meta->bytes);
     });
-    run_kernel_node(bind_node(graph_, node, [&](std::size_t id) { return graph_.buffers[id].constant; }),
-                    Fuser::of(*graph_.backend));
+    run_kernel_node(bind_node(graph_, node, [&](std::size_t id) { return graph_.buffers[id].constant; }));
     return true;
   }
 
@@ -144,7 +140,7 @@ class Simplifier {
     if (!row || !node.args[0].is_tensor() || !node.result.is_tensor()) return {};
     const auto& self = node.args[0].to<Tensor>();
     if (!is_inexact(self.dtype()) || self.dtype() != node.result.to<Tensor>().dtype()) return {};
-    if (row->fn == Fn::neg || row->fn == Fn::conj) {
+    if (row_of(row->fn).has(Trait::involution)) {
       const Node* const inner = made_by(row->fn, self);
       if (inner && same_window(inner->result.to<Tensor>(), self)) return inner->args[0].to<Tensor>();
     }
@@ -153,8 +149,10 @@ class Simplifier {
       return arg.is_scalar() && parameter_of(arg.to<Scalar>()) < 0 && !is_complex(arg) &&
              same_literal(arg.to<double>(), number);
     };
-    if ((row->fn == Fn::mul || row->fn == Fn::div) && is_literal(1, 1)) return self;
-    if (row->fn == Fn::sub && row->form != Form::primitive && is_literal(1, 0) && is_literal(2, 1)) return self;
+    if (row_of(row->fn).has(Trait::ignores_one) && is_literal(1, 1)) return self;
+    if (row_of(row->fn).has(Trait::ignores_zero) && row->form != Form::primitive && is_literal(1, 0) &&
+        is_literal(2, 1))
+      return self;
     return {};
   }
 
@@ -184,6 +182,7 @@ class Simplifier {
   }
 
   GraphData& graph_;
+  const backend::Tuning& tuning_;
   bool can_copy_;  // An identity becomes a copy, which pays only where it fuses.
   std::vector<int> writes_;
   std::vector<Facts> facts_;
@@ -196,23 +195,6 @@ class Simplifier {
 void simplify(GraphData& graph) {
   Simplifier(graph).run();
   remove_dead_nodes(graph);
-}
-
-void remove_dead_nodes(GraphData& graph) {
-  std::vector<bool> is_read(graph.buffers.size());
-  std::vector<Node> kept;
-  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
-    bool is_live = node->has_effects();
-    graph.for_each_write(
-        *node, [&](std::size_t id) { is_live |= is_read[id] || graph.buffers[id].kind != Buffer::Kind::temporary; });
-    if (!is_live) continue;
-    graph.for_each_read(*node, [&](std::size_t id) { is_read[id] = true; });
-    kept.push_back(std::move(*node));
-  }
-  graph.nodes.assign(std::make_move_iterator(kept.rbegin()), std::make_move_iterator(kept.rend()));
-  for (std::size_t id = 0; id < graph.buffers.size(); ++id) {
-    if (!is_read[id]) graph.buffers[id].constant = {};
-  }
 }
 
 }  // namespace argand::detail

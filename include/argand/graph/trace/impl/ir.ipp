@@ -19,25 +19,7 @@ constexpr std::uint32_t positions = 1024;
 
 }  // namespace
 
-const ElementwiseOp* Node::elementwise() const {
-  static const auto* const rows = [] {  // Never destroyed: ops may run after main.
-    auto table = std::make_unique<std::unordered_map<const OpEntry*, const ElementwiseOp*>>();
-    for (const ElementwiseOp& row : elementwise_ops()) table->emplace(&elementwise_op(row.fn, row.form), &row);
-    return table.release();
-  }();
-  const auto found = kernel && kernel->checks_arguments ? rows->find(op) : rows->end();
-  return found == rows->end() ? nullptr : found->second;
-}
-
 bool Node::is_copy() const { return op == &op::copy_.entry() || op == &prims::op::copy_to.entry(); }
-
-bool Node::has_effects() const {
-  if (!op) return false;
-  const auto draws = [](const Parameter& parameter) { return parameter.type == Parameter::Type::generator; };
-  return !(op->name().starts_with("aten::") || op->name().starts_with("prims::") ||
-           op->name().starts_with("argand::")) ||
-         std::ranges::any_of(op->schema().parameters(), draws);
-}
 
 Buffer& GraphData::add_buffer(Buffer buffer) {
   ids_.emplace(buffer.meta.get(), buffers.size());
@@ -58,6 +40,23 @@ std::vector<std::size_t> GraphData::last_uses() const {
     for_each_write(nodes[at], use);
   }
   return last;
+}
+
+void remove_dead_nodes(GraphData& graph) {
+  std::vector<bool> is_read(graph.buffers.size());
+  std::vector<Node> kept;
+  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
+    bool is_live = node->has_effects();
+    graph.for_each_write(
+        *node, [&](std::size_t id) { is_live |= is_read[id] || graph.buffers[id].kind != Buffer::Kind::temporary; });
+    if (!is_live) continue;
+    graph.for_each_read(*node, [&](std::size_t id) { is_read[id] = true; });
+    kept.push_back(std::move(*node));
+  }
+  graph.nodes.assign(std::make_move_iterator(kept.rbegin()), std::make_move_iterator(kept.rend()));
+  for (std::size_t id = 0; id < graph.buffers.size(); ++id) {
+    if (!is_read[id]) graph.buffers[id].constant = {};
+  }
 }
 
 Graph to_graph(GraphData data) { return Graph(Ref<Shared>(new SharedGraph(std::move(data)))); }

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "argand/core/check.h"
-#include "argand/graph/compiler/passes.h"
 #include "argand/graph/trace/tracer.h"
 #include "argand/ops/copy.h"
 
@@ -62,7 +61,7 @@ Graph lower_to_real(const Graph& graph) {
   for (Node& node : std::exchange(lowered.nodes, {})) {
     ARGAND_CHECK(!node.region && node.conjugated == 0, ValueError,
                  "lower_to_real got a graph that has been optimised; pass it one as traced");
-    if (node.has_effects() && !node.op->route(Backend::current(), is_complex(node.args)).implementation) {
+    if (!node.op->route(Backend::current(), is_complex(node.args)).implementation) {
       lowered.nodes.push_back(std::move(node));  // A user's kernel has no other form.
     } else {
       replay(lowered, std::move(node));

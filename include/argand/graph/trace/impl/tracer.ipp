@@ -77,6 +77,7 @@ void Tracer::check_known(const Tensor& tensor) const {
 }
 
 Value Tracer::handle(const Call& call) {
+  const Override<const OpEntry*> outermost(caller_, caller_ ? caller_ : &call.op);
   if (std::ranges::none_of(call.args, has_data)) return record(call);
   std::vector<Value> args;
   for (const Value& arg : call.args)
@@ -93,8 +94,7 @@ Value Tracer::handle(const Call& call) {
 Value Tracer::record(const Call& call) {
   const bool complex = is_complex(call.args);
   const Route route = call.op.route(Backend::current(), complex, call.prefer_rule);
-  const Function* const meta = call.op.meta_function();
-  if (!meta || !route.is_kernel()) {
+  if (!call.op.is_core() || !route.is_kernel()) {
     // Meta tensors would let a primitive through that the backend lacks.
     ARGAND_CHECK(route.implementation || complex, NotImplementedError,
                  "backend '{}' has no real kernel for {}, and there is no decomposition; register one",
@@ -108,10 +108,10 @@ Value Tracer::record(const Call& call) {
     graph_.pins_storage |= looks_at_storage(call, result);
     return result;
   }
-  Value result = (*meta)(call);
+  Value result = (*call.op.meta_function())(call);
   ARGAND_CHECK(!result.is_scalar(), NoDataError,
                "its result is a number, which depends on the elements; a traced function has none");
-  Node node{&call.op, route.implementation, {}, snapshot(result)};
+  Node node{.op = &call.op, .kernel = route.implementation, .result = snapshot(result), .caller = caller_};
   for (const Value& arg : call.args) node.args.push_back(snapshot(arg));
   for (const Tensor& tensor : result.tensors()) adopt(tensor);
   node.for_each_read([&](const Tensor& tensor) { check_known(tensor); });

@@ -7,7 +7,7 @@
 
 #include "argand/backend/region.h"
 
-namespace argand::detail {
+namespace argand::backend {
 
 /// Where a generated kernel finds or leaves a value, or the two of a pair.
 struct Operand {
@@ -69,4 +69,4 @@ class Module {
   std::size_t instruction_count_ = 0;
 };
 
-}  // namespace argand::detail
+}  // namespace argand::backend

@@ -1,0 +1,73 @@
+#pragma once
+
+// A writer is a kernel that fills a result which the op's meta function has checked and described. So it has nothing
+// to check or allocate, and `compile` can point it at planned memory.
+
+#include <span>
+#include <string>
+
+#include "argand/core/layout.h"
+#include "argand/dispatch/registry.h"
+#include "argand/prims/elementwise_plan.h"
+
+namespace argand::backend {
+
+/// The elementwise functions, as in `Fn::add`. prims/elementwise_table.h lists them.
+using detail::Fn;
+/// A checked elementwise call: `fn` of `count` `operands`, which broadcast to `shape` and are computed in `compute`.
+using detail::ElementwisePlan;
+/// `plane_data<T>(tensor, plane)` is the first element of plane 0 (re) or 1 (im) of a tensor in the host's memory.
+using detail::plane_data;
+
+/// A result has any strides, and any dtype of the plan's kind. It is exactly an operand, or apart from all of them.
+using ElementwiseWriter = void (*)(const ElementwisePlan& plan, std::span<const Tensor> results);
+
+enum class Coverage : std::uint8_t {
+  primitives,  ///< The real `prims::` ops: the operands are tensors of one shape and one dtype.
+  all,         ///< Every op of the table, real and complex. An operand may be a number.
+};
+
+/// What `compile` may ask of a writer.
+struct Abilities {
+  bool may_overwrite = false;     ///< Its result may be the very memory of its first argument.
+  bool takes_conjugates = false;  ///< It heeds `is_conjugated`.
+};
+
+/// Whether a writer is to take the conjugate of the op's argument at `position`.
+inline bool is_conjugated(const Call& call, int position) { return (call.conjugated >> position & 1U) != 0; }
+
+/// Registers the kernels of one backend.
+class Writers {
+ public:
+  Writers(Registry& registry, std::string backend) : registry_(registry), backend_(std::move(backend)) {}
+
+  Registry& registry() const { return registry_; }
+  const std::string& backend() const { return backend_; }
+
+  /// For core ops. A writer takes the result, a `Tensor` or a `TensorList`, and then the op's arguments. A new result
+  /// is planar and row-major; that of an in-place op is its first argument.
+  void real(const OpNames& ops, const Function& writer, const Abilities& abilities = {}) const;
+  void complex(const OpNames& ops, const Function& writer, const Abilities& abilities = {}) const;
+  void real_and_complex(const OpNames& ops, const Function& writer, const Abilities& abilities = {}) const;
+
+  /// One writer for the elementwise table. Only calls that go to such a writer are fused.
+  void elementwise(ElementwiseWriter writer, Coverage coverage) const;
+
+  /// Takes the kernels of the backend `lender` for the primitives that are still missing.
+  void borrow_missing(std::string_view lender) const;
+
+ private:
+  void add(const OpNames& ops, detail::SlotKind kind, const Function& writer, const Abilities& abilities) const;
+
+  Registry& registry_;
+  std::string backend_;
+};
+
+}  // namespace argand::backend
+
+namespace argand::detail {
+
+/// Runs a plan whose operands may overlap `results` in any way.
+void write_elementwise(backend::ElementwiseWriter writer, ElementwisePlan& plan, std::span<const Tensor> results);
+
+}  // namespace argand::detail

@@ -31,11 +31,16 @@ void materialize(const Tensor& tensor);
 
 inline int plane_count(DType dtype) { return is_complex(dtype) ? 2 : 1; }
 
-/// The address of a plane's first element.
+/// Where a plane's first element is.
+inline Location location_of(const Tensor& tensor, int plane) {
+  const TensorImpl& impl = tensor.impl();
+  return impl.planes[plane].storage->start + impl.planes[plane].offset * plane_size(impl.dtype);
+}
+
+/// Its address, in the host's memory.
 template <class T = std::byte>
 T* plane_data(const Tensor& tensor, int plane = 0) {
-  const TensorImpl& impl = tensor.impl();
-  return reinterpret_cast<T*>(impl.planes[plane].storage->data + impl.planes[plane].offset * plane_size(impl.dtype));
+  return reinterpret_cast<T*>(location_of(tensor, plane).address());
 }
 
 /// The offsets, relative to the first element, that a window reaches: `first` up to but not including `last`.

@@ -6,6 +6,10 @@
 
 #include "argand/core/dtype.h"
 
+namespace argand::backend {
+class Driver;
+}
+
 namespace argand::detail {
 
 /// An intrusive shared pointer. `T` has a `references` count and a static `release`.
@@ -47,14 +51,32 @@ struct Owner {
   void (*destroy)(void*) = nullptr;
 };
 
+/// Where a byte is. A device's buffer may have no address, so overlap and aliasing compare these.
+struct Location {
+  /// The host's memory is one space, since two blobs may alias.
+  static Location on_host(const void* address) { return {nullptr, nullptr, reinterpret_cast<std::intptr_t>(address)}; }
+
+  /// Whether both lie in one buffer, so that their offsets can be compared.
+  bool shares_space(const Location& other) const { return device == other.device && handle == other.handle; }
+  Location operator+(int64_t bytes) const { return {device, handle, offset + bytes}; }
+  Location operator-(int64_t bytes) const { return {device, handle, offset - bytes}; }
+  bool operator==(const Location&) const = default;
+  /// For the host's memory only.
+  std::byte* address() const { return reinterpret_cast<std::byte*>(offset); }
+
+  const backend::Driver* device = nullptr;  ///< Null for the host.
+  const void* handle = nullptr;             ///< The device's buffer, or a meta storage itself.
+  int64_t offset = 0;                       ///< In bytes.
+};
+
 /// A run of bytes that tensors are windows on.
 struct Storage {
   std::atomic<int64_t> references{1};
-  std::byte* data = nullptr;
+  Location start;
   int64_t bytes = 0;
   bool is_meta = false;
   bool read_only = false;
-  bool cached = false;  // `data` goes back to the block cache.
+  bool cached = false;  // The memory goes back to the block cache.
   Owner owner;
 
   /// Uninitialised memory, aligned to a cache line.
@@ -62,7 +84,7 @@ struct Storage {
   /// A size with no memory behind it.
   static Ref<Storage> meta(int64_t bytes);
   /// Other people's memory. `owner` is destroyed with the storage, or at once if this throws.
-  static Ref<Storage> borrow(void* data, int64_t bytes, bool read_only, Owner owner);
+  static Ref<Storage> borrow(Location start, int64_t bytes, bool read_only, Owner owner);
   static void release(Storage* storage) noexcept;
 };
 

@@ -12,31 +12,17 @@
 namespace argand::detail {
 namespace {
 
-// A byte position. Real memory is one space, since two blobs may alias; each meta storage is its own.
-struct Address {
-  const Storage* space;
-  int64_t byte;
-
-  bool operator==(const Address&) const = default;
-};
-
-Address address_of(const Tensor& tensor, int plane) {
-  const auto& [storage, offset] = tensor.impl().planes[plane];
-  return {storage->is_meta ? storage.get() : nullptr,
-          reinterpret_cast<std::intptr_t>(storage->data) + offset * plane_size(tensor.dtype())};
-}
-
 bool ranges_meet(const Tensor& a, int a_plane, const Tensor& b, int b_plane) {
-  const Address a_start = address_of(a, a_plane);
-  const Address b_start = address_of(b, b_plane);
-  if (a_start.space != b_start.space || a.numel() == 0 || b.numel() == 0) return false;
+  const Location a_start = location_of(a, a_plane);
+  const Location b_start = location_of(b, b_plane);
+  if (!a_start.shares_space(b_start) || a.numel() == 0 || b.numel() == 0) return false;
   const auto bytes_of = [](const Tensor& tensor, int64_t start) {
     const Extent extent =
         tensor.is_contiguous() ? Extent{0, tensor.numel()} : extent_of(tensor.shape(), tensor.strides());
     return Extent{start + extent.first * plane_size(tensor.dtype()), start + extent.last * plane_size(tensor.dtype())};
   };
-  const Extent x = bytes_of(a, a_start.byte);
-  const Extent y = bytes_of(b, b_start.byte);
+  const Extent x = bytes_of(a, a_start.offset);
+  const Extent y = bytes_of(b, b_start.offset);
   return x.first < y.last && y.first < x.last;
 }
 
@@ -80,7 +66,8 @@ bool overlaps_itself(const Tensor& tensor) {
     if (tensor.shape()[dim] > 1) axes[count++] = {std::abs(tensor.strides()[dim]), tensor.shape()[dim]};
   }
   if (planes_meet) {  // The pair of planes is one more dimension.
-    axes[count++] = {std::abs(address_of(tensor, 1).byte - address_of(tensor, 0).byte) / plane_size(tensor.dtype()), 2};
+    axes[count++] = {
+        std::abs(location_of(tensor, 1).offset - location_of(tensor, 0).offset) / plane_size(tensor.dtype()), 2};
   }
   std::sort(axes, axes + count, [](Axis a, Axis b) { return a.step < b.step; });
   int64_t reach = 0;
@@ -137,8 +124,8 @@ bool write_clobbers(const Tensor& out, const Tensor& input) {
   const int last = plane_count(out.dtype()) - 1;
   for (int plane = 0; plane < plane_count(input.dtype()); ++plane) {
     if (!ranges_meet(out, 0, input, plane) && !ranges_meet(out, last, input, plane)) continue;
-    const Address start = address_of(input, plane);
-    if (!same_steps(out, input) || (start != address_of(out, 0) && start != address_of(out, last))) return true;
+    const Location start = location_of(input, plane);
+    if (!same_steps(out, input) || (start != location_of(out, 0) && start != location_of(out, last))) return true;
   }
   return false;
 }

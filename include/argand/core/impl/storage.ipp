@@ -18,26 +18,27 @@ Ref<Storage> new_storage(int64_t bytes, int64_t trailing_bytes = 0) {
 Ref<Storage> Storage::allocate(int64_t bytes) {
   if (bytes >= smallest_cached_block) {
     Ref<Storage> storage = new_storage(bytes);
-    storage->data = acquire_block(bytes);
+    storage->start = Location::on_host(acquire_block(bytes));
     storage->cached = true;
     return storage;
   }
   // Small data shares the allocation of its header.
   Ref<Storage> storage = new_storage(bytes, bytes + cache_line);
   auto* const after = reinterpret_cast<std::byte*>(storage.get() + 1);
-  storage->data = after + -reinterpret_cast<std::uintptr_t>(after) % cache_line;
+  storage->start = Location::on_host(after + -reinterpret_cast<std::uintptr_t>(after) % cache_line);
   return storage;
 }
 
 Ref<Storage> Storage::meta(int64_t bytes) {
   Ref<Storage> storage = new_storage(bytes);
   storage->is_meta = true;
+  storage->start.handle = storage.get();
   return storage;
 }
 
-Ref<Storage> Storage::borrow(void* data, int64_t bytes, bool read_only, Owner owner) try {
+Ref<Storage> Storage::borrow(Location start, int64_t bytes, bool read_only, Owner owner) try {
   Ref<Storage> storage = new_storage(bytes);
-  storage->data = static_cast<std::byte*>(data);
+  storage->start = start;
   storage->read_only = read_only;
   storage->owner = owner;
   return storage;
@@ -48,7 +49,7 @@ Ref<Storage> Storage::borrow(void* data, int64_t bytes, bool read_only, Owner ow
 
 void Storage::release(Storage* storage) noexcept {
   if (!drop_reference(storage->references)) return;
-  if (storage->cached) release_block(storage->data, storage->bytes);
+  if (storage->cached) release_block(storage->start.address(), storage->bytes);
   if (storage->owner.destroy) storage->owner.destroy(storage->owner.object);
   ::operator delete(storage);
 }

@@ -149,7 +149,7 @@ void write_element(void* destination, DType dtype, const Scalar& value) {
 Tensor borrow_blob(const void* data, DType dtype, bool read_only, const Dims& shape, const OptionalDims& strides,
                    Owner owner) {
   // The storage comes first, so that a refusal still destroys the owner.
-  const Ref<Storage> storage = Storage::borrow(const_cast<void*>(data), 0, read_only, owner);
+  const Ref<Storage> storage = Storage::borrow(Location::on_host(data), 0, read_only, owner);
   const int64_t size = plane_size(dtype);
   const int64_t numel = checked_numel(shape);
   ARGAND_CHECK(data != nullptr || numel == 0, ValueError, "from_blob got a null pointer for shape {}", shape);
@@ -159,7 +159,7 @@ Tensor borrow_blob(const void* data, DType dtype, bool read_only, const Dims& sh
   for (int64_t& step : steps) step = checked_mul(step, plane_count(dtype));
   const Extent extent = extent_of(shape, steps);
   if (numel > 0) {
-    storage->data += extent.first * size;
+    storage->start.offset += extent.first * size;
     storage->bytes = (extent.last - extent.first + plane_count(dtype) - 1) * size;
   }
   return make_tensor(shape, steps, dtype, {storage, -extent.first}, {storage, int64_t{numel > 0} - extent.first});

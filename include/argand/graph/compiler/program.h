@@ -33,7 +33,7 @@ class Program {
   Program(GraphData graph, bool has_destinations, CompileReport& report);
 
   const GraphData& graph() const { return graph_; }
-  /// Whether the arguments are like the traced ones, their addresses aside.
+  /// Whether the arguments are like the traced ones, their locations aside.
   bool takes(const Arguments& call) const;
 
  private:
@@ -50,7 +50,7 @@ class Frame {
  public:
   explicit Frame(std::shared_ptr<const Program> program);
 
-  /// Takes the addresses of a call. False if they alias in a way that the graph was not made for.
+  /// Takes the locations of a call. False if they alias in a way that the graph was not made for.
   bool bind(const Arguments& call);
   /// Runs the call that was bound last.
   Value run(const Arguments& call);
@@ -59,8 +59,8 @@ class Frame {
  private:
   struct InputPlane {
     Storage* storage;
-    std::uintptr_t offset;  // In bytes.
-    bool sets_address;
+    int64_t offset;  // In bytes.
+    bool sets_location;
   };
   struct External {
     const Storage* storage;

@@ -6,16 +6,17 @@
 
 #include "argand/core/check.h"
 #include "argand/core/system.h"
+#include "argand/dispatch/mode.h"
 #include "argand/graph/compile.h"
 #include "argand/graph/compiler/passes.h"
 #include "argand/graph/compiler/program.h"
-#include "argand/graph/trace/tracer.h"
+#include "argand/graph/trace/trace.h"
 
 namespace argand::detail {
 namespace {
 
 // The most graphs that a function keeps, and the most frames.
-constexpr std::size_t capacity = 32;
+constexpr std::size_t graph_capacity = 32;
 
 template <class Observer>
 GraphData run_passes(const Body& body, const Arguments& call, Observer observe) {
@@ -33,10 +34,10 @@ GraphData run_passes(const Body& body, const Arguments& call, Observer observe) 
 }
 
 // A call takes a frame out of its slot to inspect or run it, so it needs no lock, and no frame is freed while in use.
-class Cache final : public Shared {
+class GraphCache final : public Shared {
  public:
-  explicit Cache(Ref<Body> function) : body(std::move(function)) {}
-  ~Cache() override {
+  explicit GraphCache(Ref<Body> function) : body(std::move(function)) {}
+  ~GraphCache() override {
     for (std::atomic<Frame*>& slot : slots_) delete slot.load();
   }
 
@@ -49,7 +50,7 @@ class Cache final : public Shared {
   }
 
   CompileReport report() const {
-    const auto lock = fork_safe_lock<Cache>();
+    const auto lock = fork_safe_lock<GraphCache>();
     return report_;
   }
 
@@ -58,21 +59,21 @@ class Cache final : public Shared {
  private:
   std::unique_ptr<Frame> take_frame(const Arguments& call, std::size_t& at) {
     const std::size_t first = newest_.load(std::memory_order_relaxed);
-    for (std::size_t i = 0; i < capacity; ++i) {
-      at = (first + i) % capacity;
+    for (std::size_t i = 0; i < graph_capacity; ++i) {
+      at = (first + i) % graph_capacity;
       if (!slots_[at].load(std::memory_order_relaxed)) continue;
       std::unique_ptr<Frame> frame(slots_[at].exchange(nullptr, std::memory_order_acquire));
       if (frame && frame->program().takes(call) && frame->bind(call)) return frame;
       if (frame) put(std::move(frame), at);
     }
-    at = victim_++ % capacity;
+    at = victim_++ % graph_capacity;
     return new_frame(call);
   }
 
   void put(std::unique_ptr<Frame> frame, std::size_t preferred) {
     Frame* const kept = frame.release();
-    for (std::size_t i = 0; i < capacity; ++i) {
-      const std::size_t at = (preferred + i) % capacity;
+    for (std::size_t i = 0; i < graph_capacity; ++i) {
+      const std::size_t at = (preferred + i) % graph_capacity;
       if (Frame* empty = nullptr;
           slots_[at].compare_exchange_strong(empty, kept, std::memory_order_release, std::memory_order_relaxed)) {
         return newest_.store(at, std::memory_order_relaxed);
@@ -82,7 +83,7 @@ class Cache final : public Shared {
   }
 
   std::deque<std::shared_ptr<const Program>> known_programs() const {
-    const auto lock = fork_safe_lock<Cache>();
+    const auto lock = fork_safe_lock<GraphCache>();
     return programs_;
   }
 
@@ -97,11 +98,11 @@ class Cache final : public Shared {
         run_passes(*body.get(), call, [](const char* /*pass*/, const GraphData& /*graph*/) {}),
         call.destinations.has_value(), report);
     auto frame = std::make_unique<Frame>(program);
-    frame->bind(call);                       // It was made for these very addresses.
+    frame->bind(call);                       // It was made for these very locations.
     std::shared_ptr<const Program> evicted;  // It outlives the lock, since freeing its tensors takes another.
-    const auto lock = fork_safe_lock<Cache>();
+    const auto lock = fork_safe_lock<GraphCache>();
     programs_.push_front(program);
-    if (programs_.size() > capacity) {
+    if (programs_.size() > graph_capacity) {
       evicted = std::move(programs_.back());
       programs_.pop_back();
     }
@@ -110,7 +111,7 @@ class Cache final : public Shared {
     return frame;
   }
 
-  std::array<std::atomic<Frame*>, capacity> slots_{};
+  std::array<std::atomic<Frame*>, graph_capacity> slots_{};
   std::atomic<std::size_t> newest_{0};
   std::atomic<std::size_t> victim_{0};
   // The lock is for these two.
@@ -118,17 +119,17 @@ class Cache final : public Shared {
   CompileReport report_;
 };
 
-Cache& cache_of(const Ref<Shared>& state) {
+GraphCache& cache_of(const Ref<Shared>& state) {
   ARGAND_CHECK(state.get(), ValueError, "the compiled function is empty; assign the result of compile() to it first");
-  return static_cast<Cache&>(*state.get());
+  return static_cast<GraphCache&>(*state.get());
 }
 
 }  // namespace
 
-BoxedCompiled::BoxedCompiled(Ref<Body> body) : state_(new Cache(std::move(body))) {}
+BoxedCompiled::BoxedCompiled(Ref<Body> body) : state_(new GraphCache(std::move(body))) {}
 
 Value BoxedCompiled::call(Args args, std::optional<std::span<const Tensor>> destinations) const {
-  Cache& cache = cache_of(state_);
+  GraphCache& cache = cache_of(state_);
   bool is_meta = MetaScope::active();
   for_each_input(args, destinations.value_or(std::span<const Tensor>()),
                  [&](const Tensor& tensor) { is_meta |= tensor.is_meta(); });

@@ -8,9 +8,10 @@
 #include <vector>
 
 #include "argand/backend/region.h"
-#include "argand/core/layout.h"
 #include "argand/core/override.h"
 #include "argand/graph/graph.h"
+#include "argand/graph/trace/numbers.h"
+#include "argand/graph/trace/window.h"
 #include "argand/prims/elementwise_plan.h"
 
 namespace argand::detail {
@@ -31,9 +32,9 @@ struct Buffer {
   Kind kind = Kind::temporary;
   Tensor layout = {};  ///< The tensor that it was made for, if it is not external.
   Ref<Storage> constant = {};
-  std::uintptr_t address = 0;  ///< Of an external buffer that a captured tensor pins; otherwise 0.
-  Extent used = {};            ///< The bytes of an external buffer that the graph may touch.
-  int64_t arena_offset = 0;    ///< The planned place of a temporary.
+  std::optional<Location> pinned = {};  ///< Where an external buffer is, if a captured tensor lies in it.
+  Extent used = {};                     ///< The bytes of an external buffer that the graph may touch.
+  int64_t arena_offset = 0;             ///< The planned place of a temporary.
 };
 
 /// A call of a kernel, or a fused region. A region's arguments are the list of its loads and then its uniforms,
@@ -113,23 +114,6 @@ void remove_dead_nodes(GraphData& graph);
 Graph to_graph(GraphData data);
 const GraphData& data_of(const Graph& graph);
 
-/// `value` with `f` applied to each tensor in it.
-template <class F>
-Value map_tensors(const Value& value, F f) {
-  if (value.is_tensor()) return f(value.to<Tensor>());
-  if (value.kind() != Value::Kind::tensors) return value;
-  TensorList list;
-  for (const Tensor& tensor : value.tensors()) list.push_back(tensor.defined() ? f(tensor) : tensor);
-  return list;
-}
-
-/// The same window, on the planes that `f` gives for its own.
-template <class F>
-Tensor map_planes(const Tensor& tensor, F f) {
-  const auto& [re, im] = tensor.impl().planes;
-  return make_tensor(tensor.shape(), tensor.strides(), tensor.dtype(), f(re), tensor.is_complex() ? f(im) : Plane());
-}
-
 /// Calls `f` with each tensor of a call, in the order of `GraphData::inputs`.
 template <class F>
 void for_each_input(Args args, std::span<const Tensor> destinations, F f) {
@@ -141,26 +125,7 @@ void for_each_input(Args args, std::span<const Tensor> destinations, F f) {
   for (const Tensor& tensor : destinations) f(tensor);
 }
 
-inline std::uintptr_t address_of(const Tensor& tensor, int plane) {
-  return reinterpret_cast<std::uintptr_t>(plane_data(tensor, plane));
-}
-
-/// Whether both are the same elements in the same order.
-bool same_window(const Tensor& a, const Tensor& b);
-/// The view of `tensor` in a shape that it broadcasts to, leading ones aside.
-Tensor broadcast_view(const Tensor& tensor, const Dims& shape);
-/// Whether it fills a range of memory, going forward in every dimension.
-bool is_dense(const Tensor& tensor);
 /// A node that copies `source` into `destination`.
 Node copy_node(const Backend& backend, const Tensor& destination, const Tensor& source);
-
-/// The position of the argument that a Scalar of a graph stands for, or -1 if it is a literal.
-int parameter_of(const Scalar& number);
-/// The tag of the Scalar argument at `position`, in the trace numbered `serial`.
-std::uint32_t tag_for(std::uint32_t serial, std::size_t position);
-/// What a Scalar of a graph is in a call with `args`.
-Scalar resolve(const Scalar& number, Args args);
-/// Compares arguments that are not tensors, numbers by their bits.
-bool same_literal(const Value& a, const Value& b);
 
 }  // namespace argand::detail

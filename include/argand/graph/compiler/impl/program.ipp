@@ -4,12 +4,11 @@
 #include "argand/core/check.h"
 #include "argand/graph/compiler/passes.h"
 #include "argand/graph/compiler/program.h"
+#include "argand/graph/trace/aliasing.h"
 #include "argand/ops/copy.h"
 
 namespace argand::detail {
 namespace {
-
-std::uintptr_t start_of(const Storage& storage) { return reinterpret_cast<std::uintptr_t>(storage.data); }
 
 bool is_like(const Tensor& given, const Tensor& traced, bool pins_storage) {
   if (given.dtype() != traced.dtype() || given.shape() != traced.shape() || given.strides() != traced.strides())
@@ -109,9 +108,8 @@ Frame::Frame(std::shared_ptr<const Program> program)
   for (const Tensor& input : graph.inputs) {
     for (const Plane& plane : std::span(input.impl().planes, static_cast<std::size_t>(plane_count(input.dtype())))) {
       const std::size_t id = graph.id_of(plane);
-      const bool sets_address = !storages_[id].get() && graph.buffers[id].address == 0;
-      input_planes_.push_back(
-          {storage_of(id).get(), static_cast<std::uintptr_t>(plane.offset * plane_size(input.dtype())), sets_address});
+      const bool sets_location = !storages_[id].get() && !graph.buffers[id].pinned;
+      input_planes_.push_back({storage_of(id).get(), plane.offset * plane_size(input.dtype()), sets_location});
     }
   }
   for (const Node& node : graph.nodes)
@@ -135,7 +133,7 @@ Ref<Storage> Frame::storage_of(std::size_t buffer) {
   const Buffer& described = program_->graph_.buffers[buffer];
   if (described.kind == Buffer::Kind::constant) return described.constant;
   if (!storages_[buffer].get())
-    storages_[buffer] = Storage::borrow(reinterpret_cast<void*>(described.address), described.meta->bytes, false, {});
+    storages_[buffer] = Storage::borrow(described.pinned.value_or(Location()), described.meta->bytes, false, {});
   return storages_[buffer];
 }
 
@@ -144,18 +142,15 @@ bool Frame::bind(const Arguments& call) {
   const InputPlane* next = input_planes_.data();
   for_each_input(call.args, destinations_of(call), [&](const Tensor& tensor) {
     for (int plane = 0; plane < plane_count(tensor.dtype()); ++plane, ++next) {
-      const std::uintptr_t start = address_of(tensor, plane) - next->offset;
-      if (next->sets_address) next->storage->data = reinterpret_cast<std::byte*>(start);
-      fits &= start == start_of(*next->storage);
+      const Location start = location_of(tensor, plane) - next->offset;
+      if (next->sets_location) next->storage->start = start;
+      fits &= start == next->storage->start;
     }
   });
-  const auto at = [](const External& external, int64_t byte) {
-    return start_of(*external.storage) + static_cast<std::uintptr_t>(byte);
-  };
   for (const External& a : externals_) {
     if (!a.is_written) continue;
     for (const External& b : externals_)
-      fits &= &a == &b || at(a, a.used.last) <= at(b, b.used.first) || at(b, b.used.last) <= at(a, a.used.first);
+      fits &= &a == &b || !Span(a.storage->start, a.used).meets({b.storage->start, b.used});
   }
   return fits;
 }
@@ -165,10 +160,10 @@ Value Frame::run(const Arguments& call) {
   // Only `into` keeps its arena: other calls allocate anyway, and the block cache then serves all graphs.
   const Ref<Storage> arena = arena_.get() || temporaries_.empty() ? arena_ : Storage::allocate(graph.arena_bytes);
   if (call.destinations) arena_ = arena;
-  for (const std::size_t id : temporaries_) storages_[id]->data = arena->data + graph.buffers[id].arena_offset;
+  for (const std::size_t id : temporaries_) storages_[id]->start = arena->start + graph.buffers[id].arena_offset;
   std::vector<Ref<Storage>> fresh;
   for (const std::size_t id : result_buffers_)
-    storages_[id]->data = fresh.emplace_back(Storage::allocate(graph.buffers[id].meta->bytes))->data;
+    storages_[id]->start = fresh.emplace_back(Storage::allocate(graph.buffers[id].meta->bytes))->start;
   for (const auto& [slot, parameter] : numbers_) *slot = resolve(parameter, call.args);
   for (std::size_t i = 0; i < nodes_.size(); ++i) {
     if (const backend::RegionCode* const code = program_->code_[i]) {
@@ -190,13 +185,11 @@ Value Frame::results(const Arguments& call, const std::vector<Ref<Storage>>& fre
     return found;
   };
   // A window on an external buffer keeps the storage alive that it lies in.
-  const auto owner_of = [&](std::uintptr_t address) {
+  const auto owner_of = [&](Location start) {
     Ref<Storage> owner;
     const auto offer = [&](const Ref<Storage>& storage) {
-      if (!storage.get()) return;
-      const std::uintptr_t into = address - start_of(*storage.get());
-      const auto bytes = static_cast<std::uintptr_t>(storage->bytes);
-      if (into < bytes || (into == bytes && !owner.get())) owner = storage;
+      // Without a better one, an empty window may lie at the very end.
+      if (storage.get() && Span(*storage.get()).holds({start, {0, owner.get() ? 1 : 0}})) owner = storage;
     };
     std::ranges::for_each(graph.captured, offer);
     for_each_input(call.args, destinations_of(call), [&](const Tensor& tensor) {
@@ -211,9 +204,9 @@ Value Frame::results(const Arguments& call, const std::vector<Ref<Storage>>& fre
       if (made != result_buffers_.end())
         return Plane{fresh[static_cast<std::size_t>(made - result_buffers_.begin())], plane.offset};
       const int64_t size = plane_size(window.dtype());
-      const std::uintptr_t address = start_of(*storages_[id].get()) + static_cast<std::uintptr_t>(plane.offset * size);
-      const Ref<Storage> owner = owner_of(address);
-      return Plane{owner, window.numel() == 0 ? 0 : static_cast<int64_t>(address - start_of(*owner.get())) / size};
+      const Location start = storages_[id]->start + plane.offset * size;
+      const Ref<Storage> owner = owner_of(start);
+      return Plane{owner, window.numel() == 0 ? 0 : (start.offset - owner->start.offset) / size};
     });
   };
   if (graph.output.is_scalar()) return resolve(graph.output.to<Scalar>(), call.args);

@@ -30,7 +30,7 @@ std::string name_of(const GraphData& graph, const Tensor& window) {
   const Buffer& buffer = graph.buffers[id];
   const std::string name = fmt::format("{}{}",
                                        buffer.kind == Buffer::Kind::constant ? "const"
-                                       : buffer.address != 0                 ? "captured"
+                                       : buffer.pinned                       ? "captured"
                                                                              : "%",
                                        id);
   const auto part_of = [&](const Tensor& whole) -> const char* {

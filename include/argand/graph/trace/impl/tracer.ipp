@@ -4,6 +4,7 @@
 
 #include "argand/core/check.h"
 #include "argand/core/print.h"
+#include "argand/graph/trace/aliasing.h"
 #include "argand/graph/trace/tracer.h"
 
 namespace argand::detail {
@@ -40,20 +41,19 @@ Tensor Tracer::stand_in(const Tensor& tensor) {
     const auto [capture, is_new] = captures_.try_emplace(&storage);
     if (is_new) {
       graph_.captured.push_back(plane.storage);
-      const auto start = reinterpret_cast<std::uintptr_t>(storage.data);
       const auto holds = [&](const Buffer& buffer) {
-        const auto at = static_cast<int64_t>(start - buffer.address);
-        return buffer.address != 0 && at >= buffer.used.first && at + storage.bytes <= buffer.used.last &&
-               at % plane_size(tensor.dtype()) == 0 && buffer.meta->read_only <= storage.read_only;
+        return buffer.pinned && Span(*buffer.pinned, buffer.used).holds(Span(storage)) &&
+               (storage.start.offset - buffer.pinned->offset) % plane_size(tensor.dtype()) == 0 &&
+               buffer.meta->read_only <= storage.read_only;
       };
       const auto known = std::ranges::find_if(graph_.buffers, holds);
       const Buffer& buffer = known != graph_.buffers.end() ? *known
                                                            : graph_.add_buffer({.meta = Storage::meta(storage.bytes),
                                                                                 .kind = Buffer::Kind::external,
-                                                                                .address = start,
+                                                                                .pinned = storage.start,
                                                                                 .used = {0, storage.bytes}});
       buffer.meta->read_only |= storage.read_only && known == graph_.buffers.end();
-      capture->second = {buffer.meta, static_cast<int64_t>(start - buffer.address)};
+      capture->second = {buffer.meta, storage.start.offset - buffer.pinned->offset};
     }
     return Plane{capture->second.storage, plane.offset + capture->second.offset / plane_size(tensor.dtype())};
   });

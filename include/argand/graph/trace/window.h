@@ -1,0 +1,34 @@
+#pragma once
+
+// A tensor as a window on a buffer.
+
+#include "argand/core/layout.h"
+#include "argand/dispatch/value.h"
+
+namespace argand::detail {
+
+/// `value` with `f` applied to each tensor in it.
+template <class F>
+Value map_tensors(const Value& value, F f) {
+  if (value.is_tensor()) return f(value.to<Tensor>());
+  if (value.kind() != Value::Kind::tensors) return value;
+  TensorList list;
+  for (const Tensor& tensor : value.tensors()) list.push_back(tensor.defined() ? f(tensor) : tensor);
+  return list;
+}
+
+/// The same window, on the planes that `f` gives for its own.
+template <class F>
+Tensor map_planes(const Tensor& tensor, F f) {
+  const auto& [re, im] = tensor.impl().planes;
+  return make_tensor(tensor.shape(), tensor.strides(), tensor.dtype(), f(re), tensor.is_complex() ? f(im) : Plane());
+}
+
+/// Whether both are the same elements in the same order.
+bool same_window(const Tensor& a, const Tensor& b);
+/// The view of `tensor` in a shape that it broadcasts to, leading ones aside.
+Tensor broadcast_view(const Tensor& tensor, const Dims& shape);
+/// Whether it fills a range of memory, going forward in every dimension.
+bool is_dense(const Tensor& tensor);
+
+}  // namespace argand::detail

@@ -90,6 +90,7 @@ class Dims {
   static constexpr int64_t inline_capacity = 6;
 
   void reserve(int64_t capacity);
+  Dims& copy_long(const Dims& other);
 
   int64_t* data_ = inline_;
   int64_t size_ = 0;

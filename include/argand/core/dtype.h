@@ -38,15 +38,18 @@ constexpr bool is_inexact(DType dtype) { return dtype >= DType::float16; }
 /// An integer of any width; false for bool.
 constexpr bool is_integer(DType dtype) { return dtype >= DType::uint8 && dtype <= DType::int64; }
 
+namespace detail {
+
+// Every call asks for these, and a table takes no branch.
+inline constexpr DType plane_dtypes[] = {
+    DType::bool_,    DType::uint8,   DType::int8,    DType::int16,   DType::int32,   DType::int64,  DType::float16,
+    DType::bfloat16, DType::float32, DType::float64, DType::float16, DType::float32, DType::float64};
+inline constexpr std::uint8_t plane_sizes[] = {1, 1, 1, 2, 4, 8, 2, 2, 4, 8, 2, 4, 8};
+
+}  // namespace detail
+
 /// The dtype of one plane: float32 for complex64. A real dtype maps to itself.
-constexpr DType real_dtype(DType dtype) {
-  switch (dtype) {
-    case DType::complex32: return DType::float16;
-    case DType::complex64: return DType::float32;
-    case DType::complex128: return DType::float64;
-    default: return dtype;
-  }
-}
+constexpr DType real_dtype(DType dtype) { return detail::plane_dtypes[static_cast<int>(dtype)]; }
 
 /// The complex dtype that `dtype` promotes to: complex64 for float32, bfloat16, integers and bool.
 constexpr DType complex_dtype(DType dtype) {
@@ -65,8 +68,7 @@ constexpr DType compute_dtype(DType dtype) {
 
 /// Bytes per element, both planes together.
 constexpr int64_t element_size(DType dtype) {
-  constexpr std::uint8_t sizes[] = {1, 1, 1, 2, 4, 8, 2, 2, 4, 8, 4, 8, 16};
-  return sizes[static_cast<int>(dtype)];
+  return int64_t{detail::plane_sizes[static_cast<int>(dtype)]} << int{is_complex(dtype)};
 }
 
 namespace detail {
@@ -77,7 +79,7 @@ constexpr int kind_of(DType dtype) {
 }
 
 /// Bytes per element of one plane.
-constexpr int64_t plane_size(DType dtype) { return element_size(real_dtype(dtype)); }
+constexpr int64_t plane_size(DType dtype) { return plane_sizes[static_cast<int>(dtype)]; }
 
 /// The dtype of a result that is not whole: float32 for integers and bool, and otherwise `dtype`.
 constexpr DType inexact_dtype(DType dtype) { return is_inexact(dtype) ? dtype : DType::float32; }

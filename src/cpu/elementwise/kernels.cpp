@@ -29,13 +29,27 @@ void check_divisor(const Value& divisor, DType dtype) {
                "integer division by zero; convert to floating point to get inf or NaN");
 }
 
-void write_planned(const backend::ElementwisePlan& plan, std::span<const Tensor> results) {
-  const int64_t numel = results[0].numel();
-  if (numel == 0) return;
-  if (plan.can_throw()) check_divisor(plan.operands[1], plan.compute);
-  const auto [kernel, complex_operands] = variants_of(plan.fn, plan.compute).find(plan.complex_operands);
-  ARGAND_CHECK(kernel, NotImplementedError, "the CPU has no kernel for {}", plan.compute);
+DType computed_result(const backend::ElementwisePlan& plan) {
+  return plan.result == DType::bool_ ? DType::bool_ : real_dtype(plan.compute);
+}
 
+// Where each plane is an array that the kernel takes as it is, small work is one tile. False if some plane is not.
+bool run_as_one_tile(const backend::ElementwisePlan& plan, Kernel kernel, std::span<const Tensor> results) {
+  Arrays arrays;
+  for (int i = 0; i < plan.count; ++i) {
+    if (!plan.operands[i].is_tensor() || !arrays.add(plan.operands[i].to<Tensor>(), plan.operand_dtype(i)))
+      return false;
+  }
+  arrays.inputs = arrays.count;
+  for (const Tensor& result : results) {
+    if (!arrays.add(result, computed_result(plan))) return false;
+  }
+  run_arrays(kernel, arrays, results[0].numel());
+  return true;
+}
+
+[[gnu::noinline]] void run_as_loop(const backend::ElementwisePlan& plan, Kernel kernel, unsigned complex_operands,
+                                   std::span<const Tensor> results) {
   Streams streams;
   for (int i = 0; i < plan.count; ++i) {
     const Value& operand = plan.operands[i];
@@ -49,18 +63,26 @@ void write_planned(const backend::ElementwisePlan& plan, std::span<const Tensor>
     }
   }
   const std::size_t inputs = streams.all().size();
-  for (const Tensor& result : results)
-    streams.add(result, plan.result == DType::bool_ ? DType::bool_ : real_dtype(plan.compute), is_complex(plan.result));
+  for (const Tensor& result : results) streams.add(result, computed_result(plan), is_complex(plan.result));
 
   Loop loop{plan.shape, streams.all(), inputs, kernel};
-  if (numel <= tuning::small_work && plan.uniform && streams.direct() && results[0].is_contiguous())
-    return run_contiguous(loop, numel);
   loop.cost = cost_of(plan.fn, plan.compute);
   loop.takes_repeats =
       kernel_table()
           .takes_repeats[static_cast<int>(plan.fn)][static_cast<int>(real_dtype(plan.compute))][complex_operands];
-  loop.bypasses_cache = !plan.in_place && numel * element_size(plan.result) >= tuning::too_large_to_cache;
+  loop.bypasses_cache = !plan.in_place && results[0].numel() * element_size(plan.result) >= tuning::too_large_to_cache;
   run_loop(loop);
+}
+
+void write_planned(const backend::ElementwisePlan& plan, std::span<const Tensor> results) {
+  const int64_t numel = results[0].numel();
+  if (numel == 0) return;
+  if (plan.can_throw()) check_divisor(plan.operands[1], plan.compute);
+  const auto [kernel, complex_operands] = variants_of(plan.fn, plan.compute).find(plan.complex_operands);
+  ARGAND_CHECK(kernel, NotImplementedError, "the CPU has no kernel for {}", plan.compute);
+
+  const bool may_be_one_tile = numel <= tuning::small_work && plan.uniform && complex_operands == plan.complex_operands;
+  if (!may_be_one_tile || !run_as_one_tile(plan, kernel, results)) run_as_loop(plan, kernel, complex_operands, results);
 }
 
 }  // namespace

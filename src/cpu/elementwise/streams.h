@@ -8,12 +8,9 @@ namespace argand::cpu {
 /// The streams of one call, and the memory of its constants.
 class Streams {
  public:
-  Streams() {}
-
   void add(const Tensor& tensor, DType computed, bool as_complex) {
     const detail::TensorImpl& impl = tensor.impl();
     const DType stored = real_dtype(impl.dtype);
-    direct_ &= stored == computed;
     streams_[count_++] = {detail::plane_data(tensor), &impl.shape, &impl.strides, stored, computed};
     if (!as_complex) return;
     if (!is_complex(impl.dtype)) return add(0, computed);
@@ -24,15 +21,12 @@ class Streams {
   void add_im(const Tensor& tensor, DType computed) { streams_[count_++] = stream_of(tensor, 1, computed); }
 
   void add(const Scalar& number, DType computed) {
-    direct_ = false;
     detail::write_element(constants_[count_], computed, number);
     streams_[count_] = {constants_[count_], nullptr, nullptr, computed, computed};
     ++count_;
   }
 
   std::span<const Stream> all() const { return {streams_, count_}; }
-  /// Whether no stream needs converting or repeating.
-  bool direct() const { return direct_; }
 
  private:
   static constexpr std::size_t capacity = 8;
@@ -40,7 +34,6 @@ class Streams {
   Stream streams_[capacity];
   alignas(double) std::byte constants_[capacity][sizeof(double)];
   std::size_t count_ = 0;
-  bool direct_ = true;
 };
 
 }  // namespace argand::cpu

@@ -312,11 +312,12 @@ void inspect(const Tensor& tensor, DType computed, Kernel kernel, const void* co
   run_loop({distinct, {&stream, 1}, 1, kernel, 1, context});
 }
 
-void run_contiguous(const Loop& loop, int64_t count) {
-  std::byte* planes[max_streams];
-  for (std::size_t s = 0; s < loop.streams.size(); ++s) planes[s] = loop.streams[s].data;
-  const Tile tile{planes, count, 0, loop.context};
-  count % tile_quantum == 0 ? loop.kernel(tile) : run_tile(loop, tile);
+void run_arrays(Kernel kernel, const Arrays& arrays, int64_t count) {
+  const Tile tile{arrays.planes, count, 0, nullptr};
+  if (count % tile_quantum == 0) return kernel(tile);
+  Stream streams[Arrays::capacity];
+  for (std::size_t s = 0; s < arrays.count; ++s) streams[s].computed = arrays.dtypes[s];
+  run_tile({{}, {streams, arrays.count}, arrays.inputs, kernel}, tile);
 }
 
 }  // namespace argand::cpu

@@ -5,7 +5,7 @@
 
 #include <span>
 
-#include "argand/core/tensor.h"
+#include "argand/core/layout.h"
 #include "cpu/engine/kernel_table.h"
 
 namespace argand::cpu {
@@ -45,6 +45,28 @@ void run_loop(const Loop& loop);
 void run_range(const Loop& loop, int64_t first, int64_t count, std::byte* outputs, int64_t pitch);
 /// Runs a kernel that only reads on `tensor` as `computed`, skipping the repeats of a broadcast.
 void inspect(const Tensor& tensor, DType computed, Kernel kernel, const void* context);
-/// A shortcut for small work, where each stream is an array of `count` elements in its computed dtype.
-void run_contiguous(const Loop& loop, int64_t count);
+/// The planes of small work that needs no walk, since each is an array of the dtype that the kernel takes.
+struct Arrays {
+  static constexpr std::size_t capacity = 8;
+
+  /// False if the tensor's planes are not such arrays.
+  bool add(const Tensor& tensor, DType computed) {
+    const detail::TensorImpl& impl = tensor.impl();
+    if (!impl.is_contiguous || real_dtype(impl.dtype) != computed) return false;
+    const std::size_t at = std::exchange(count, count + (is_complex(impl.dtype) ? 2 : 1));
+    planes[at] = detail::plane_data(tensor);
+    if (is_complex(impl.dtype)) planes[at + 1] = detail::plane_data(tensor, 1);
+    dtypes[at] = dtypes[count - 1] = computed;
+    return true;
+  }
+
+  std::byte* planes[capacity];  ///< The inputs, then the outputs.
+  DType dtypes[capacity];
+  std::size_t count = 0;
+  std::size_t inputs = 0;
+};
+
+/// Runs `count` elements of each as one tile.
+void run_arrays(Kernel kernel, const Arrays& arrays, int64_t count);
+
 }  // namespace argand::cpu

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstring>
 
 #include "argand/core/dims.h"
 
@@ -11,13 +12,17 @@ Dims::Dims(std::initializer_list<detail::AnyInteger> values) {
 
 Dims& Dims::operator=(const Dims& other) {
   if (this == &other) return *this;
-  if (other.size_ > capacity_) reserve(other.size_);
+  if (other.size_ > inline_capacity) [[unlikely]]
+    return copy_long(other);
   size_ = other.size_;
-  if (size_ == 1) {  // Saves the commonest case a call of memmove.
-    data_[0] = other.data_[0];
-  } else {
-    std::copy_n(other.data_, size_, data_);
-  }
+  std::memcpy(data_, other.data_, sizeof inline_);  // Each has room for so many, and a constant size needs no call.
+  return *this;
+}
+
+[[gnu::noinline]] Dims& Dims::copy_long(const Dims& other) {
+  reserve(other.size_);
+  size_ = other.size_;
+  std::copy_n(other.data_, size_, data_);
   return *this;
 }
 

@@ -35,13 +35,19 @@ struct ArgumentKinds {
 
 ArgumentKinds kinds_of(Args args) {
   ArgumentKinds kinds;
+  const auto add = [&](const Tensor& tensor) {
+    kinds.is_complex |= tensor.is_complex();
+    kinds.is_meta |= tensor.is_meta();
+  };
   for (const Value& arg : args) {
+    if (arg.is_tensor()) [[likely]] {
+      add(arg.to<Tensor>());
+      continue;
+    }
     if (arg.is_scalar()) kinds.is_complex |= arg.to<Scalar>().is_complex();
     if (arg.kind() == Value::Kind::dtype) kinds.is_complex |= is_complex(arg.to<DType>());
     for (const Tensor& tensor : arg.tensors()) {
-      if (!arg.is_tensor() && !tensor.defined()) continue;  // The None of a `Tensor?[]`.
-      kinds.is_complex |= tensor.is_complex();
-      kinds.is_meta |= tensor.is_meta();
+      if (tensor.defined()) add(tensor);  // Not the None of a `Tensor?[]`.
     }
   }
   return kinds;

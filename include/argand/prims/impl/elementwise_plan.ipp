@@ -29,7 +29,7 @@ void check_dtype(Takes takes, DType dtype) {
   }
 }
 
-void check_strict(Args operands, std::size_t first_number) {
+[[gnu::noinline]] void check_strict(Args operands, std::size_t first_number) {
   const auto& model = operands.back().to<Tensor>();
   for (std::size_t i = 0; i + 1 < operands.size(); ++i) {
     const auto& operand = operands[i].to<Tensor>();
@@ -40,6 +40,13 @@ void check_strict(Args operands, std::size_t first_number) {
                  "got {} and {}, but a primitive needs one dtype; the aten:: op promotes", operand.dtype(),
                  model.dtype());
   }
+}
+
+[[gnu::noinline]] DType promoted_dtype(Args operands) {
+  Promotion promotion;
+  for (const Value& operand : operands)
+    operand.is_tensor() ? promotion.add(operand.to<Tensor>()) : promotion.add(operand.to<Scalar>());
+  return promotion.result();
 }
 
 // The number as a half-precision tensor would hold it.
@@ -78,27 +85,28 @@ ElementwisePlan::ElementwisePlan(const ElementwiseOp& op, Args args)
   const ElementwiseRow& row = row_of(fn);
   const bool is_strict = op.form == Form::primitive;
   if (is_strict) check_strict(args, row.has(Trait::has_condition) ? 1 : 0);
-  Promotion promotion;
   const TensorImpl* first = nullptr;
   bool has_numbers = false;
+  bool has_one_dtype = true;
   for (int i = 0; i < count; ++i) {
     const Value& arg = args[static_cast<std::size_t>(i)];
     if (arg.is_scalar()) {
       new (&operands[i]) Value(arg.to<Scalar>());  // It holds none, so there is nothing to destroy.
-      promotion.add(arg.to<Scalar>());
       has_numbers = true;
       continue;
     }
     const auto& tensor = arg.to<Tensor>();
     const TensorImpl& impl = tensor.impl();
     new (&operands[i]) Value(Value::borrow(tensor));
-    promotion.add(tensor);
     complex_operands |= unsigned{is_complex(impl.dtype)} << i;
     uniform &= impl.is_contiguous;
     if (!first) {
       first = &impl;
       shape = impl.shape;
-    } else if (impl.shape != shape) {
+      continue;
+    }
+    has_one_dtype &= impl.dtype == first->dtype;
+    if (impl.shape != shape) {
       shape = broadcast_shapes(shape, impl.shape);
       uniform = false;
     }
@@ -107,7 +115,9 @@ ElementwisePlan::ElementwisePlan(const ElementwiseOp& op, Args args)
                "the condition is {}, but must be bool; compare it with 0", first->dtype);
   const auto [takes, gives, others] = row.traits;
   const bool widens = !is_strict && (takes == Takes::floating || takes == Takes::quotient);
-  const DType common = widens ? inexact_dtype(promotion.result()) : promotion.result();
+  const DType promoted =
+      has_one_dtype && !has_numbers ? first->dtype : promoted_dtype(args.first(static_cast<std::size_t>(count)));
+  const DType common = widens ? inexact_dtype(promoted) : promoted;
   check_dtype(takes, common);
   compute = row.has(Trait::keeps_halves) ? common : compute_dtype(common);
   result = gives == Gives::truth ? DType::bool_ : gives == Gives::real ? real_dtype(common) : common;

@@ -40,11 +40,13 @@ struct BuiltRegions {
   std::string fallback_reason = {};
 };
 
-/// A region holds copies, and the functions that the backend gave to `Writers::elementwise`. Its code must give the
-/// bits of that writer.
+/// A region holds copies, and calls that would go to an elementwise writer. Its code must give the bits of that writer.
 class Fuser {
  public:
   virtual BuiltRegions build(std::span<const Region* const> regions) const = 0;
+  /// A call joins a region only if this holds for each real dtype that it reads, computes in or writes. `Fn::copy` must
+  /// be taken in every dtype that anything is.
+  virtual bool fuses(Fn /*fn*/, DType /*dtype*/) const { return true; }
   /// Whether a call of a writer is a reduction that can take its first argument straight from a region.
   virtual bool can_end_region(const Call& /*call*/, const Value& /*result*/) const { return false; }
 

@@ -50,8 +50,8 @@ class Writers {
   void complex(const OpNames& ops, const Function& writer, const Abilities& abilities = {}) const;
   void real_and_complex(const OpNames& ops, const Function& writer, const Abilities& abilities = {}) const;
 
-  /// One writer for the elementwise table. Only calls that go to such a writer are fused.
-  void elementwise(ElementwiseWriter writer, Coverage coverage) const;
+  /// One writer for the elementwise table, or for `only` some of its functions. No other kernel's calls are fused.
+  void elementwise(ElementwiseWriter writer, Coverage coverage, const std::vector<Fn>& only = {}) const;
 
   /// Takes the kernels of the backend `lender` for the primitives that are still missing.
   void borrow_missing(std::string_view lender) const;

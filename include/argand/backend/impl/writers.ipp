@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "argand/backend/primitives.h"
 #include "argand/backend/writers.h"
 #include "argand/complex/formulas/recipe.h"
@@ -64,7 +66,7 @@ void Writers::real_and_complex(const OpNames& ops, const Function& writer, const
   complex(ops, writer, abilities);
 }
 
-void Writers::elementwise(ElementwiseWriter writer, Coverage coverage) const {
+void Writers::elementwise(ElementwiseWriter writer, Coverage coverage, const std::vector<Fn>& only) const {
   ARGAND_CHECK(writer, ValueError, "the elementwise writer is null; pass a function");
   const detail::Implementation functional{
       .function = [writer](const Call& call) { return run_functional(writer, call); }, .elementwise = writer};
@@ -72,7 +74,8 @@ void Writers::elementwise(ElementwiseWriter writer, Coverage coverage) const {
                                         .elementwise = writer};
   for (const detail::ElementwiseOp& op : detail::elementwise_ops()) {
     const bool is_primitive = op.form == detail::Form::primitive;
-    if (!is_primitive && coverage != Coverage::all) continue;
+    if ((!is_primitive && coverage != Coverage::all) || (!only.empty() && std::ranges::count(only, op.fn) == 0))
+      continue;
     const detail::Implementation& kernel = op.in_place() ? in_place : functional;
     registry_.fill(op.name, SlotKind::real_kernel, backend_, kernel);
     if (!is_primitive && detail::formula::takes_complex(op.fn))

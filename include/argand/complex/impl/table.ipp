@@ -39,7 +39,7 @@ void add_complex_rules(Registry& registry) {
   register_complex(registry, prims::op::svdvals, svdvals_rule);
   register_complex(registry, prims::op::matrix_exp, matrix_exp_rule);
 
-  register_error(registry, {"prims::wrap_index", "prims::nonzero"},
+  register_error(registry, {"prims::wrap_index", "prims::nonzero", "prims::lu_permutation"},
                  "it works on positions and masks; compare it with 0 for a mask");
   register_error(registry,
                  {"prims::amax",

@@ -4,9 +4,6 @@
 
 namespace argand::detail {
 
-/// Whether a node can be part of a region.
-bool is_fusable(const Node& node);
-
 /// The buffers that are only copies of other memory, as flip, pad, roll and cat make them. A region can read
 /// through them: it runs once for each box of its shape that has one source.
 class Copies {

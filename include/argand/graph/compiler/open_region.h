@@ -5,6 +5,9 @@
 
 namespace argand::detail {
 
+/// Whether a node can be part of a region.
+bool is_fusable(const GraphData& graph, const Node& node);
+
 /// The real planes that a node reads and writes. Where it can fuse, all are in the shape of its result.
 struct Footprint {
   Footprint(const Node& node, bool fusable);

@@ -3,6 +3,7 @@
 
 #include "argand/dispatch/tuning.h"
 #include "argand/graph/compiler/copies.h"
+#include "argand/graph/compiler/open_region.h"
 
 namespace argand::detail {
 namespace {
@@ -93,12 +94,6 @@ std::vector<Dims> cuts_of(const Dims& shape, const Placement& load, const std::v
 
 }  // namespace
 
-bool is_fusable(const Node& node) {
-  if (node.is_copy()) return !(is_complex(node.args[1]) && node.result.to<Tensor>().dtype() == DType::bool_);
-  const ElementwiseOp* const row = node.elementwise();
-  return row && !(row_of(row->fn).has(Trait::divides) && ElementwisePlan(*row, node.args).can_throw());
-}
-
 Copies::Copies(const GraphData& graph)
     : graph_(graph),
       max_boxes_(static_cast<std::size_t>(backend::tuning_of(*graph.backend).region_boxes)),
@@ -118,7 +113,7 @@ Copies::Copies(const GraphData& graph)
       --writes_left[id];
       mixed[id] = mixed[id] || !is_piece || graph.buffers[id].kind != Buffer::Kind::temporary;
       computed[id] =
-          computed[id] || (!is_piece && is_fusable(node) && graph.buffers[id].kind == Buffer::Kind::temporary);
+          computed[id] || (!is_piece && is_fusable(graph, node) && graph.buffers[id].kind == Buffer::Kind::temporary);
     });
     if (!is_piece || node.result.to<Tensor>().numel() == 0) continue;
     const auto& destination = node.result.to<Tensor>();

@@ -18,7 +18,7 @@ class Fusion {
 
   void run() {
     for (Node& node : std::exchange(graph_.nodes, {})) {
-      if (is_fusable(node)) {
+      if (is_fusable(graph_, node)) {
         if (node.result.tensors()[0].numel() > 0) join(with_inputs_read_first(std::move(node)));
       } else {
         close_those_before(Footprint(node, false));

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "argand/backend/fuser.h"
 #include "argand/complex/formulas/recipe.h"
 #include "argand/core/scalar_origin.h"
 #include "argand/graph/compiler/open_region.h"
@@ -26,6 +27,23 @@ bool meets(const Tensor& a, const Tensor& b) {
 bool has_pair_kernel(DType plane) { return plane == DType::float32 || plane == DType::float64; }
 
 }  // namespace
+
+bool is_fusable(const GraphData& graph, const Node& node) {
+  if (!node.is_copy() && !node.elementwise()) return false;
+  const backend::Fuser& fuser = *backend::fuser_of(*graph.backend);
+  const Tensor& result = node.result.tensors()[0];
+  Fn fn = Fn::copy;
+  if (node.is_copy()) {
+    if (is_complex(node.args[1]) && result.dtype() == DType::bool_) return false;
+  } else {
+    const ElementwisePlan plan(*node.elementwise(), node.args);
+    fn = plan.fn;
+    if (plan.can_throw() || !fuser.fuses(fn, real_dtype(plan.compute))) return false;
+  }
+  bool fuses = fuser.fuses(fn, real_dtype(result.dtype()));
+  node.for_each_read([&](const Tensor& tensor) { fuses &= fuser.fuses(fn, real_dtype(tensor.dtype())); });
+  return fuses;
+}
 
 Footprint::Footprint(const Node& node, bool fusable) : fuses(fusable) {
   const auto add = [&](TensorList& list, const Tensor& tensor) {

@@ -86,7 +86,7 @@ class Simplifier {
       add(list.size());
       for (const int64_t entry : list) add(entry);
     };
-    add(reinterpret_cast<std::uintptr_t>(node.op));
+    add(static_cast<const void*>(node.op));
     for (const Value& arg : node.args) {
       add(arg.kind(), arg.tensors().size());
       if (arg.kind() == Value::Kind::string)

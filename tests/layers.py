@@ -1,42 +1,61 @@
-"""Checks that each file of the library includes only its own layer and those before it."""
+"""Holds the layers that docs/architecture.md lists: a file includes only its own and those before it.
+
+The headers include nothing of src/, and the upper layers know no backend's name, host address or op's name prefix.
+"""
 
 import re
 import sys
 from pathlib import Path
 
-LAYERS = [
-    "core",
-    "dispatch",
-    "prims",
-    "ops",
-    "decomp",
-    "complex",
-    "backend",
-    "graph",
-    "signal",
-    "io",
-    "jit",
-    "cpu",
-]
+TABLE = Path("docs/architecture.md").read_text().partition("## Layers")[2].partition("\n## ")[0]
+ROWS = [re.findall(r"`([\w/]+)/`", row) for row in re.findall(r"^\| (`.*?) \|", TABLE, re.MULTILINE)]
+RANKS = {folder: rank for rank, row in enumerate(ROWS) for folder in row}
+UPPER = ("decomp", "complex", "graph")
+WELDS = re.compile(r'"cpu"|intptr_t|\.address\(\)|starts_with\("\w+::')
+SYSTEM = re.compile(r"^#include <(\w+/)?\w+\.h>", re.MULTILINE)
 
 
-def rank(path: str) -> int:
-    """Files outside the folders, such as argand.h, may include anything."""
-    folder, _, rest = re.sub(r"^(include/argand|src|argand)/", "", path).partition("/")
-    return LAYERS.index(folder) if rest else len(LAYERS)
+def rank(path: str) -> int | None:
+    """That of the innermost folder listed. Files outside the folders, such as argand.h, may include anything."""
+    inside = Path(re.sub(r"^(include/argand|src|argand)/", "", path))
+    if len(inside.parts) == 1:
+        return len(ROWS)
+    return next((RANKS[str(folder)] for folder in inside.parents if str(folder) in RANKS), None)
+
+
+def faults_of(path: Path) -> list[str]:
+    own = rank(str(path))
+    if own is None:
+        return [f"{path} is in no layer"]
+    text = path.read_text()
+    faults = [
+        f"{path} includes {header}"
+        for header in re.findall(r'^#include "(\w+/.+)"', text, re.MULTILINE)
+        if (rank(header) or 0) > own or (path.parts[0] == "include" and not header.startswith("argand/"))
+    ]
+    if path.parts[0] == "include" and path.parts[2] in UPPER:
+        faults += [f"{path} has {found}" for found in WELDS.findall(text)]
+    if path.parts[0] == "include" and path.name != "system.h":
+        others = set(SYSTEM.findall(text)) - {"fmt/", "dlpack/", "sanitizer/"}
+        faults += [f"{path} includes a header of the operating system"] if others else []
+    return faults
 
 
 def main() -> int:
     files = [
         path for root in ("include", "src") for path in Path(root).rglob("*") if path.suffix in (".h", ".ipp", ".cpp")
     ]
-    faults = [
-        f"{path} includes {header}"
-        for path in files
-        for header in re.findall(r'^#include "(\w+/.+)"', path.read_text(), re.MULTILINE)
-        if rank(header) > rank(str(path)) or (path.parts[0] == "include" and not header.startswith("argand/"))
+    faults = [fault for path in files for fault in faults_of(path)]
+    faults += [
+        f"there is no {name}/"
+        for name in RANKS
+        if not any(Path(root, name).is_dir() for root in ("include/argand", "src"))
     ]
-    print(*faults, f"{len(faults)} includes in {len(files)} files go against the order {', '.join(LAYERS)}", sep="\n")
+    lines = {
+        root: sum(path.read_text().count("\n") for path in files if path.parts[0] == root)
+        for root in ("include", "src")
+    }
+    print(*faults, f"{len(faults)} faults in {len(files)} files; lines: {lines}", sep="\n")
     return 1 if faults or not files else 0
 
 

@@ -46,11 +46,12 @@ check_released() {
   ARGAND_CACHE_DIR=$build/kernels ctest --test-dir "$folder/on-today" --no-tests=error --output-on-failure -j "$jobs"
 }
 
-# Every public header compiles alone.
+# Every header and every file of bodies compiles alone, and all the bodies compile as one file.
 check_headers() {
   deps
-  find include -name '*.h' -print0 |
-    xargs -0 -n 1 -P "$jobs" "${CXX:-g++}" -std=c++20 -fsyntax-only -x c++ -Iinclude -I/usr/include/eigen3 -w
+  local compile=("${CXX:-g++}" -std=c++20 -fsyntax-only -x c++ -Iinclude -I/usr/include/eigen3 -w)
+  find include -name '*.ipp' -printf '#include "%P"\n' | sort | "${compile[@]}" -
+  find include -type f -print0 | xargs -0 -n 1 -P "$jobs" "${compile[@]}"
 }
 
 check_large() {

@@ -86,6 +86,77 @@ TEST_F(Rules, ErrorsAndHelpers) {
   EXPECT_EQ(promote_tensors({x.to(DType::float64), z})[0].dtype(), DType::complex128);
 }
 
+// A built-in op of a kind makes the very calls that an op of one's own does.
+TEST_F(Rules, BuiltInOpsGoThroughTheKindThatTheyName) {
+  struct Counter : Mode {
+    Value handle(const Call& call) override {
+      count += int{call.op.name() == name && !is_complex(call.args)};
+      return pass_on(call);
+    }
+    std::string name;
+    int count = 0;
+  };
+  const auto expect = [](const std::string& name, const std::vector<Value>& args, RuleKind kind, int real_calls) {
+    const BackendScope scope("reference");
+    EXPECT_EQ(default_registry().at(name).route(Backend::current(), true).rule_kind(), kind) << name;
+    Counter counter;
+    counter.name = name;
+    call(name, args);
+    EXPECT_EQ(counter.count, real_calls) << name;
+  };
+  expect("aten::neg", {z}, RuleKind::simple, 2);
+  expect("aten::add.Tensor", {z, w}, RuleKind::binary_linear, 2);
+  expect("aten::sub.Scalar", {z, 1i}, RuleKind::binary_linear, 2);
+  expect("aten::mul.Tensor", {z, w}, RuleKind::binary_nonlinear, 4);
+  expect("aten::mul.Tensor", {z, x}, RuleKind::binary_nonlinear, 2);
+  expect("prims::mul", {z, w}, RuleKind::binary_nonlinear, 4);
+  EXPECT_ERROR(TypeError, "a primitive needs one dtype", prims::mul(z, x));
+}
+
+TEST_F(Rules, KindsPromoteAndRoundAsTheKernelsDo) {
+  unsigned seed = 0;
+  for (const DType first : complex_dtypes) {
+    for (const DType second : all_dtypes) {
+      const Tensor a = mT(random_tensor({7, 3}, first, ++seed));
+      const Tensor b = random_tensor(seed % 2 == 0 ? Dims{} : Dims{7}, second, seed + 1000);
+      const auto results = [&] {
+        return TensorList{a + b,
+                          b - a,
+                          a * b,
+                          b * a,
+                          b * (0.1 + 0.3i),
+                          b + (0.1 + 0.3i),
+                          add(a, b, {0.3 - 0.7i}),
+                          sub(a, 0.1 + 0.9i, 0.3 - 0.7i),
+                          -a};
+      };
+      const TensorList want = results();
+      const BackendScope scope("reference");
+      const TensorList got = results();
+      for (std::size_t i = 0; i < want.size(); ++i) {
+        EXPECT_SAME(got[i], want[i]) << first << " with " << second << ", result " << i;
+        EXPECT_EQ(got[i].strides(), want[i].strides());
+      }
+    }
+  }
+}
+
+TEST_F(Rules, SolveAndInvertOverRealKernels) {
+  const BackendScope scope("reference");
+  EXPECT_EQ(prims::op::solve.entry().route(Backend::current(), true).kind, Route::Kind::complex_rule);
+  // The determinant is 4 + 4i - 6i, so by the adjugate the inverse is this over 4 - 2i.
+  const Tensor a = tensor({{1.0 + 1i, 2}, {3i, 4}}, DType::complex128);
+  EXPECT_CLOSE(linalg::inv(a), tensor({{4, -2}, {-3i, 1.0 + 1i}}, DType::complex128) / (4.0 - 2i), {8});
+  const Tensor both = stack({a, tensor({{1, 1i}, {1i, -1}}, DType::complex128)});
+  const auto [solution, info] = linalg::solve_ex(both, tensor({3.0 + 1i, 4.0 + 3i}));
+  EXPECT_CLOSE(solution[0], ones({2}, DType::complex128), {8});
+  EXPECT_TRUE(all(isnan(solution[1])).item<bool>());
+  EXPECT_SAME(info, tensor({0, 2}, DType::int32));
+  EXPECT_ERROR(LinAlgError, "linalg_inv: the matrix at batch index [1] is singular: pivot 2 is zero",
+               linalg::inv(both));
+  EXPECT_ERROR(LinAlgError, "the matrix contains NaN", linalg::inv(a * nan));
+}
+
 // The faults below are tried over 67 repeats, which meet the vector body and the tail, in every layout and backend.
 void each_way(const std::function<void(const std::function<Tensor(const detail::Literal&)>&)>& body) {
   for (const char* const backend : {"cpu", "reference"}) {

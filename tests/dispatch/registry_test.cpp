@@ -169,7 +169,7 @@ TEST(Backend, ReferenceHasOnlyPrimitivesAndOnlyFactorisationsAreComplex) {
     // A complex tensor makes a call complex, and such a call never takes a real kernel.
     EXPECT_NE(op.route(reference, true).kind, Route::Kind::real_kernel);
     if (op.route(reference, true).is_kernel()) {
-      EXPECT_THAT(op.name(), testing::ContainsRegex("svd|qr|lu|cholesky|eig|solve|inv"));
+      EXPECT_THAT(op.name(), testing::MatchesRegex("prims::(svd|qr|lu_factor|cholesky|eigh?|check)"));
     }
   }
 }
@@ -220,7 +220,7 @@ TEST(Explain, ShowsTheRouteAndTheRealCalls) {
   EXPECT_THAT(text, testing::StartsWith("aten::mul.Tensor(complex64[4], complex64[4]): cpu complex kernel\n"
                                         "without that kernel, its complex rule (binary-nonlinear) would call:\n"));
   EXPECT_EQ(std::count(text.begin(), text.end(), '\n'), 2 + 6);
-  EXPECT_THAT(text, HasSubstr("  prims::sub(float32[4], float32[4]): cpu real kernel\n"));
+  EXPECT_THAT(text, HasSubstr("  aten::sub.Tensor(float32[4], float32[4], 1): cpu real kernel\n"));
   EXPECT_THAT(explain("aten::lt", {z, z}), HasSubstr("complex rule (error)\nthrows: got complex input"));
 }
 

@@ -20,7 +20,7 @@ The last column says how the `cpu` backend serves complex input:
 
 | entry | meaning |
 | --- | --- |
-| kernel | A complex kernel. Other backends take the op's rule or decomposition. |
+| kernel | A complex kernel. Other backends take the op's rule or decomposition, if it has one. |
 | simple rule | The real op on each plane. |
 | binary-linear rule | re with re, and im with im. |
 | binary-nonlinear rule | Four real products, or two if one operand is real. |

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+#include "argand/dispatch/op.h"
+
+namespace argand::test {
+
+/// Seeded arguments for call number `call` of an op, sensible or not.
+std::vector<Value> random_arguments(const OpEntry& op, int call);
+
+/// The calls to make of each op: ARGAND_TEST_CALLS, or else `usual`.
+int calls_per_op(int usual);
+
+std::string describe_call(const OpEntry& op, const std::vector<Value>& args);
+
+}  // namespace argand::test

@@ -124,9 +124,30 @@ const Backend& outside() {
   return made;
 }
 
+// The first call of an op that random arguments seldom suit is a fixed one.
+std::vector<Value> arguments_for(const OpEntry& op, int call) {
+  if (call > 0) return random_arguments(op, call);
+  const auto z = [](const Dims& shape) { return random_tensor(shape, DType::complex128); };
+  const Tensor volume = z({1, 2, 3, 4, 3});
+  const Tensor weight = z({2, 2, 2, 2, 2});
+  const Dims one{1, 1, 1};
+  const Dims none{0, 0, 0};
+  const std::map<std::string, std::vector<Value>> fixed{
+      {"aten::col2im", {z({4, 4}), Dims{3, 3}, Dims{2, 2}, Dims{1, 1}, Dims{0, 0}, Dims{1, 1}}},
+      {"aten::conv3d", {volume, weight}},
+      {"aten::conv3d.padding", {volume, weight}},
+      {"aten::conv_transpose3d.input", {volume, weight}},
+      {"aten::convolution", {volume, weight, Value(), one, none, one, false, none, 1}},
+      {"aten::linalg_cond.p_str", {z({3, 3}), "fro"}},
+      {"aten::linalg_lu_solve", {z({3, 3}), tensor({2, 3, 3}, DType::int32), z({3, 2})}},
+      {"aten::linalg_norm.ord_str", {z({3, 2}), "nuc"}},
+      {"prims::qr", {z({3, 2}), "reduced"}}};
+  return fixed.contains(op.name()) ? op.schema().bind(fixed.at(op.name()), {}) : random_arguments(op, call);
+}
+
 // The results, or the type of the error.
 Value outcome_on(const Backend& backend, const OpEntry& op, int call) {
-  const std::vector<Value> args = random_arguments(op, call);
+  const std::vector<Value> args = arguments_for(op, call);
   const BackendScope scope(backend);
   manual_seed(1);
   try {
@@ -146,7 +167,7 @@ TEST(OutsideBackend, RunsEveryOp) {
     for (int call = 0; call < calls_per_op(6) || (!ran && call < 3000); ++call) {
       const Value on_cpu = outcome_on(Backend::host(), op, call);
       if (call >= calls_per_op(6) && on_cpu.kind() == Value::Kind::string) continue;
-      SCOPED_TRACE(describe_call(op, random_arguments(op, call)));
+      SCOPED_TRACE(describe_call(op, arguments_for(op, call)));
       const Value got = outcome_on(outside(), op, call);
       ran |= got.kind() != Value::Kind::string;
       // The CPU's complex kernels may round in another way, so the values are compared with the rules' own.

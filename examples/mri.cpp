@@ -1,11 +1,14 @@
-// Reconstructs an MRI image from the k-space of several coils: mri [KSPACE.npy [IMAGE.png]]
+// Reconstructs an MRI image from the k-space of several coils: mri [--device NAME] [KSPACE.npy [IMAGE.png]]
 // Without a file it scans a phantom, and checks that the image is that phantom.
 
 #include <argand/argand.h>
 
+#include <algorithm>
 #include <chrono>
 #include <iostream>
 #include <numbers>
+#include <string>
+#include <vector>
 
 #include "support/png.h"
 
@@ -47,24 +50,37 @@ ag::Tensor scan(const ag::Tensor& points, const ag::Tensor& object) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const ag::Tensor points = grid(256);
-  const ag::Tensor object = phantom(points);
-  const ag::Tensor kspace = argc > 1 ? ag::load(argv[1]) : scan(points, object);
+  std::vector<std::string> words(argv + 1, argv + argc);
+  ag::Device device;
+  if (const auto flag = std::ranges::find(words, "--device"); flag != words.end()) {
+    if (flag + 1 == words.end()) throw ag::ValueError("--device needs a name, such as gpu, cuda or opencl");
+    device = ag::Device(flag[1]);
+    words.erase(flag, flag + 2);
+  }
+  const ag::DeviceScope scope(device);
+  const ag::Tensor object = words.empty() ? phantom(grid(256)) : ag::Tensor();
+  const ag::Tensor kspace = words.empty() ? scan(grid(256), object) : ag::load(words[0]).to(device);
   if (kspace.dim() != 3)
     throw ag::ShapeError("k-space has shape " + to_string(kspace.shape()) + ", but must be [coils, rows, columns]");
 
+  const auto reconstruct = [&] {
+    ag::Tensor result = root_sum_of_squares(centred(ag::fft::ifft2, kspace));
+    device.synchronize();
+    return result;
+  };
+  reconstruct();  // The first run makes plans and builds kernels.
   const auto start = std::chrono::steady_clock::now();
-  const ag::Tensor image = root_sum_of_squares(centred(ag::fft::ifft2, kspace));
+  const ag::Tensor image = reconstruct();
   const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
 
-  const std::string path = argc > 2 ? argv[2] : "mri.png";
+  const std::string path = words.size() > 1 ? words[1] : "mri.png";
   example::write_png(path, image / ag::amax(image));
   const auto peak = ag::argmax(image).item<int64_t>();
   const int64_t columns = image.size(1);
-  std::cout << ag::build_info() << "\nreconstructed " << kspace.shape() << " in " << time.count() << " ms and wrote "
-            << path << "\nmaximum " << ag::amax(image).item<double>() << " at "
+  std::cout << ag::build_info() << "\nreconstructed " << kspace.shape() << " on " << image.device() << " in "
+            << time.count() << " ms and wrote " << path << "\nmaximum " << ag::amax(image).item<double>() << " at "
             << ag::Dims{peak / columns, peak % columns} << ", mean " << ag::mean(image).item<double>() << '\n';
-  if (argc > 1) return 0;
+  if (!words.empty()) return 0;
   const auto error = ag::amax(ag::abs(image - object)).item<double>();
   std::cout << "largest difference from the phantom: " << error << '\n';
   return error < 1e-4 ? 0 : 1;

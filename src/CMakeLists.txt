@@ -16,6 +16,17 @@ foreach(layer IN LISTS layers)
   list(PREPEND sources ${layer_folder}/${layer}.cpp)
 endforeach()
 
+# The functions that GPU kernels call are built into the library as text.
+file(GLOB_RECURSE kernel_functions CONFIGURE_DEPENDS *.cl)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernel_functions})
+set(literals "")
+foreach(path IN LISTS kernel_functions)
+  file(READ ${path} text)
+  string(APPEND literals "R\"cl(${text})cl\",\n")
+endforeach()
+file(CONFIGURE OUTPUT kernel_functions.inc CONTENT "@literals@" @ONLY)
+set_source_files_properties(gpu/source/library.cpp PROPERTIES INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+
 set(isas portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND isas ${ARGAND_ISAS})

@@ -4,6 +4,7 @@
 #include "argand/decomp/table.h"
 #include "argand/prims/table.h"
 #include "cpu/kernels.h"
+#include "gpu/kernels.h"
 
 namespace argand {
 
@@ -14,6 +15,7 @@ Registry& default_registry() {
     detail::add_decompositions(*filled);
     detail::add_complex_rules(*filled);
     cpu::add_kernels(*filled);
+    gpu::add_runtimes();
     return filled.release();
   }();
   return *registry;

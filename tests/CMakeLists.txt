@@ -22,13 +22,21 @@ add_test(NAME ops_page_is_current COMMAND argand_ops_page --check ${PROJECT_SOUR
 
 add_test(NAME layers COMMAND ${Python3_EXECUTABLE} tests/layers.py WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
+function(argand_add_samples output)
+  add_custom_command(OUTPUT ${output} DEPENDS docs/samples.py ${ARGN} VERBATIM
+                     COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/docs/samples.py ${output} ${ARGN})
+  # Samples name results that they do not go on to use.
+  set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/${output} PROPERTIES COMPILE_OPTIONS "-Wno-unused;-Wno-shadow")
+endfunction()
+
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
-add_custom_command(OUTPUT manual_test.cpp DEPENDS docs/samples.py ${pages} VERBATIM
-                   COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/docs/samples.py manual_test.cpp ${pages})
-# Samples name results that they do not go on to use.
-set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/manual_test.cpp PROPERTIES COMPILE_OPTIONS "-Wno-unused;-Wno-shadow")
+list(FILTER pages EXCLUDE REGEX "/devices\\.md$")
+argand_add_samples(manual_test.cpp ${pages})
+argand_add_samples(devices_manual_test.cpp ${PROJECT_SOURCE_DIR}/docs/devices.md)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/*.cpp)
+list(REMOVE_ITEM test_sources ${gpu_sources})
 argand_test_program(argand_tests ${test_sources} ${CMAKE_CURRENT_BINARY_DIR}/manual_test.cpp)
 target_link_libraries(argand_tests PRIVATE GTest::gmock GTest::gtest Eigen3::Eigen dlpack::dlpack)
 target_precompile_headers(argand_tests PRIVATE support/harness.h)
@@ -38,5 +46,33 @@ foreach(isa portable avx2 avx512)
   add_test(NAME unit_${isa} COMMAND argand_tests --gtest_brief=1)
   set_tests_properties(unit_${isa} PROPERTIES ENVIRONMENT "ARGAND_ISA=${isa};ARGAND_CACHE_DIR=${PROJECT_BINARY_DIR}/kernels")
 endforeach()
+
+argand_test_program(argand_gpu_tests ${gpu_sources} ${CMAKE_CURRENT_BINARY_DIR}/devices_manual_test.cpp complex/accuracy_test.cpp
+                    support/harness.cpp support/layouts.cpp support/meta_check.cpp support/samples.cpp)
+target_include_directories(argand_gpu_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(argand_gpu_tests PRIVATE GTest::gmock GTest::gtest)
+target_precompile_headers(argand_gpu_tests PRIVATE support/harness.h)
+find_path(ARGAND_CUDA_INCLUDE nvrtc.h HINTS ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES include)
+if(ARGAND_CUDA_INCLUDE)
+  target_include_directories(argand_gpu_tests SYSTEM PRIVATE ${ARGAND_CUDA_INCLUDE})
+endif()
+# PoCL would otherwise build each kernel again at its first launch.
+set(gpu_settings ARGAND_CACHE_DIR=${PROJECT_BINARY_DIR}/kernels POCL_WORK_GROUP_SPECIALIZATION=0)
+add_test(NAME gpu_accuracy COMMAND argand_gpu_tests --gtest_brief=1 --gtest_filter=Accuracy.*:DeviceFft.*)
+add_test(NAME gpu_rest COMMAND argand_gpu_tests --gtest_brief=1 --gtest_filter=-Accuracy.*:DeviceFft.*)
+set_tests_properties(gpu_accuracy gpu_rest PROPERTIES ENVIRONMENT "${gpu_settings}" SKIP_RETURN_CODE 77 COST 1000)
+
+# A machine without drivers: the loader is shown no OpenCL vendor, and the toolkit's stub in the place of CUDA.
+add_test(NAME no_opencl_driver COMMAND argand_replay --device opencl)
+set_tests_properties(no_opencl_driver PROPERTIES ENVIRONMENT OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/no-vendors
+                     PASS_REGULAR_EXPRESSION "there is no device 'opencl'.*install your GPU's OpenCL driver")
+find_library(ARGAND_CUDA_STUB cuda HINTS ${ARGAND_CUDA_INCLUDE}/../lib64/stubs NO_DEFAULT_PATH)
+if(ARGAND_CUDA_STUB)
+  file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/stub)
+  file(CREATE_LINK ${ARGAND_CUDA_STUB} ${CMAKE_CURRENT_BINARY_DIR}/stub/libcuda.so.1 SYMBOLIC)
+  add_test(NAME no_cuda_driver COMMAND argand_replay --device cuda)
+  set_tests_properties(no_cuda_driver PROPERTIES ENVIRONMENT LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/stub
+                       PASS_REGULAR_EXPRESSION "there is no device 'cuda'.*install NVIDIA's driver")
+endif()
 
 add_subdirectory(package)

@@ -1,19 +1,22 @@
 #!/usr/bin/env bash
 # conformance.sh CASES RUNNER: runs the checker of the folder CASES on argand_replay, in each setting.
 set -euo pipefail
-export cases=$1 runner=$2
+export cases=$1 runner=$2 POCL_WORK_GROUP_SPECIALIZATION=0
 
 # Prints the checker's last lines, or all of them if it fails.
 run() {
-  local output status=0
-  output=$(python3 -B "$cases/check.py" --runner "ARGAND_ISA=$1 ${runner@Q} ${*:2}" 2>&1) || status=1
+  local output status=0 suites=()
+  # A device has no products or factorisations, and PoCL takes a second to build a kernel.
+  [[ $2 != --device ]] || suites=(--timeout 120 accuracy fft)
+  output=$(python3 -B "$cases/check.py" --runner "ARGAND_ISA=$1 ${runner@Q} ${*:2}" "${suites[@]}" 2>&1) || status=1
   ((status)) || output=$(tail -n 1 <<<"$output")
   printf 'ARGAND_ISA=%s: %s\n' "$*" "$output"
   return "$status"
 }
 export -f run
 
-xargs -L 1 -P "$(getconf _NPROCESSORS_ONLN)" bash -c 'run "$@"' run <<'END'
+xargs -L 1 -P "$(getconf _NPROCESSORS_ONLN)" bash -c 'run "$@"' run <<END
+avx512 --device ${ARGAND_TEST_DEVICE:-opencl}
 avx512 --compiled
 avx512 --backend reference
 avx512 --layout planar --check-meta

@@ -22,6 +22,7 @@ inline void write_png(const std::string& path, const argand::Tensor& image) {
     return big_endian(typed.size() - 4) + typed + big_endian(checksum);
   };
   // Each row starts with a byte that says it is not filtered.
+  const argand::DeviceScope host{argand::Device()};
   const argand::Tensor rows = argand::zeros({image.size(0), 1 + image.numel() / image.size(0)}, argand::DType::uint8);
   rows[{argand::ellipsis, argand::Slice(1, {})}] =
       reshape(round(minimum(maximum(image, 0), 1) * 255), {image.size(0), -1});

@@ -62,8 +62,8 @@ void write_elements(Sink& sink, const Tensor& tensor, DType dtype, bool big_endi
       write_elements(sink, rows == 1 ? tensor[row] : slice(tensor, 0, row, row + rows), dtype, big_endian);
     return;
   }
-  const Tensor packed =
-      is_complex(dtype) ? as_interleaved(reshape(tensor.to(dtype), {tensor.numel()})) : contiguous(tensor.to(dtype));
+  const Tensor values = tensor.to(Device()).to(dtype);
+  const Tensor packed = is_complex(dtype) ? as_interleaved(reshape(values, {tensor.numel()})) : contiguous(values);
   detail::check_has_data(packed, "saving");  // Under a MetaScope, converting gave no elements.
   const std::byte* const data = detail::plane_data(packed);
   const int64_t bytes = packed.numel() * element_size(dtype);

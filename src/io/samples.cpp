@@ -93,7 +93,7 @@ void SampleType::write(Sink& sink, const Tensor& samples) const {
       real_dtype(samples.dtype()) == DType::float64 && is_integer(part_.dtype) ? DType::float64 : exact_dtype();
   const int64_t rows = samples.dim() == 1 ? piece : detail::ceil_div(piece, samples.size(1));
   for (int64_t row = 0; row < samples.size(0); row += rows) {
-    const Tensor some = reshape(slice(samples, 0, row, row + rows), {-1});
+    const Tensor some = reshape(slice(samples, 0, row, row + rows).to(Device()), {-1});
     const Tensor values = is_complex_ ? view_as_real(some.to(complex_dtype(wide))) : some.to(wide);
     const Tensor stored = is_integer(part_.dtype) ? quantize(values) : values;
     write_elements(sink, stored, part_.dtype, part_.big_endian);

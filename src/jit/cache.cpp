@@ -16,7 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int64_t size_limit = int64_t{1} << 26;
 constexpr std::string_view entry_extension = ".argand-kernels";
 constexpr std::string_view workspace_prefix = "argand-build-";
 constexpr const char* advice = "set ARGAND_CACHE_DIR to a folder of your own";
@@ -74,26 +73,30 @@ Cache::Cache() : folder_(chosen_folder()) {
 
 fs::path Cache::entry_of(const std::string& key) const { return folder_ / hash_of(key).append(entry_extension); }
 
-bool Cache::fetch(const std::string& key, const fs::path& object) const {
-  const std::string entry = read_file(entry_of(key), size_limit);
+std::optional<std::string> Cache::fetch(const std::string& key) const {
+  const std::string entry = read_file(entry_of(key), cache_limit);
   const std::string_view content =
       std::string_view(entry).substr(0, entry.size() - std::min(entry.size(), hash_of("").size()));
-  if (!content.ends_with(key) || !entry.ends_with(hash_of(content))) return false;
-  write_file(object, entry.substr(0, content.size() - key.size()));
+  if (!content.ends_with(key) || !entry.ends_with(hash_of(content))) return {};
   std::error_code ignored;
   fs::last_write_time(entry_of(key), fs::file_time_type::clock::now(), ignored);
-  return true;
+  return entry.substr(0, content.size() - key.size());
 }
 
-void Cache::publish(const std::string& key, const fs::path& object) const try {
-  const std::string content = read_file(object, size_limit) + key;
-  const fs::path draft = object.parent_path() / "entry";
+void Cache::publish(const std::string& key, const std::string& binary) const {
+  const std::string content = binary + key;
+  const Workspace workspace(*this);
+  const fs::path draft = workspace.path() / "entry";
   write_file(draft, content + hash_of(content));
   fs::permissions(draft, fs::perms::owner_read | fs::perms::owner_write);
   fs::rename(draft, entry_of(key));
   evict();
+}
+
+void publish_if_possible(const std::string& key, const std::string& binary) try {
+  Cache().publish(key, binary);
 } catch (const std::runtime_error&) {
-  return;  // The code is loaded already, so a full disk or a racing process costs only a later compilation.
+  return;
 }
 
 // Removes the entries that were used longest ago, and the workspaces of processes that died.
@@ -112,7 +115,7 @@ void Cache::evict() const {
   std::ranges::sort(entries, std::greater());
   int64_t total = 0;
   for (const auto& [used, size, path] : entries) {
-    if ((total += size) > size_limit) fs::remove(path);
+    if ((total += size) > cache_limit) fs::remove(path);
   }
 }
 

@@ -1,12 +1,16 @@
 #pragma once
 
-// The kernel cache. An entry is a shared object, its whole key and a checksum of both. Failures throw.
+// The kernel cache. An entry is a binary, its whole key and a checksum of both. Failures throw.
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 
 namespace argand::jit {
+
+/// The bytes of all entries together.
+inline constexpr std::int64_t cache_limit = std::int64_t{1} << 26;
 
 /// The value of an environment variable; empty if it is not set.
 std::string setting(const char* name);
@@ -20,10 +24,10 @@ class Cache {
   Cache();
 
   const std::filesystem::path& folder() const { return folder_; }
-  /// Writes the object that is stored for `key` to `object`. False if there is none, or it is damaged.
-  bool fetch(const std::string& key, const std::filesystem::path& object) const;
-  /// Stores an object of a `Workspace` in one step, and makes room for it. A failure only loses the entry.
-  void publish(const std::string& key, const std::filesystem::path& object) const;
+  /// The binary that is stored for `key`, unless there is none or it is damaged.
+  std::optional<std::string> fetch(const std::string& key) const;
+  /// Stores a binary in one step, and makes room for it.
+  void publish(const std::string& key, const std::string& binary) const;
 
  private:
   std::filesystem::path entry_of(const std::string& key) const;
@@ -31,6 +35,9 @@ class Cache {
 
   std::filesystem::path folder_;
 };
+
+/// For code that is loaded already, so that a full disk or a racing process costs only a later compilation.
+void publish_if_possible(const std::string& key, const std::string& binary);
 
 /// A fresh folder in the cache, removed at the end of the scope.
 class Workspace {

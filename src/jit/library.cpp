@@ -30,12 +30,12 @@ Outcome load_or_build(const std::string& source, const std::vector<std::string>&
   // What is loaded is a copy that has no name for long, so nothing that happens to the entry can reach running code.
   const Workspace workspace(cache);
   const std::filesystem::path object = workspace.path() / "kernels.so";
-  const bool from_cache = cache.fetch(key, object);
-  if (!from_cache) compiler.build(source, flags, object);
+  const std::optional<std::string> cached = cache.fetch(key);
+  cached ? write_file(object, *cached) : compiler.build(source, flags, object);
   auto library = std::make_shared<const Library>(object);
   library->find("kernel0");
-  if (!from_cache) cache.publish(key, object);
-  return {std::move(library), from_cache, ""};
+  if (!cached) publish_if_possible(key, read_file(object, cache_limit));
+  return {std::move(library), cached.has_value(), ""};
 } catch (const std::runtime_error& error) {
   return {nullptr, false, error.what()};
 }

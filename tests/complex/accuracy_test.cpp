@@ -41,9 +41,9 @@ void check_bound(const Bound& bound, DType dtype) {
   const bool single = real_dtype(dtype) == DType::float32;
   const Tensor a = hard_samples(count, dtype, 1, !is_complex(dtype));
   const Tensor b = hard_samples(count, dtype, 2, !is_complex(dtype));
-  std::vector<Value> args{a, bound.number ? Value(*bound.number) : b};
+  std::vector<Value> args{a.to(device()), bound.number ? Value(*bound.number) : b.to(device())};
   if (bound.operands == 1 && !bound.number) args.pop_back();
-  const Array got(call("aten::" + bound.name, args).to<Tensor>());
+  const Array got(call("aten::" + bound.name, args).to<Tensor>().to(Device()));
   const Array x(a);
   const Array y(b);
   Long worst = 0;
@@ -62,9 +62,10 @@ void check_bound(const Bound& bound, DType dtype) {
     if (both > worst) std::tie(worst, where) = std::pair(both, i);
   }
   if (requested_samples) std::cout << bound.name << ' ' << dtype << ' ' << worst << '\n';
-  EXPECT_LE(worst, bound.ulps) << bound.name << ' ' << dtype << std::setprecision(17) << " at " << x.values[where]
-                               << ' ' << y.values[where] << ": got " << got.values[where] << ", want "
-                               << bound.exact(x.values[where], y.values[where]);
+  const bool is_devices_own = dtype == DType::float64 && !device().is_host() && bound.ulps > 0;
+  EXPECT_LE(worst, is_devices_own ? 4 : bound.ulps)
+      << bound.name << ' ' << dtype << std::setprecision(17) << " at " << x.values[where] << ' ' << y.values[where]
+      << ": got " << got.values[where] << ", want " << bound.exact(x.values[where], y.values[where]);
 }
 
 TEST(Accuracy, RealFunctions) {
@@ -236,7 +237,7 @@ TEST(Accuracy, SpecialValuesAndBranchCuts) {
       {"tan", std::tan},   {"sinh", std::sinh}, {"cosh", std::cosh},   {"tanh", std::tanh},   {"asin", std::asin},
       {"acos", std::acos}, {"atan", std::atan}, {"asinh", std::asinh}, {"acosh", std::acosh}, {"atanh", std::atanh}};
   for (const auto& [name, exact] : functions) {
-    const auto results = call("aten::" + name, {tensor(grid)}).to<Tensor>().to_vector<Complex>();
+    const auto results = call("aten::" + name, {tensor(grid).to(device())}).to<Tensor>().to_vector<Complex>();
     for (std::size_t i = 0; i < grid.size(); ++i) {
       const Complex z = grid[i];
       const Complex want = exact(z);

@@ -14,11 +14,13 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr const char* usage =
-    "usage: argand_replay [--layout planar|interleaved|strided] [--backend NAME] [--check-meta] [--compiled]";
+    "usage: argand_replay [--layout planar|interleaved|strided] [--backend NAME] [--device NAME] "
+    "[--check-meta] [--compiled]";
 
 struct Options {
   Layout layout = Layout::planar;
   std::string backend = "cpu";
+  Device device;
   bool check_meta = false;
   bool compiled = false;
 };
@@ -37,6 +39,8 @@ Options parse_options(const std::vector<std::string>& words) {
       ++i;
     } else if (words[i] == "--backend" && !next.empty()) {
       options.backend = Backend::get(words[++i]).name();
+    } else if (words[i] == "--device" && !next.empty()) {
+      options.device = Device(words[++i]);
     } else {
       throw ValueError("cannot use the argument '" + words[i] + "'\n" + usage);
     }
@@ -58,6 +62,7 @@ Json answer(const Json& request, const Options& options) {
   const OpEntry* const op = default_registry().find(name);
   if (!op) return failure("no op " + name, "unknown_op");
   const Layout layout = request.value("pinned", false) ? Layout::planar : options.layout;
+  const DeviceScope device(options.device);
   std::vector<Value> args;
   std::vector<Keyword> kwargs;
   for (const Json& arg : request.at("args")) args.push_back(from_json(arg, layout));

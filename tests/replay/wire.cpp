@@ -40,12 +40,16 @@ Json write_plane(const Tensor& plane) {
   return numbers;
 }
 
-Tensor read_tensor(const Json& json, Layout layout) {
+Tensor read_values(const Json& json) {
+  const DeviceScope host{Device()};
   const DType dtype = dtype_from_string(json.at("dtype").get<std::string>());
   const Dims shape = json.at("shape").get<std::vector<int64_t>>();
   const Tensor re = read_plane(json.at("re"), shape, real_dtype(dtype));
-  return with_layout(is_complex(dtype) ? ComplexTensor(re, read_plane(json.at("im"), shape, real_dtype(dtype))) : re,
-                     layout);
+  return is_complex(dtype) ? ComplexTensor(re, read_plane(json.at("im"), shape, real_dtype(dtype))) : re;
+}
+
+Tensor read_tensor(const Json& json, Layout layout) {
+  return with_layout(read_values(json).to(DeviceScope::current()), layout);
 }
 
 Json write_tensor(const Tensor& tensor) {

@@ -97,6 +97,9 @@ testing::AssertionResult throws(const std::function<void()>& action, const std::
       action, [](const Error& error) { return dynamic_cast<const E*>(&error) != nullptr; }, text);
 }
 
+/// Where the accuracy tests compute. Each test program defines it.
+const Device& device();
+
 /// Sets the thread count until the end of the scope.
 class ThreadCount {
  public:

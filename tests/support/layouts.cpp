@@ -5,6 +5,7 @@
 namespace argand::test {
 
 Tensor with_layout(const Tensor& tensor, Layout layout) {
+  const DeviceScope scope(tensor.device());
   if (layout != Layout::strided) {
     const Tensor planar = copy_(empty(tensor.shape(), tensor.dtype()), tensor);
     return layout == Layout::interleaved && tensor.is_complex() ? as_interleaved(planar) : planar;

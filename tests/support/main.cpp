@@ -40,6 +40,12 @@ class EveryRuleIsTested final : public testing::Environment {
 };
 
 }  // namespace
+
+const Device& device() {
+  static const Device host;
+  return host;
+}
+
 }  // namespace argand::test
 
 int main(int argc, char** argv) {

@@ -2,6 +2,8 @@
 
 // A fused region: straight-line code on real planes, for any shape and layout.
 
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "argand/core/dtype.h"
@@ -32,6 +34,9 @@ struct Region {
   std::vector<int> uniforms;  ///< Values that are the same for every element, and are read once per run.
   std::vector<Instruction> code;
   std::vector<Port> stores;
+  std::vector<std::pair<int, double>> constants = {};  ///< Values and their numbers. Only `to_primitives` makes any.
+  /// For each uniform, the dtype of the 0-d tensor that it is read from, or none for a number.
+  std::vector<std::optional<DType>> uniform_tensors = {};
   bool in_place = false;  ///< Some store is to the very elements of a load.
 
   DType type_of(int value) const { return types[static_cast<std::size_t>(value)]; }
@@ -43,5 +48,8 @@ struct Region {
     return instruction.fn == Fn::copy && type_of(instruction.inputs[0]) != type_of(instruction.outputs[0]);
   }
 };
+
+/// The same computation in which each instruction is a real primitive, or a copy of one value.
+Region to_primitives(const Region& region);
 
 }  // namespace argand::backend

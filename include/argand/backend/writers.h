@@ -22,6 +22,9 @@ using detail::plane_data;
 /// A result has any strides, and any dtype of the plan's kind. It is exactly an operand, or apart from all of them.
 using ElementwiseWriter = void (*)(const ElementwisePlan& plan, std::span<const Tensor> results);
 
+/// The operands of a plan that its function takes as complex, as bits. The real ones among them get zeros for im.
+unsigned complex_operands_of(const ElementwisePlan& plan);
+
 enum class Coverage : std::uint8_t {
   primitives,  ///< The real `prims::` ops: the operands are tensors of one shape and one dtype.
   all,         ///< Every op of the table, real and complex. An operand may be a number.

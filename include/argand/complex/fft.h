@@ -64,7 +64,8 @@ inline Tensor fft_c2r_rule(const Tensor& self, const Dims& dim, int64_t n) {
   if (result.numel() == 0) return empty(result.shape(), result.dtype());
   const Tensor others = prims::fft_c2c(self.to(compute_dtype(self.dtype())), {dim.slice(0, dim.size() - 1), false});
   const Tensor half = transpose(others, dim.back(), -1);
-  const Tensor is_own_image = eq(remainder(arange(half.size(-1)) * 2, n), 0);
+  const Tensor entries = arange(half.size(-1));
+  const Tensor is_own_image = logical_or(eq(entries, 0), eq(entries * 2, n));
   const Tensor weighted = where(is_own_image, real(half), half * 2);
   const Tensor whole = prims::fft_c2c(resized_along(weighted, -1, n), {-1, false});
   return copy(empty(result.shape(), result.dtype()), transpose(real(whole), dim.back(), -1));

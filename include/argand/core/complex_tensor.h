@@ -10,7 +10,7 @@ class ComplexTensor : public Tensor {
   ComplexTensor() = default;
   /// Throws TypeError unless `tensor` is complex.
   ComplexTensor(Tensor tensor);
-  /// Shares two planes of one shape and one dtype (float16, float32 or float64). If their strides
+  /// Shares two planes of one shape, one device and one dtype (float16, float32 or float64). If their strides
   /// differ it copies both, so that a write never lands in only one of them.
   ComplexTensor(const Tensor& re, const Tensor& im);
   ComplexTensor(const ComplexTensor&) = default;

@@ -57,6 +57,11 @@ struct LinAlgError : Error {
 struct IoError : Error {
   using Error::Error;
 };
+/// A device that is not there, has no memory left, or cannot do what was asked.
+struct DeviceError : Error {
+  using Error::Error;
+};
+
 /// A call that needs the elements of a meta tensor, which has none.
 struct NoDataError : ValueError {
   using ValueError::ValueError;

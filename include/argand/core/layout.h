@@ -7,7 +7,8 @@
 
 namespace argand {
 
-/// A tensor with no elements behind it. Ops on it give the dtype, shape and strides of their result.
+/// A tensor with no elements behind it. Ops on it give the dtype, shape and strides of their result. Its device is
+/// that of the `DeviceScope`.
 Tensor meta_tensor(const Dims& shape, DType dtype = DType::float32);
 /// A meta tensor laid out exactly as `tensor` is.
 Tensor to_meta(const Tensor& tensor);
@@ -15,9 +16,9 @@ Tensor to_meta(const Tensor& tensor);
 namespace detail {
 
 /// A new planar tensor with uninitialised elements, or with none if `meta`. Strides must not be negative.
-Tensor make_tensor(const Dims& shape, const Dims& strides, DType dtype, bool meta);
+Tensor make_tensor(const Dims& shape, const Dims& strides, DType dtype, bool meta, Device device = {});
 /// The same, row-major.
-Tensor make_tensor(const Dims& shape, DType dtype, bool meta = false);
+Tensor make_tensor(const Dims& shape, DType dtype, bool meta = false, Device device = {});
 /// A tensor on given planes; `im` is ignored for a real dtype. The caller vouches for the bounds.
 Tensor make_tensor(const Dims& shape, const Dims& strides, DType dtype, const Plane& re, const Plane& im);
 /// Another window on the planes of `base`, starting `shift` elements further on. The caller vouches for the bounds.
@@ -63,7 +64,10 @@ void check_writable(const Tensor& tensor);
 /// elements".
 void check_has_data(const Tensor& tensor, const char* purpose);
 
-/// Reads the element `offset` real elements from the first.
+/// The same, and ValueError for a tensor on a device.
+void check_on_host(const Tensor& tensor, const char* purpose);
+
+/// Reads the element `offset` real elements from the first. On a device it waits for the queue.
 Scalar read_element(const Tensor& tensor, int64_t offset);
 /// Stores the real number `value` as one element of the real `dtype`.
 void write_element(void* destination, DType dtype, const Scalar& value);

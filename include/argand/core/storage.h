@@ -76,13 +76,13 @@ struct Storage {
   int64_t bytes = 0;
   bool is_meta = false;
   bool read_only = false;
-  bool cached = false;  // The memory goes back to the block cache.
+  bool cached = false;  // The memory goes back to the block cache, or to its device.
   Owner owner;
 
   /// Uninitialised memory, aligned to a cache line.
-  static Ref<Storage> allocate(int64_t bytes);
+  static Ref<Storage> allocate(int64_t bytes, const backend::Driver* device = nullptr);
   /// A size with no memory behind it.
-  static Ref<Storage> meta(int64_t bytes);
+  static Ref<Storage> meta(int64_t bytes, const backend::Driver* device);
   /// Other people's memory. `owner` is destroyed with the storage, or at once if this throws.
   static Ref<Storage> borrow(Location start, int64_t bytes, bool read_only, Owner owner);
   static void release(Storage* storage) noexcept;

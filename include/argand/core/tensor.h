@@ -3,6 +3,7 @@
 #include <initializer_list>
 #include <vector>
 
+#include "argand/core/device.h"
 #include "argand/core/dims.h"
 #include "argand/core/element.h"
 #include "argand/core/index.h"
@@ -78,11 +79,14 @@ class Tensor {
   /// Whether this has a dtype, shape and strides but no elements.
   bool is_meta() const { return impl().is_meta; }
   bool is_read_only() const;
+  Device device() const { return Device::of(impl().planes[0].storage->start.device); }
   /// Whether both handles name one tensor.
   bool is_same(const Tensor& other) const { return impl_.get() == other.impl_.get(); }
 
   /// This tensor if it has the dtype already, and otherwise a converted copy.
   Tensor to(DType dtype) const;
+  /// This tensor if it is on the device already, and otherwise a planar copy there.
+  Tensor to(const Device& device) const;
 
   /// The only element.
   template <class T = Scalar>
@@ -107,8 +111,8 @@ class Tensor {
     }
   }
 
-  /// The elements as a row-major array of `T`. Throws if memory is laid out in any other way, or if the
-  /// tensor is read-only and `T` is not const.
+  /// The elements as a row-major array of `T`. Throws if memory is laid out in any other way, is on a device, or
+  /// is read-only and `T` is not const.
   template <class T>
   requires Element<std::remove_const_t<T>> T* data() const {
     return static_cast<T*>(checked_data(dtype_of<std::remove_const_t<T>>, !std::is_const_v<T>));

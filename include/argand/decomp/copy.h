@@ -55,7 +55,7 @@ inline void add_copy_decompositions(const Decomposer& decompose) {
     ARGAND_CHECK(self.numel() == 1, ShapeError, "got {}, but needs exactly one element; index it, or use to_vector()",
                  describe(self));
     check_has_data(self, "the number");
-    return read_element(self, 0);
+    return read_element(self.to(Device()), 0);
   });
 }
 

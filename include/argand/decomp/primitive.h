@@ -105,7 +105,6 @@ inline void add_copy_primitive_decompositions(const Decomposer& decompose) {
   decompose(prims::op::copy_strided, [](const Tensor& a, const Dims& stride) {
     return copy_(prims::empty_strided(a.shape(), stride, a.dtype()), a);
   });
-  decompose(prims::op::device_put, [](const Tensor& a, bool /*non_blocking*/) { return clone(a); });
   decompose(prims::op::fill, [](const Tensor& self, const Scalar& value) { return fill(self, value); });
   decompose(prims::op::reshape, [](const Tensor& a, const Dims& shape) {
     checked_numel(shape);

@@ -17,6 +17,7 @@ namespace detail {
 struct Attachments {
   std::atomic<const backend::Fuser*> fuser{};
   std::atomic<const backend::Tuning*> tuning{};
+  std::atomic<bool> has_device{};
 };
 
 }  // namespace detail
@@ -37,7 +38,7 @@ class Backend {
   static std::vector<std::string> names();
   /// The default one, "cpu".
   static const Backend& host();
-  /// The innermost `BackendScope` of this thread, or "cpu".
+  /// That of the current device. For the host, it is that of this thread's innermost `BackendScope`, or "cpu".
   static const Backend& current();
 
   const std::string& name() const { return name_; }
@@ -57,7 +58,7 @@ class Backend {
   mutable detail::Attachments attachments_;
 };
 
-/// Sends this thread's calls to a backend for as long as it lives. Scopes nest.
+/// Sends this thread's calls on the host to a backend for as long as it lives. Scopes nest.
 class BackendScope {
  public:
   explicit BackendScope(const Backend& backend);

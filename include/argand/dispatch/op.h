@@ -47,6 +47,11 @@ struct Tables {
   Slot decomposition{};
 };
 
+/// The op that serves a call whose tensors are on two devices. Without one, such a call is an error.
+struct Crossing {
+  const OpEntry* op = nullptr;
+};
+
 struct BackendKernels {
   const Backend* backend = nullptr;
   const BackendKernels* next = nullptr;
@@ -94,6 +99,7 @@ class OpEntry {
   bool is_core() const { return meta_function() != nullptr; }
   /// Its place in the elementwise table, or null.
   const detail::ElementwiseOp* elementwise() const { return elementwise_; }
+  detail::Crossing& crossing() const { return crossing_; }
   /// The function that checks a call and describes its result, or null.
   const Function* meta_function() const {
     const detail::Implementation* const meta = meta_.load(std::memory_order_acquire);
@@ -102,13 +108,16 @@ class OpEntry {
 
   Route route(const Backend& backend, bool is_complex, bool prefer_rule = false) const;
 
-  /// The dispatcher. `args` are all the arguments, in order.
+  /// The dispatcher. `args` are the arguments in order, of which only the last may be left to their defaults.
   Value call(Args args) const;
 
  private:
   friend class Mode;
   friend class Registry;
 
+  Value enter(Args args) const;
+  Value enter_on_device(Args args) const;
+  Value enter_with_defaults(Args args) const;
   Value execute(const Call& call) const;
 
   const Registry& registry_;
@@ -121,6 +130,7 @@ class OpEntry {
   mutable detail::Tables own_;
   mutable detail::Slot meta_{};
   mutable detail::Slot shared_kernel_{};
+  mutable detail::Crossing crossing_;
   mutable std::atomic<const detail::BackendKernels*> kernels_{};
 };
 
@@ -167,6 +177,9 @@ namespace detail {
 
 /// The most parameters that a schema may have.
 inline constexpr std::size_t max_parameters = 24;
+
+/// For a call with no route: throws if the backend is that of a device.
+void refuse_on_device(const Backend& backend, const OpEntry& op);
 
 /// Runs a kernel that writes its result, with `result` already allocated.
 void run_writer(const Function& writer, const Value& result, const Call& call);

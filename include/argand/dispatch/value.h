@@ -41,6 +41,7 @@ class Value {
   Value(std::initializer_list<Tensor> tensors) : Value(TensorList(tensors)) {}
   Value(std::string text);
   Value(const char* text) : Value(std::string(text)) {}
+  Value(const Device& device) : Value(device.name()) {}
   Value(const Generator& generator) : Value(Kind::generator, new Generator(generator), true) {}
   template <class T>
   Value(const std::optional<T>& maybe) : Value(maybe ? Value(*maybe) : Value()) {}
@@ -159,6 +160,20 @@ class Value {
 
 /// All the arguments of a call, in the order of its schema.
 using Args = std::span<const Value>;
+
+namespace detail {
+
+/// `value` with `f` applied to each tensor in it.
+template <class F>
+Value map_tensors(const Value& value, F f) {
+  if (value.is_tensor()) return f(value.to<Tensor>());
+  if (value.kind() != Value::Kind::tensors) return value;
+  TensorList list;
+  for (const Tensor& tensor : value.tensors()) list.push_back(tensor.defined() ? f(tensor) : tensor);
+  return list;
+}
+
+}  // namespace detail
 
 /// A one-line summary, in which a tensor shows as its dtype and shape.
 std::string to_string(const Value& value);

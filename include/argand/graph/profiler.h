@@ -17,6 +17,7 @@ class Profiler final : public Mode {
     double seconds = 0;      ///< With the ops that it called,
     double own_seconds = 0;  ///< and without them.
     int64_t bytes = 0;       ///< Of its tensor arguments and results; a view moves none.
+    Device device = {};      ///< A device's kernels only queue their work, whose time shows in `argand::wait`.
   };
 
   /// The most own time first.

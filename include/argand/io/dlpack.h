@@ -36,7 +36,7 @@ inline DType dtype_from_dlpack(DLDataType type) {
 template <class Managed>
 struct DLPackExport {
   static Managed* of(const Tensor& given) {
-    check_has_data(given, "to_dlpack");
+    check_on_host(given, "to_dlpack");
     return &(new DLPackExport(element_strides(given) ? given : Tensor(as_interleaved(given))))->managed;
   }
 

@@ -29,7 +29,7 @@ Tensor on_eigen_memory(Dense& dense, Keep... owner) {
 }
 
 inline Dims matrix_shape(const Tensor& tensor) {
-  check_has_data(tensor, "a conversion to Eigen");
+  check_on_host(tensor, "a conversion to Eigen");
   ARGAND_CHECK(tensor.dim() == 1 || tensor.dim() == 2, ShapeError,
                "Eigen needs 1 or 2 dimensions, but got {}; reshape it", describe(tensor));
   return {tensor.size(0), tensor.dim() == 2 ? tensor.size(1) : 1};

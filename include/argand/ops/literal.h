@@ -45,10 +45,11 @@ Tensor tensor(const std::vector<T>& values, const O& dtype = {}) {
   if constexpr (std::same_as<T, bool>) {
     return to(tensor(std::vector<std::uint8_t>(values.begin(), values.end())), wanted);
   } else {
-    if (!MetaScope::active()) return to(from_blob(values.data(), {values.size()}), wanted, false, true);
+    if (!MetaScope::active())
+      return to(from_blob(values.data(), {values.size()}), wanted, false, true).to(DeviceScope::current());
     std::vector<T> kept = values;  // A traced graph reads it later.
     const T* const data = kept.data();
-    return to(from_blob(data, {values.size()}, {}, std::move(kept)), wanted, false, true);
+    return to(from_blob(data, {values.size()}, {}, std::move(kept)), wanted, false, true).to(DeviceScope::current());
   }
 }
 

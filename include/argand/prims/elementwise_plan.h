@@ -29,6 +29,7 @@ struct ElementwisePlan {
   unsigned complex_operands = 0;  ///< Bit i is set if operand i is complex.
   bool uniform = true;            ///< Every tensor operand is contiguous, in the result's shape.
   bool in_place;
+  Device device;
   Dims shape;
   DType compute;
   DType result;
@@ -38,6 +39,9 @@ struct ElementwisePlan {
   void simplify_power(DType common);
   void fit_numbers(DType common);
 };
+
+/// The reason of the ValueError when `can_throw` comes true.
+inline constexpr const char* division_by_zero = "integer division by zero; convert to floating point to get inf or NaN";
 
 /// Checks that `self` can take a result of this shape and dtype.
 void check_in_place(const Tensor& self, const Dims& shape, DType result);

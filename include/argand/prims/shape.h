@@ -48,8 +48,8 @@ inline constinit Op convert_element_type{"prims::convert_element_type(Tensor a, 
                                          "A copy in dtype."};
 inline constinit Op copy_strided{"prims::copy_strided(Tensor a, int[] stride) -> Tensor",
                                  "A copy with the given strides."};
-inline constinit Op device_put{"prims::device_put(Tensor a, bool non_blocking=False) -> Tensor",
-                               "A copy; all memory is the host's."};
+inline constinit Op device_put{"prims::device_put(Tensor a, bool non_blocking=False, str? device=None) -> Tensor",
+                               "A planar copy on the device of that name, or on a's own."};
 inline constinit Op fill{"prims::fill(Tensor self, Scalar value) -> Tensor", "A tensor like self, full of value."};
 inline constinit Op reshape{"prims::reshape(Tensor a, int[] shape) -> Tensor", "A row-major copy in another shape."};
 inline constinit Op resize{
@@ -103,9 +103,20 @@ inline Tensor convert_element_type(const Tensor& a, DType dtype) {
   return dispatch(op::convert_element_type, a, dtype);
 }
 inline Tensor copy_strided(const Tensor& a, const Dims& stride) { return dispatch(op::copy_strided, a, stride); }
-inline Tensor device_put(const Tensor& a, bool non_blocking = false) {
-  return dispatch(op::device_put, a, non_blocking);
-}
+/// It is an object, so that it still converts to a pointer to the function without a device.
+inline constexpr struct DevicePut {
+  Tensor operator()(const Tensor& a, bool non_blocking = false) const {
+    return dispatch(op::device_put, a, non_blocking, std::nullopt);
+  }
+  Tensor operator()(const Tensor& a, bool non_blocking, const Device& device) const {
+    return dispatch(op::device_put, a, non_blocking, device);
+  }
+  using WithoutDevice = Tensor (*)(const Tensor&, bool);
+  constexpr operator WithoutDevice() const {
+    return [](const Tensor& a, bool non_blocking) { return DevicePut()(a, non_blocking); };
+  }
+  constexpr WithoutDevice operator&() const { return *this; }
+} device_put;
 inline Tensor fill(const Tensor& self, const Scalar& value) { return dispatch(op::fill, self, value); }
 inline Tensor reshape(const Tensor& a, const Dims& shape) { return dispatch(op::reshape, a, shape); }
 inline Tensor resize(const Tensor& a, const Dims& shape) { return dispatch(op::resize, a, shape); }

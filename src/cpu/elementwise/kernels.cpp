@@ -25,8 +25,7 @@ void check_divisor(const Value& divisor, DType dtype) {
     });
     inspect(divisor.to<Tensor>(), dtype, find_zero, &has_zero);
   }
-  ARGAND_CHECK(!has_zero, FromData<ValueError>,
-               "integer division by zero; convert to floating point to get inf or NaN");
+  ARGAND_CHECK(!has_zero, FromData<ValueError>, "{}", detail::division_by_zero);
 }
 
 DType computed_result(const backend::ElementwisePlan& plan) {

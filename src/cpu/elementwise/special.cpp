@@ -1,12 +1,40 @@
 // Rarely used real functions, one element at a time.
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
+#include <numbers>
 
 #include "cpu/elementwise/scalar_kernel.h"
-#include "cpu/elementwise/special_functions.h"
 
 namespace argand::cpu {
 namespace {
+
+using std::ceil, std::copysign, std::erfc, std::exp, std::expm1, std::fabs, std::floor, std::fmod, std::isinf, std::log,
+    std::pow, std::round, std::sin, std::sqrt, std::tan;
+
+template <class Wide>
+struct Special {
+  // The asymptotic series diverge before they reach the 113 bits that long double has on Arm.
+  static constexpr Wide epsilon = std::max<Wide>(std::numeric_limits<Wide>::epsilon(), 0x1p-63);
+  static constexpr Wide infinity = std::numeric_limits<Wide>::infinity();
+  static constexpr Wide not_a_number = std::numeric_limits<Wide>::quiet_NaN();
+  static constexpr Wide pi = std::numbers::pi_v<Wide>;
+  static constexpr Wide inverse_root_pi = std::numbers::inv_sqrtpi_v<Wide>;
+  static constexpr Wide euler_gamma = std::numbers::egamma_v<Wide>;
+
+  // std::lgamma writes the global signgam, which threads would race on.
+  static Wide log_gamma(Wide x) {
+    int sign = 0;
+    if constexpr (std::same_as<Wide, double>) {
+      return ::lgamma_r(x, &sign);
+    } else {
+      return ::lgammal_r(x, &sign);
+    }
+  }
+
+#include "math/special.cl"
+};
 
 template <class T>
 T next_half(T from, T toward) {
@@ -25,25 +53,26 @@ T next_half(T from, T toward) {
 template <class T, class Wide>
 void add_special(KernelTable& table) {
   const auto add = [&](Fn fn, auto function) { add_scalar_kernel<T>(table, fn, function); };
+  using S = Special<Wide>;
   add(Fn::nextafter, [](T a, T b) { return std::nextafter(a, b); });
-  add(Fn::lgamma, [](T x) { return T(special::log_gamma(Wide{x})); });
-  add(Fn::digamma, [](T x) { return T(special::digamma<Wide>(x)); });
-  add(Fn::erfcx, [](T x) { return T(special::erfcx<Wide>(x)); });
-  add(Fn::i0, [](T x) { return T(special::bessel_i<Wide>(0, x)); });
-  add(Fn::i1, [](T x) { return T(special::bessel_i<Wide>(1, x)); });
-  add(Fn::i0e, [](T x) { return T(special::scaled_bessel_i<Wide>(0, x)); });
-  add(Fn::i1e, [](T x) { return T(special::scaled_bessel_i<Wide>(1, x)); });
+  add(Fn::lgamma, [](T x) { return T(S::log_gamma(x)); });
+  add(Fn::digamma, [](T x) { return T(S::real_digamma(x)); });
+  add(Fn::erfcx, [](T x) { return T(S::real_erfcx(x)); });
+  add(Fn::i0, [](T x) { return T(S::real_i0(x)); });
+  add(Fn::i1, [](T x) { return T(S::real_i1(x)); });
+  add(Fn::i0e, [](T x) { return T(S::real_i0e(x)); });
+  add(Fn::i1e, [](T x) { return T(S::real_i1e(x)); });
   add(Fn::bessel_j0, [](T x) { return T(::j0(x)); });
   add(Fn::bessel_j1, [](T x) { return T(::j1(x)); });
-  add(Fn::spherical_bessel_j0, [](T x) { return T(x == 0 ? 1 : std::isinf(x) ? 0 : std::sin(Wide{x}) / x); });
-  add(Fn::zeta, [](T s, T q) { return T(special::zeta<Wide>(s, q)); });
-  add(Fn::igamma, [](T a, T x) { return T(special::gamma_tails<Wide>(a, x).lower); });
-  add(Fn::igammac, [](T a, T x) { return T(special::gamma_tails<Wide>(a, x).upper); });
+  add(Fn::spherical_bessel_j0, [](T x) { return T(S::real_spherical_bessel_j0(x)); });
+  add(Fn::zeta, [](T a, T b) { return T(S::real_zeta(a, b)); });
+  add(Fn::igamma, [](T a, T b) { return T(S::real_igamma(a, b)); });
+  add(Fn::igammac, [](T a, T b) { return T(S::real_igammac(a, b)); });
 }
 
 }  // namespace
 
-double inverse_erfc(double rest) { return static_cast<double>(special::inverse_erfc<long double>(rest)); }
+double inverse_erfc(double rest) { return static_cast<double>(Special<long double>::inverse_erfc(rest)); }
 
 void add_special_kernels(KernelTable& table) {
   add_special<float, double>(table);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "argand/backend/random.h"
 #include "argand/core/layout.h"
 #include "argand/prims/random.h"
 #include "cpu/engine/parallel.h"
@@ -20,15 +21,12 @@ constexpr int tile = 8 * random_block;
 // Calls `body(seed, counter, start, count)` for each tile of `numel` elements, which take `bytes` of the stream each.
 template <class Body>
 void for_each_tile(Source given, int64_t numel, int64_t bytes, const Body& body) {
-  const Generator& generator = given ? *given : default_generator();
-  const auto counters = [&](int64_t elements) {
-    return static_cast<uint64_t>(detail::ceil_div(elements, random_block) * (random_block * bytes / 16));
-  };
-  const uint64_t seed = generator.seed();
-  const uint64_t counter = generator.advance(counters(numel));
+  static_assert(random_block == backend::random_block);
+  const backend::RandomStream stream(given, numel, bytes);
   parallel_for(detail::ceil_div(numel, tile), tile * bytes / 2, [&](int64_t first, int64_t last) {
     for (int64_t start = first * tile; start < last * tile; start += tile) {
-      body(seed, counter + counters(start), start, static_cast<int>(std::min<int64_t>(tile, numel - start)));
+      body(stream.seed, stream.counter + backend::counters_for(start, bytes), start,
+           static_cast<int>(std::min<int64_t>(tile, numel - start)));
     }
   });
 }
@@ -56,11 +54,12 @@ void fill_floats(const Tensor& out, const Distribution& distribution, Source gen
 template <bool is_normal>
 void float_kernel(const Tensor& out, const Dims& /*shape*/, double first, double second, DType dtype,
                   Source generator) {
+  const Distribution distribution{is_normal, first, second, backend::digits_of(dtype)};
   switch (dtype) {
-    case DType::float16: return fill_floats<Float16, float>(out, {is_normal, first, second, 11}, generator);
-    case DType::bfloat16: return fill_floats<BFloat16, float>(out, {is_normal, first, second, 8}, generator);
-    case DType::float32: return fill_floats<float, float>(out, {is_normal, first, second, 24}, generator);
-    default: return fill_floats<double, double>(out, {is_normal, first, second, 53}, generator);
+    case DType::float16: return fill_floats<Float16, float>(out, distribution, generator);
+    case DType::bfloat16: return fill_floats<BFloat16, float>(out, distribution, generator);
+    case DType::float32: return fill_floats<float, float>(out, distribution, generator);
+    default: return fill_floats<double, double>(out, distribution, generator);
   }
 }
 

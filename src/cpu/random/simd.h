@@ -1,7 +1,6 @@
 #pragma once
 
-// Random numbers from Philox4x32-10 (Salmon et al., "Parallel random numbers: as easy as 1, 2, 3"), which turns a
-// seed and a counter into 128 bits.
+// What the random kernels ask of an instruction set. backend/random.h describes the stream.
 
 #include <cstdint>
 

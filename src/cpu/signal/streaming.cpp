@@ -23,7 +23,7 @@ constexpr int64_t anchor_span = 512;
 constexpr int64_t table_size = anchor_span + cpu::most_lanes;
 
 void check_block(const Tensor& block, const char* tool) {
-  detail::check_has_data(block, tool);
+  detail::check_on_host(block, tool);
   ARGAND_CHECK(block.dim() > 0, ShapeError, "{} got a 0-d block, but needs samples along a last dimension", tool);
 }
 
@@ -32,7 +32,7 @@ bool same_channels(const Tensor& a, const Tensor& b) {
 }
 
 void check_out(const Tensor& out, bool fits, const Tensor& block, int64_t count, DType dtype) {
-  detail::check_has_data(out, "into");
+  detail::check_on_host(out, "into");
   ARGAND_CHECK(fits, ShapeError,
                "into got the destination {} for the block {}, but needs its channels and room for {} samples",
                describe(out), describe(block), count);
@@ -53,12 +53,12 @@ double radians(std::uint64_t turns) {
 }  // namespace
 
 Fir::Fir(const Tensor& taps, int64_t decimation) : decimation_(decimation) {
-  detail::check_has_data(taps, "Fir");
+  detail::check_on_host(taps, "Fir");
   ARGAND_CHECK(taps.dim() == 1 && taps.numel() > 0, ShapeError,
                "Fir got taps of shape {}, but needs a vector of 1 or more", taps.shape());
   ARGAND_CHECK(decimation >= 1, ValueError, "Fir got the decimation {}, but needs 1 or more", decimation);
   taps_ = clone(taps.to(detail::inexact_dtype(taps.dtype())));
-  detail::check_has_data(taps_, "Fir");  // Under a MetaScope the copy has none.
+  detail::check_on_host(taps_, "Fir");  // Under a MetaScope the copy has none.
 }
 
 int64_t Fir::output_size(int64_t samples) const {
@@ -85,7 +85,7 @@ DType Fir::result_dtype(const Tensor& block) const {
 
 void Fir::start(const Tensor& block) {
   const DType wide = compute_dtype(result_dtype(block));
-  history_ = zeros(with_length(block, taps_.numel() - 1), block.is_complex() ? wide : real_dtype(wide));
+  history_ = new_zeros(block, with_length(block, taps_.numel() - 1), block.is_complex() ? wide : real_dtype(wide));
   model_ = to_meta(block);
 }
 

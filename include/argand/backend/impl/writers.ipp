@@ -39,6 +39,10 @@ Value run_in_place(ElementwiseWriter writer, const Call& call) {
 
 }  // namespace
 
+unsigned complex_operands_of(const ElementwisePlan& plan) {
+  return detail::formula::complex_operands_for(plan.fn, plan.complex_operands);
+}
+
 void Writers::add(const OpNames& ops, SlotKind kind, const Function& writer, const Abilities& abilities) const {
   for (const OpNames::Name& name : ops.names()) {
     const OpEntry* const op = registry_.find(name.name);

@@ -36,8 +36,9 @@ struct Recipe {
 bool takes_complex(Fn fn);
 /// The operands that a formula takes as complex, if those in `given` are. The real ones among them get zeros for im.
 unsigned complex_operands_for(Fn fn, unsigned given);
-/// Whether real operands need more than the primitive of `fn`.
-bool has_real_formula(Fn fn);
+/// The dtype to run a recipe in. A formula's test, as for infinity, may need a constant that no integer holds, and
+/// floats give the same answer.
+DType recipe_dtype(Fn fn, DType compute);
 
 /// For planes of `dtype`. A primitive is one step; with `opens_primitives`, those that follow exactly from simpler
 /// ones, such as `fmax`, are those.

@@ -33,6 +33,15 @@ R inverse_square(const R& x) {
   return where(isfinite(corrected), corrected, r * r);
 }
 
+/// One Newton step on the exact residual brings two roundings within 1 ULP.
+template <Real R>
+R inverse_root(const R& x) {
+  const R r = 1 / sqrt(x);
+  const R root = x * r;
+  const R residual = fma(fma(-x, r, root), r, fma(-root, r, 1));
+  return where(isfinite(residual), fma(r * 0.5, residual, r), r);
+}
+
 /// Goes from whichever end is nearer, so that both are exact. `back` is the weight less one.
 template <class M, class N>
 N interpolate(const M& is_near_start, const N& start, const N& end, const N& weight, const N& back) {
@@ -53,6 +62,7 @@ void for_each_short_primitive(Add add) {
   add(Fn::copysign, [](R a, R b) { return copysign(a, b); });
   add(Fn::reciprocal, [](R x) { return 1 / x; });
   add(Fn::sqrt, [](R x) { return sqrt(x); });
+  add(Fn::rsqrt, [](R x) { return inverse_root(x); });
   add(Fn::maximum, [](R a, R b) { return maximum(a, b); });
   add(Fn::minimum, [](R a, R b) { return minimum(a, b); });
   add(Fn::fmax, [](R a, R b) { return where((a > b) | (b != b), a, b); });

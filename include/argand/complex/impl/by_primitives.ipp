@@ -74,10 +74,7 @@ Tensor as_result(const ElementwisePlan& plan, const Tensor& plane, const TensorL
 
 Value by_primitives(const Call& call) {
   ElementwisePlan plan(*call.op.elementwise(), call.args);
-  // A formula's test, as for infinity, may need a constant that no integer holds. Floats give the same answer.
-  if (row_of(plan.fn).traits.gives == Traits::Gives::truth && !is_inexact(plan.compute) &&
-      formula::has_real_formula(plan.fn))
-    plan.compute = DType::float32;
+  plan.compute = formula::recipe_dtype(plan.fn, plan.compute);
   const DType dtype = real_dtype(plan.compute);
   const unsigned complex_operands = formula::complex_operands_for(plan.fn, plan.complex_operands);
   const TensorList inputs = planes_of(plan, complex_operands);

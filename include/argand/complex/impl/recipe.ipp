@@ -130,7 +130,10 @@ bool takes_complex(Fn fn) { return formulas_of(fn).takes_complex(); }
 
 unsigned complex_operands_for(Fn fn, unsigned given) { return formulas_of(fn).find(given).complex_operands; }
 
-bool has_real_formula(Fn fn) { return formulas_of(fn).by_complex_operands[0] != nullptr; }
+DType recipe_dtype(Fn fn, DType compute) {
+  const bool is_test = row_of(fn).traits.gives == Traits::Gives::truth && formulas_of(fn).by_complex_operands[0];
+  return is_test ? inexact_dtype(compute) : compute;
+}
 
 Recipe recipe_of(Fn fn, DType dtype, unsigned complex_operands, bool opens_primitives) {
   const Recorders& recorders = recorders_for(dtype);

@@ -8,6 +8,8 @@
 
 #if __has_include(<sanitizer/asan_interface.h>)
 #include <sanitizer/asan_interface.h>
+
+#include "argand/core/driver.h"
 #else
 #define ASAN_POISON_MEMORY_REGION(address, size) void()
 #define ASAN_UNPOISON_MEMORY_REGION(address, size) void()
@@ -23,12 +25,7 @@ struct Block {
   std::size_t size;
 };
 
-// Eight sizes per power of two, so that similar requests share blocks and at most an eighth is wasted.
-std::size_t block_size(int64_t bytes) {
-  const auto wanted = static_cast<std::size_t>(bytes);
-  const std::size_t step = std::bit_floor(wanted) / 8;
-  return (wanted + step - 1) & ~(step - 1);
-}
+using detail::block_size;
 
 std::align_val_t alignment_for(std::size_t size) {
   return std::align_val_t{size >= 2 * huge_page ? huge_page : detail::cache_line};
@@ -70,6 +67,12 @@ auto lock_cache() { return detail::fork_safe_lock<BlockCache>(); }
 
 }  // namespace
 
+std::size_t detail::block_size(int64_t bytes) {
+  const auto wanted = static_cast<std::size_t>(bytes);
+  const std::size_t step = std::bit_floor(wanted) / 8;
+  return (wanted + step - 1) & ~(step - 1);
+}
+
 int64_t cached_bytes() {
   const auto lock = lock_cache();
   return block_cache.bytes;
@@ -88,6 +91,8 @@ void set_cache_limit(int64_t bytes) {
 }
 
 void empty_cache() {
+  for (const backend::Driver* driver = detail::newest_driver.load(); driver; driver = driver->older())
+    driver->empty_cache();
   const auto lock = lock_cache();
   block_cache.shrink_to(0);
 }

@@ -126,11 +126,12 @@ std::string to_string(const Tensor& tensor, const PrintOptions& options) {
                "precision is {} and edge_items {}, but they must be 0 to 100, and 0 or more", options.precision,
                options.edge_items);
   if (!tensor.defined()) return "tensor(undefined)";
+  const std::string device = tensor.device().is_host() ? "" : ", device=" + tensor.device().name();
   if (tensor.is_meta() || tensor.numel() == 0) {
-    return fmt::format("{}{}, shape={}, dtype={})", prefix, tensor.is_meta() ? "meta" : "[]", tensor.shape(),
-                       tensor.dtype());
+    return fmt::format("{}{}, shape={}, dtype={}{})", prefix, tensor.is_meta() ? "meta" : "[]", tensor.shape(),
+                       tensor.dtype(), device);
   }
-  return fmt::format("{}, dtype={})", Printer(tensor, options).text(), tensor.dtype());
+  return fmt::format("{}, dtype={}{})", Printer(tensor, options).text(), tensor.dtype(), device);
 }
 
 std::ostream& operator<<(std::ostream& out, const Tensor& tensor) { return out << to_string(tensor); }

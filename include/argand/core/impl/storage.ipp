@@ -1,6 +1,7 @@
 #include <cstdint>
 #include <new>
 
+#include "argand/core/driver.h"
 #include "argand/core/memory.h"
 #include "argand/core/storage.h"
 
@@ -15,7 +16,13 @@ Ref<Storage> new_storage(int64_t bytes, int64_t trailing_bytes = 0) {
 
 }  // namespace
 
-Ref<Storage> Storage::allocate(int64_t bytes) {
+Ref<Storage> Storage::allocate(int64_t bytes, const backend::Driver* device) {
+  if (device) [[unlikely]] {
+    Ref<Storage> storage = new_storage(bytes);
+    storage->start = {device, device->allocate(bytes)};
+    storage->cached = true;
+    return storage;
+  }
   if (bytes >= smallest_cached_block) {
     Ref<Storage> storage = new_storage(bytes);
     storage->start = Location::on_host(acquire_block(bytes));
@@ -29,10 +36,10 @@ Ref<Storage> Storage::allocate(int64_t bytes) {
   return storage;
 }
 
-Ref<Storage> Storage::meta(int64_t bytes) {
+Ref<Storage> Storage::meta(int64_t bytes, const backend::Driver* device) {
   Ref<Storage> storage = new_storage(bytes);
   storage->is_meta = true;
-  storage->start.handle = storage.get();
+  storage->start = {device, storage.get()};
   return storage;
 }
 
@@ -49,7 +56,8 @@ Ref<Storage> Storage::borrow(Location start, int64_t bytes, bool read_only, Owne
 
 void Storage::release(Storage* storage) noexcept {
   if (!drop_reference(storage->references)) return;
-  if (storage->cached) release_block(storage->start.address(), storage->bytes);
+  if (const Location& start = storage->start; storage->cached)
+    start.device ? start.device->release(start.handle, storage->bytes) : release_block(start.address(), storage->bytes);
   if (storage->owner.destroy) storage->owner.destroy(storage->owner.object);
   ::operator delete(storage);
 }

@@ -4,6 +4,7 @@
 #include "argand/core/blob.h"
 #include "argand/core/check.h"
 #include "argand/core/complex_tensor.h"
+#include "argand/core/driver.h"
 #include "argand/core/layout.h"
 #include "argand/core/memory.h"
 #include "argand/core/print.h"
@@ -34,7 +35,7 @@ Tensor new_tensor(const Dims& shape, const Dims& strides, DType dtype) {
 }
 
 // Both planes share one allocation; im starts on a cache line of its own.
-void add_planes(TensorImpl& impl, bool meta) {
+void add_planes(TensorImpl& impl, bool meta, Device device) {
   const int64_t size = plane_size(impl.dtype);
   int64_t bytes = size * (impl.is_contiguous ? impl.numel : extent_of(impl.shape, impl.strides).last);
   if (is_complex(impl.dtype)) {
@@ -45,7 +46,7 @@ void add_planes(TensorImpl& impl, bool meta) {
     bytes += im_start;
   }
   impl.is_meta = meta;
-  impl.planes[0].storage = meta ? Storage::meta(bytes) : Storage::allocate(bytes);
+  impl.planes[0].storage = meta ? Storage::meta(bytes, device.driver()) : Storage::allocate(bytes, device.driver());
   if (is_complex(impl.dtype)) {
     Storage* const shared = impl.planes[0].storage.get();
     shared->references.store(2, std::memory_order_relaxed);  // No other thread has seen it yet.
@@ -69,13 +70,13 @@ void refuse_undefined_tensor() {
   fail<ValueError>("the tensor is undefined (default-constructed or moved from); assign a tensor to it first");
 }
 
-Tensor make_tensor(const Dims& shape, const Dims& strides, DType dtype, bool meta) {
+Tensor make_tensor(const Dims& shape, const Dims& strides, DType dtype, bool meta, Device device) {
   Tensor tensor = new_tensor(shape, strides, dtype);
-  add_planes(tensor.impl(), meta);
+  add_planes(tensor.impl(), meta, device);
   return tensor;
 }
 
-Tensor make_tensor(const Dims& shape, DType dtype, bool meta) {
+Tensor make_tensor(const Dims& shape, DType dtype, bool meta, Device device) {
   Ref<TensorImpl> impl(new TensorImpl);
   impl->numel = checked_numel(shape);
   impl->dtype = dtype;
@@ -83,7 +84,7 @@ Tensor make_tensor(const Dims& shape, DType dtype, bool meta) {
   impl->shape = shape;
   impl->strides = shape;
   to_row_major_strides(impl->strides);
-  add_planes(*impl.get(), meta);
+  add_planes(*impl.get(), meta, device);
   return Tensor(std::move(impl));
 }
 
@@ -123,7 +124,7 @@ void rebind(const Tensor& self, const Tensor& other) {
   for (const int plane : {0, 1}) to.planes[plane] = from.planes[plane];
 }
 
-void materialize(const Tensor& tensor) { add_planes(tensor.impl(), false); }
+void materialize(const Tensor& tensor) { add_planes(tensor.impl(), false, tensor.device()); }
 
 void check_has_data(const Tensor& tensor, const char* purpose) {
   ARGAND_CHECK(!tensor.is_meta(), NoDataError, "{} depends on the elements, but {} is a meta tensor and has none",
@@ -134,11 +135,25 @@ void check_has_data(const Tensor& tensor, const char* purpose) {
                purpose, describe(tensor));
 }
 
+void check_on_host(const Tensor& tensor, const char* purpose) {
+  check_has_data(tensor, purpose);
+  ARGAND_CHECK(tensor.device().is_host(), ValueError,
+               "{} needs the host's memory, but {} is on {}; copy it with to(Device(\"cpu\"))", purpose,
+               describe(tensor), tensor.device().name());
+}
+
 Scalar read_element(const Tensor& tensor, int64_t offset) {
   return visit_plane_type(tensor.dtype(), [&]<class T>(T /*type*/) -> Scalar {
-    const T re = plane_data<T>(tensor)[offset];
+    const auto part = [&](int plane) {
+      const Location at = location_of(tensor, plane) + offset * int64_t{sizeof(T)};
+      if (!at.device) return *reinterpret_cast<const T*>(at.address());
+      T value{};
+      at.device->read(at, &value, sizeof value);
+      return value;
+    };
+    const T re = part(0);
     if (!tensor.is_complex()) return re;
-    return std::complex(convert<double>(re), convert<double>(plane_data<T>(tensor, 1)[offset]));
+    return std::complex(convert<double>(re), convert<double>(part(1)));
   });
 }
 
@@ -167,14 +182,17 @@ Tensor borrow_blob(const void* data, DType dtype, bool read_only, const Dims& sh
 
 }  // namespace detail
 
-Tensor meta_tensor(const Dims& shape, DType dtype) { return detail::make_tensor(shape, dtype, true); }
+Tensor meta_tensor(const Dims& shape, DType dtype) {
+  return detail::make_tensor(shape, dtype, true, DeviceScope::current());
+}
 
 Tensor to_meta(const Tensor& tensor) {
   detail::Plane planes[2];
   const detail::Plane* const given = tensor.impl().planes;
   for (int i = 0; i < detail::plane_count(tensor.dtype()); ++i) {
     const bool shared = i == 1 && given[0].storage.get() == given[1].storage.get();
-    planes[i] = {shared ? planes[0].storage : detail::Storage::meta(given[i].storage->bytes), given[i].offset};
+    planes[i] = {shared ? planes[0].storage : detail::Storage::meta(given[i].storage->bytes, tensor.device().driver()),
+                 given[i].offset};
     planes[i].storage->read_only = given[i].storage->read_only;
   }
   return detail::make_tensor(tensor.shape(), tensor.strides(), tensor.dtype(), planes[0], planes[1]);
@@ -197,7 +215,7 @@ bool Tensor::is_read_only() const {
 }
 
 void* Tensor::checked_data(DType dtype, bool writable) const {
-  detail::check_has_data(*this, "data()");
+  detail::check_on_host(*this, "data()");
   ARGAND_CHECK(dtype == this->dtype(), TypeError, "data() was asked for {}, but the tensor is {}; convert it with to()",
                dtype, this->dtype());
   ARGAND_CHECK(

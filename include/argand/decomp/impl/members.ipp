@@ -4,6 +4,7 @@
 #include "argand/dispatch/mode.h"
 #include "argand/ops/literal.h"
 #include "argand/prims/elementwise_plan.h"
+#include "argand/prims/shape.h"
 
 namespace argand {
 
@@ -18,6 +19,10 @@ Tensor& Tensor::operator=(const Scalar& value) && {
 }
 
 Tensor Tensor::to(DType dtype) const { return dtype == this->dtype() ? *this : argand::to(*this, dtype); }
+
+Tensor Tensor::to(const Device& device) const {
+  return device == this->device() ? *this : prims::device_put(*this, false, device);
+}
 
 Scalar Tensor::only_element() const { return argand::item(*this); }
 
@@ -35,6 +40,9 @@ ComplexTensor::ComplexTensor(const Tensor& re, const Tensor& im) {
                "re is {} and im {}, but both must be float16, both float32 or both float64", re.dtype(), im.dtype());
   ARGAND_CHECK(re.shape() == im.shape(), ShapeError,
                "re has shape {} and im {}, but they must be equal; complex(re, im) broadcasts", re.shape(), im.shape());
+  ARGAND_CHECK(re.device() == im.device(), ValueError,
+               "re is on {} and im on {}, but they must be on one device; move one with to()", re.device().name(),
+               im.device().name());
   bool same_steps = re.is_meta() == im.is_meta();
   for (int64_t dim = 0; dim < re.dim(); ++dim)
     same_steps &= re.shape()[dim] == 1 || re.strides()[dim] == im.strides()[dim];
@@ -69,8 +77,8 @@ Tensor from_literal(const Literal& literal, std::optional<DType> given) {
     if (is_complex(dtype)) write_element(plane_data(result, 1) + at, dtype, value.imag());
     at += plane_size(dtype);
   }
-  return MetaScope::active() ? clone(result)
-                             : result;  // A traced function may write to it, and gets it afresh at each call.
+  // A traced function may write to it, and gets it afresh at each call.
+  return (MetaScope::active() ? clone(result) : result).to(DeviceScope::current());
 }
 
 }  // namespace detail

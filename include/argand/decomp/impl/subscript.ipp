@@ -45,6 +45,7 @@ Tensor Tensor::operator[](std::initializer_list<Index> indices) const {
 }
 
 Selection::Selection(const Tensor& source, std::initializer_list<TensorIndex> indices) : source_(source) {
+  const DeviceScope scope(source.device());
   int64_t used = 0;
   int64_t ellipses = 0;
   for (const TensorIndex& entry : indices) {
@@ -79,6 +80,9 @@ Selection& Selection::operator=(const Tensor& other) & {
 
 void Selection::operator=(const Tensor& values) && { index_put_(source_, indices_, values.to(dtype())); }
 
-void Selection::operator=(const Scalar& value) && { index_put_(source_, indices_, scalar_tensor(value, dtype())); }
+void Selection::operator=(const Scalar& value) && {
+  const DeviceScope scope(device());
+  index_put_(source_, indices_, scalar_tensor(value, dtype()));
+}
 
 }  // namespace argand

@@ -27,6 +27,7 @@
 #include "argand/decomp/statistics.h"
 #include "argand/decomp/stft.h"
 #include "argand/decomp/table.h"
+#include "argand/decomp/transfer.h"
 #include "argand/decomp/variance.h"
 #include "argand/decomp/view.h"
 #include "argand/decomp/window.h"
@@ -37,6 +38,7 @@ void add_decompositions(Registry& registry) {
   const Decomposer decompose{registry};
   add_view_decompositions(decompose);
   add_copy_decompositions(decompose);
+  add_transfer_decompositions(decompose);
   add_creation_decompositions(decompose);
   add_parts_decompositions(decompose);
   add_random_decompositions(decompose);

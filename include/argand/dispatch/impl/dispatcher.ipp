@@ -3,8 +3,10 @@
 #include <utility>
 
 #include "argand/core/check.h"
+#include "argand/core/driver.h"
 #include "argand/core/layout.h"
 #include "argand/core/override.h"
+#include "argand/core/print.h"
 #include "argand/dispatch/mode.h"
 #include "argand/dispatch/op.h"
 
@@ -53,6 +55,35 @@ ArgumentKinds kinds_of(Args args) {
   return kinds;
 }
 
+bool has_devices() { return detail::newest_driver.load(std::memory_order_relaxed) != nullptr; }
+
+// Where the tensors of a call are. A 0-d tensor on the host goes wherever the others are, unless it is written.
+struct Placement {
+  Placement(Args args, bool writes_first) {
+    for (const Value& arg : args) {
+      for (const Tensor& tensor : arg.tensors()) {
+        if (!tensor.defined()) continue;
+        if (tensor.device().is_host() && tensor.dim() == 0 && !(writes_first && &arg == args.data())) {
+          has_host_numbers = true;
+        } else if (!first) {
+          first = &tensor;
+        } else if (tensor.device() != first->device()) {
+          other = &tensor;
+        }
+      }
+    }
+  }
+
+  Device device() const {
+    if (!first) return has_host_numbers ? Device() : DeviceScope::current();
+    return other && first->device().is_host() ? other->device() : first->device();
+  }
+
+  const Tensor* first = nullptr;
+  const Tensor* other = nullptr;  // One on another device than the first.
+  bool has_host_numbers = false;
+};
+
 // An op may call itself on simpler arguments, so a cycle shows only as depth. The built-in tables need under 40.
 constexpr int max_depth = 200;
 
@@ -86,6 +117,11 @@ Value run_on_meta(const Function& meta, const Call& call) {
 }
 
 }  // namespace
+
+void detail::refuse_on_device(const Backend& backend, const OpEntry& op) {
+  ARGAND_CHECK(!backend.attachments().has_device, NotImplementedError,
+               "{} has no kernel on {}; run it on the host, by way of to(Device(\"cpu\"))", op.name(), backend.name());
+}
 
 void detail::run_writer(const Function& writer, const Value& result, const Call& call) {
   Value args[max_parameters + 1];
@@ -123,13 +159,14 @@ Value OpEntry::execute(const Call& call) const {
   const Override<const CallFrame*> enter(state.frame, &frame);
   const Override<bool> meta(state.meta, state.meta || kinds.is_meta);
 
-  const Backend& backend = state.backend ? *state.backend : Backend::current();
+  const Backend& backend = state.backend && !has_devices() ? *state.backend : Backend::current();
   const Route found = route(backend, kinds.is_complex, call.prefer_rule);
   const bool lacks_real_route = !found.implementation && !kinds.is_complex;
   if (state.meta && meta_function() && (found.is_kernel() || lacks_real_route))
     return run_on_meta(*meta_function(), call);
   if (found.is_kernel()) return run_kernel(*found.implementation, call);
   if (lacks_real_route && meta_function()) (*meta_function())(call);  // A mistake in the call is the better message.
+  if (!found.implementation) detail::refuse_on_device(backend, *this);
   ARGAND_CHECK(found.implementation, NotImplementedError,
                "backend '{}' has no {} kernel for {}, and there is no {}decomposition; register one", backend.name(),
                kinds.is_complex ? "complex" : "real", name(), kinds.is_complex ? "complex rule or " : "");
@@ -140,17 +177,46 @@ Value OpEntry::execute(const Call& call) const {
   return body(call);
 }
 
-Value OpEntry::call(Args args) const {
-  ThreadState& state = thread_state;
-  try {
-    ARGAND_CHECK(args.size() == schema_.parameters().size(), TypeError, "got {} arguments, but needs all {} of {}",
-                 args.size(), schema_.parameters().size(), schema_.text());
-    const Call call{*this, args, false, state.modes};
-    return state.modes ? state.modes->offer(call) : execute(call);
-  } catch (Error& error) {
-    detail::blame(error, name());
-    throw;
-  }
+inline Value OpEntry::enter(Args args) const {
+  Mode* const modes = thread_state.modes;
+  const Call call{*this, args, false, modes};
+  return modes ? modes->offer(call) : execute(call);
+}
+
+Value OpEntry::enter_on_device(Args args) const {
+  const Placement placement(args, schema_.return_kind() == ReturnKind::in_place);
+  const Device device = placement.device();
+  const DeviceScope scope(device);
+  const bool moves_numbers = placement.has_host_numbers && !device.is_host();
+  if (!placement.other && !moves_numbers) return enter(args);
+  if (crossing_.op) return crossing_.op == this ? enter(args) : crossing_.op->call(args);
+  ARGAND_CHECK(!placement.other, ValueError,
+               "got {} on {} and {} on {}, but they must be on one device; move one with to()",
+               detail::describe(*placement.first), placement.first->device().name(), detail::describe(*placement.other),
+               placement.other->device().name());
+  std::vector<Value> moved;
+  for (const Value& arg : args)
+    moved.push_back(detail::map_tensors(arg, [&](const Tensor& tensor) { return tensor.to(device); }));
+  return enter(moved);
+}
+
+// An op may have gained parameters since the caller was written.
+[[gnu::cold]] Value OpEntry::enter_with_defaults(Args args) const {
+  const std::vector<Parameter>& parameters = schema_.parameters();
+  std::vector<Value> all(args.begin(), args.end());
+  while (all.size() < parameters.size() && parameters[all.size()].default_value)
+    all.push_back(*parameters[all.size()].default_value);
+  ARGAND_CHECK(all.size() == parameters.size(), TypeError, "got {} arguments, but needs all {} of {}", args.size(),
+               parameters.size(), schema_.text());
+  return enter_on_device(all);
+}
+
+Value OpEntry::call(Args args) const try {
+  if (args.size() != schema_.parameters().size()) return enter_with_defaults(args);
+  return has_devices() ? enter_on_device(args) : enter(args);
+} catch (Error& error) {
+  detail::blame(error, name());
+  throw;
 }
 
 std::string to_string(const Route& route) {
@@ -186,6 +252,7 @@ MetaScope::~MetaScope() { thread_state.meta = outer_; }
 bool MetaScope::active() { return thread_state.meta; }
 
 const Backend& Backend::current() {
+  if (const backend::Driver* const driver = DeviceScope::current().driver()) return driver->backend();
   if (!thread_state.backend) thread_state.backend = &host();
   return *thread_state.backend;
 }
@@ -193,6 +260,8 @@ const Backend& Backend::current() {
 BackendScope::BackendScope(const Backend& backend) : outer_(thread_state.backend) {
   ARGAND_CHECK(backend.failure().empty(), NotImplementedError, "backend '{}' failed to load: {}", backend.name(),
                backend.failure());
+  ARGAND_CHECK(!backend.attachments().has_device, ValueError,
+               "backend '{}' is a device's, which its tensors select; use to() or a DeviceScope", backend.name());
   thread_state.backend = &backend;
 }
 

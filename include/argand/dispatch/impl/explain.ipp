@@ -35,20 +35,12 @@ class Explainer final : public Mode {
   std::size_t depth_ = 0;
 };
 
-Value without_data(const Value& value) {
-  if (value.is_tensor()) return to_meta(value.to<Tensor>());
-  if (value.kind() != Value::Kind::tensors) return value;
-  TensorList list;
-  for (const Tensor& tensor : value.tensors()) list.push_back(tensor.defined() ? to_meta(tensor) : tensor);
-  return list;
-}
-
 }  // namespace
 
 std::string explain(const Registry& registry, std::string_view name, const std::vector<Value>& args,
                     const std::vector<Keyword>& kwargs) {
   Registry::BoundCall bound = registry.bind(name, args, kwargs);
-  for (Value& arg : bound.args) arg = without_data(arg);
+  for (Value& arg : bound.args) arg = detail::map_tensors(arg, to_meta);
   const MetaScope meta;
   Explainer explainer;
   try {

@@ -21,10 +21,10 @@ class Copies {
     Tensor source;
   };
 
+  std::size_t max_boxes(const Device& device) const;
   std::vector<Node> split(const Node& node, std::size_t load, std::size_t most) const;
 
   const GraphData& graph_;
-  std::size_t max_boxes_;
   std::vector<std::vector<Piece>> pieces_;  // For each buffer, in the order of their writing.
   std::vector<bool> is_source_;
 };

@@ -20,9 +20,10 @@ struct Footprint {
 /// A region that can still take nodes.
 class OpenRegion {
  public:
-  explicit OpenRegion(const Dims& shape) : shape_(shape) {}
+  OpenRegion(const Dims& shape, const Device& device) : shape_(shape), device_(device) {}
 
   const Dims& shape() const { return shape_; }
+  const Device& device() const { return device_; }
   bool is_full(const backend::Tuning& tuning) const;
   /// Whether the region has to run before the node, and not in one loop with it.
   bool must_precede(const Footprint& node) const;
@@ -51,6 +52,7 @@ class OpenRegion {
   void remove_dead_code(std::vector<bool>& is_live);
 
   Dims shape_;
+  Device device_;
   Region region_;
   TensorList load_tensors_;
   std::vector<Value> uniform_sources_;

@@ -7,13 +7,22 @@
 
 namespace argand::detail {
 
+/// Null if its backend has none.
+inline const backend::Fuser* fuser_for(const GraphData& graph, const Node& node) {
+  return backend::fuser_of(graph.backend_on(node.device));
+}
+
+inline const backend::Tuning& tuning_for(const GraphData& graph, const Device& device) {
+  return backend::tuning_of(graph.backend_on(device));
+}
+
 /// Folds constants, merges common subexpressions, applies identities and hands conjugates to products.
 void simplify(GraphData& graph);
 /// Turns runs of elementwise nodes and copies into regions.
 void fuse(GraphData& graph);
 /// Joins a reduction to the region that makes its input, if nothing else needs that.
-void fuse_reductions(GraphData& graph, const backend::Fuser& fuser);
-/// Places the temporaries in one arena, where those that are not live together share memory.
+void fuse_reductions(GraphData& graph);
+/// Places the temporaries in an arena for each device, where those that are not live together share memory.
 void plan_buffers(GraphData& graph);
 
 }  // namespace argand::detail

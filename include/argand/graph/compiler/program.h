@@ -39,8 +39,11 @@ class Program {
  private:
   friend class Frame;
 
+  void build_regions(const Device& device, CompileReport& report);
+
   GraphData graph_;
   bool has_destinations_;
+  bool uses_devices_ = false;
   std::vector<std::unique_ptr<backend::RegionCode>> regions_;
   std::vector<const backend::RegionCode*> code_;  // For each node.
 };
@@ -79,7 +82,7 @@ class Frame {
   std::vector<std::size_t> temporaries_;
   std::vector<std::size_t> result_buffers_;
   std::vector<std::pair<Value*, Scalar>> numbers_;  // The arguments of nodes that stand for parameters.
-  Ref<Storage> arena_;
+  std::vector<Ref<Storage>> arenas_;
 };
 
 }  // namespace argand::detail

@@ -24,10 +24,11 @@ GraphData run_passes(const Body& body, const Arguments& call, Observer observe) 
   observe("trace", graph);
   simplify(graph);
   observe("simplify", graph);
-  if (const backend::Fuser* const fuser = backend::fuser_of(*graph.backend)) {
+  if (std::ranges::any_of(graph.nodes, [&](const Node& node) { return fuser_for(graph, node); }) ||
+      backend::fuser_of(*graph.host_backend)) {
     fuse(graph);
     observe("fuse", graph);
-    fuse_reductions(graph, *fuser);
+    fuse_reductions(graph);
     observe("fuse reductions", graph);
   }
   return graph;
@@ -155,16 +156,18 @@ CompileReport BoxedCompiled::report() const { return cache_of(state_).report(); 
 
 argand::Value argand::Graph::run(const std::vector<Value>& args) const {
   const detail::GraphData& graph = detail::data_of(*this);
-  const BackendScope backend(*graph.backend);
+  const BackendScope backend(*graph.host_backend);
+  const DeviceScope scope(graph.scope);
   const detail::Arguments call{args, {}};
   detail::for_each_input(args, {}, [](const Tensor& tensor) { detail::check_has_data(tensor, "running a graph"); });
   CompileReport report;
   detail::Frame frame(std::make_shared<const detail::Program>(graph, false, report));
   std::string traced;
   for (const Value& parameter : graph.parameters) traced += (traced.empty() ? "" : ", ") + to_string(parameter);
-  ARGAND_CHECK(frame.program().takes(call) && frame.bind(call), ValueError,
-               "the graph was traced for ({}), and these arguments differ in dtype, shape, strides or aliasing; trace "
-               "it again, or use compile",
-               traced);
+  ARGAND_CHECK(
+      frame.program().takes(call) && frame.bind(call), ValueError,
+      "the graph was traced for ({}), and these arguments differ in dtype, shape, strides, device or aliasing; trace "
+      "it again, or use compile",
+      traced);
   return frame.run(call);
 }

@@ -26,7 +26,9 @@ Value Profiler::handle(const Call& call) {
   const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 
   auto row = std::ranges::lower_bound(rows_, call.op.name(), {}, &Row::op);
-  if (row == rows_.end() || row->op != call.op.name()) row = rows_.insert(row, {call.op.name()});
+  const auto is_op = [&] { return row != rows_.end() && row->op == call.op.name(); };
+  while (is_op() && row->device != DeviceScope::current()) ++row;
+  if (!is_op()) row = rows_.insert(row, {.op = call.op.name(), .device = DeviceScope::current()});
   ++row->calls;
   row->seconds += seconds;
   row->own_seconds += seconds - (nested_seconds_ - before);
@@ -45,12 +47,13 @@ std::vector<Profiler::Row> Profiler::rows() const {
 }
 
 std::string Profiler::table() const {
+  const auto label = [](const Row& row) { return row.device.is_host() ? row.op : row.op + " on " + row.device.name(); };
   std::size_t width = 2;
-  for (const Row& row : rows_) width = std::max(width, row.op.size());
+  for (const Row& row : rows_) width = std::max(width, label(row).size());
   std::string text =
       fmt::format("{:<{}} {:>8} {:>10} {:>10} {:>14}\n", "op", width, "calls", "total ms", "own ms", "bytes");
   for (const Row& row : rows()) {
-    text += fmt::format("{:<{}} {:>8} {:>10.3f} {:>10.3f} {:>14}\n", row.op, width, row.calls, row.seconds * 1e3,
+    text += fmt::format("{:<{}} {:>8} {:>10.3f} {:>10.3f} {:>14}\n", label(row), width, row.calls, row.seconds * 1e3,
                         row.own_seconds * 1e3, row.bytes);
   }
   return text;

@@ -50,7 +50,7 @@ TensorList run_mapped(const TensorList& args, const VmapAxes& in_axes, const Vma
     for (std::size_t i = 0; i < args.size(); ++i) {
       if (!from[i]) continue;
       slices[i] = length > 0 ? select(args[i], *from[i], at)
-                             : empty(pick(args[i].shape(), other_dims(*from[i], args[i].dim())), args[i].dtype());
+                             : new_empty(args[i], pick(args[i].shape(), other_dims(*from[i], args[i].dim())));
     }
     return call(context, slices);
   };
@@ -65,6 +65,7 @@ TensorList run_mapped(const TensorList& args, const VmapAxes& in_axes, const Vma
     shape.insert(wrap_dim(*to[i], shape.size() + 1), length);
     std::optional<MetaScope> shapes_only;
     if (is_meta) shapes_only.emplace();
+    const DeviceScope scope(first[i].device());
     stacks.push_back(empty(shape, first[i].dtype()));
   }
   for (int64_t at = 0; at < length; ++at) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "argand/backend/region.h"
+#include "argand/core/driver.h"
 #include "argand/core/override.h"
 #include "argand/graph/graph.h"
 #include "argand/graph/trace/numbers.h"
@@ -21,6 +22,8 @@ using backend::Port;
 using backend::Region;
 
 struct Buffer {
+  Device device() const { return Device::of(meta->start.device); }
+
   enum class Kind : std::uint8_t {
     external,   ///< The memory of arguments, destinations or captured tensors.
     constant,   ///< Computed while compiling.
@@ -34,7 +37,8 @@ struct Buffer {
   Ref<Storage> constant = {};
   std::optional<Location> pinned = {};  ///< Where an external buffer is, if a captured tensor lies in it.
   Extent used = {};                     ///< The bytes of an external buffer that the graph may touch.
-  int64_t arena_offset = 0;             ///< The planned place of a temporary.
+  std::size_t arena = 0;
+  int64_t arena_offset = 0;  ///< The planned place of a temporary.
 };
 
 /// A call of a kernel, or a fused region. A region's arguments are the list of its loads and then its uniforms,
@@ -48,6 +52,7 @@ struct Node {
   std::shared_ptr<const Region> region = {};
   std::shared_ptr<const Node> reduction = {};  ///< Its input only describes the layout of the stores.
   const OpEntry* caller = nullptr;             ///< The op that the user called, which errors name.
+  Device device = {};
 
   /// Its place in the elementwise table, if its kernel is that table's function, or else null.
   const ElementwiseOp* elementwise() const { return kernel && kernel->elementwise ? op->elementwise() : nullptr; }
@@ -66,7 +71,8 @@ struct Node {
 };
 
 struct GraphData final {
-  const Backend* backend = nullptr;
+  const Backend* host_backend = nullptr;
+  Device scope;                   ///< Where factories put their results.
   std::vector<Value> parameters;  ///< Stand-ins for the arguments. A Scalar without a tag is frozen.
   TensorList inputs;              ///< All tensors among those, and then the destinations.
   bool pins_storage = false;      ///< `as_strided` has looked outside an input, so its place in its storage counts.
@@ -76,7 +82,11 @@ struct GraphData final {
   Value output;
   std::vector<int> returned_inputs;             ///< For each tensor of `output`, the input that it is, or -1.
   std::vector<std::pair<int, Tensor>> rebinds;  ///< Inputs whose handles an op such as `resize_` has pointed elsewhere.
-  int64_t arena_bytes = 0;
+  std::vector<std::pair<Device, int64_t>> arenas;  ///< The bytes of temporaries on each device.
+
+  const Backend& backend_on(const Device& device) const {
+    return device.is_host() ? *host_backend : device.driver()->backend();
+  }
 
   Buffer& add_buffer(Buffer buffer);
   bool has_buffer(const Plane& plane) const { return ids_.contains(plane.storage.get()); }
@@ -111,6 +121,9 @@ struct GraphData final {
 
 void remove_dead_nodes(GraphData& graph);
 
+/// The backend of this thread's calls on the host.
+const Backend& current_host_backend();
+
 Graph to_graph(GraphData data);
 const GraphData& data_of(const Graph& graph);
 
@@ -126,6 +139,6 @@ void for_each_input(Args args, std::span<const Tensor> destinations, F f) {
 }
 
 /// A node that copies `source` into `destination`.
-Node copy_node(const Backend& backend, const Tensor& destination, const Tensor& source);
+Node copy_node(const GraphData& graph, const Tensor& destination, const Tensor& source);
 
 }  // namespace argand::detail

@@ -7,16 +7,6 @@
 
 namespace argand::detail {
 
-/// `value` with `f` applied to each tensor in it.
-template <class F>
-Value map_tensors(const Value& value, F f) {
-  if (value.is_tensor()) return f(value.to<Tensor>());
-  if (value.kind() != Value::Kind::tensors) return value;
-  TensorList list;
-  for (const Tensor& tensor : value.tensors()) list.push_back(tensor.defined() ? f(tensor) : tensor);
-  return list;
-}
-
 /// The same window, on the planes that `f` gives for its own.
 template <class F>
 Tensor map_planes(const Tensor& tensor, F f) {

@@ -102,6 +102,7 @@ ElementwisePlan::ElementwisePlan(const ElementwiseOp& op, Args args)
     uniform &= impl.is_contiguous;
     if (!first) {
       first = &impl;
+      device = tensor.device();
       shape = impl.shape;
       continue;
     }
@@ -182,7 +183,8 @@ Dims ElementwisePlan::result_strides() const {
 
 Value ElementwisePlan::new_result(bool meta) const {
   const auto make = [&] {
-    return uniform ? make_tensor(shape, result, meta) : make_tensor(shape, result_strides(), result, meta);
+    return uniform ? make_tensor(shape, result, meta, device)
+                   : make_tensor(shape, result_strides(), result, meta, device);
   };
   if (result_count() == 1) return make();
   return TensorList{make(), make()};

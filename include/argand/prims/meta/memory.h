@@ -18,14 +18,14 @@ inline void add_memory_primitives(Registry& registry) {
     check_writable(a);
     return a;
   });
-  // Memory is the host's on every backend, so this needs no kernel.
+  // Storage comes from the host or a device's driver, so this needs no kernel.
   registry.register_decomposition(
       define_pure(registry, prims::op::empty_strided), [](const Dims& shape, const Dims& strides, DType dtype) {
         checked_numel(shape);
         extent_of(shape, strides);
         ARGAND_CHECK(std::ranges::all_of(strides, [](int64_t stride) { return stride >= 0; }), ValueError,
                      "strides {} must all be 0 or more", strides);
-        return make_tensor(shape, strides, dtype, MetaScope::active());
+        return make_tensor(shape, strides, dtype, MetaScope::active(), DeviceScope::current());
       });
   define_core(registry, prims::op::scalar_tensor, [](const Scalar& s, std::optional<DType> given) {
     const DType dtype = given.value_or(s.dtype());

@@ -31,15 +31,6 @@ Vec<T> fmod(Vec<T> a, Vec<T> b) {
       isfinite(rest), rest, [](T x, T y) { return __builtin_fmod(x, y); }, a, b);
 }
 
-// One Newton step on the exact residual brings two roundings within 1 ULP.
-template <class T>
-Vec<T> rsqrt(Vec<T> x) {
-  const Vec<T> r = 1 / sqrt(x);
-  const Vec<T> root = x * r;
-  const Vec<T> residual = fma(fma(-x, r, root), r, fma(-root, r, 1));
-  return where(isfinite(residual), fma(r * 0.5, residual, r), r);
-}
-
 template <class T>
 void add_exact(const KernelAdder<T>& add) {
   using V = Vec<T>;
@@ -59,7 +50,6 @@ void add_exact(const KernelAdder<T>& add) {
 template <class T>
 void add_elementary(const KernelAdder<T>& add) {
   using V = Vec<T>;
-  add(Fn::rsqrt, [](V x) { return rsqrt(x); });
   add(Fn::cbrt, [](V x) { return sleef::cbrt(x); });
   add(Fn::hypot, [](V a, V b) { return hypot(a, b); });
   add(Fn::exp, [](V x) { return exp(x); });

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "argand/dispatch/tuning.h"
 #include "argand/graph/compiler/copies.h"
 #include "argand/graph/compiler/open_region.h"
+#include "argand/graph/compiler/passes.h"
 
 namespace argand::detail {
 namespace {
@@ -95,10 +95,7 @@ std::vector<Dims> cuts_of(const Dims& shape, const Placement& load, const std::v
 }  // namespace
 
 Copies::Copies(const GraphData& graph)
-    : graph_(graph),
-      max_boxes_(static_cast<std::size_t>(backend::tuning_of(*graph.backend).region_boxes)),
-      pieces_(graph.buffers.size()),
-      is_source_(graph.buffers.size()) {
+    : graph_(graph), pieces_(graph.buffers.size()), is_source_(graph.buffers.size()) {
   // `computed` buffers may never reach memory, and `mixed` ones are not made of unchanging copies alone.
   std::vector<int> writes_left = graph.write_counts();
   std::vector<bool> computed(graph.buffers.size());
@@ -124,9 +121,13 @@ Copies::Copies(const GraphData& graph)
     }
   }
   for (std::size_t id = 0; id < pieces_.size(); ++id) {
-    if (mixed[id] || pieces_[id].size() > 2 * max_boxes_) pieces_[id].clear();
+    if (mixed[id] || pieces_[id].size() > 2 * max_boxes(graph.buffers[id].device())) pieces_[id].clear();
     for (const Piece& piece : pieces_[id]) is_source_[graph.id_of(piece.source)] = true;
   }
+}
+
+std::size_t Copies::max_boxes(const Device& device) const {
+  return static_cast<std::size_t>(tuning_for(graph_, device).region_boxes);
 }
 
 std::vector<Node> Copies::read_through(Node node) const {
@@ -138,7 +139,7 @@ std::vector<Node> Copies::read_through(Node node) const {
     std::vector<Node> boxes;
     constexpr int max_tries = 1024;  // A long chain of copies would take quadratic time.
     for (std::size_t load = 0; load < next.args[0].tensors().size() && boxes.empty() && tries < max_tries; ++load) {
-      boxes = split(next, load, max_boxes_ - done.size() - pending.size());
+      boxes = split(next, load, max_boxes(next.device) - done.size() - pending.size());
     }
     if (boxes.empty()) done.push_back(std::move(next));
     pending.insert(pending.end(), boxes.rbegin(), boxes.rend());

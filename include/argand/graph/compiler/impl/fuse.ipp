@@ -1,4 +1,4 @@
-// Regions stay open while later nodes may join them, one for each shape. Open regions never depend on each
+// Regions stay open while later nodes may join them, one for each shape and device. Open regions never depend on each
 // other, so any of them can be closed first.
 
 #include <algorithm>
@@ -13,8 +13,7 @@ namespace {
 
 class Fusion {
  public:
-  explicit Fusion(GraphData& graph)
-      : graph_(graph), tuning_(backend::tuning_of(*graph.backend)), copies_(graph), last_uses_(graph.last_uses()) {}
+  explicit Fusion(GraphData& graph) : graph_(graph), copies_(graph), last_uses_(graph.last_uses()) {}
 
   void run() {
     for (Node& node : std::exchange(graph_.nodes, {})) {
@@ -42,10 +41,10 @@ class Fusion {
   Node with_inputs_read_first(Node node) {
     for (Value& arg : node.args) {
       if (!arg.is_tensor() || !write_clobbers(node.result.tensors()[0], arg.to<Tensor>())) continue;
-      const Tensor copy = make_tensor(arg.to<Tensor>().shape(), arg.to<Tensor>().dtype(), true);
+      const Tensor copy = make_tensor(arg.to<Tensor>().shape(), arg.to<Tensor>().dtype(), true, node.device);
       graph_.add_buffer({.meta = copy.impl().planes[0].storage, .layout = copy});
       last_uses_.push_back(position_);
-      join(copy_node(*graph_.backend, copy, arg.to<Tensor>()));
+      join(copy_node(graph_, copy, arg.to<Tensor>()));
       arg = copy;
     }
     return node;
@@ -54,11 +53,13 @@ class Fusion {
   void join(const Node& node) {
     close_those_before(Footprint(node, true));
     const Dims& shape = node.result.tensors()[0].shape();
-    auto region = std::ranges::find(open_, shape, &OpenRegion::shape);
-    if (region != open_.end() && region->is_full(tuning_)) close(std::exchange(region, open_.end()));
+    const backend::Tuning& tuning = tuning_for(graph_, node.device);
+    auto region = std::ranges::find_if(
+        open_, [&](const OpenRegion& open) { return open.shape() == shape && open.device() == node.device; });
+    if (region != open_.end() && region->is_full(tuning)) close(std::exchange(region, open_.end()));
     if (region == open_.end()) {
-      if (std::ssize(open_) == tuning_.open_regions) close(open_.begin());
-      region = open_.emplace(open_.end(), shape);
+      if (std::ssize(open_) >= tuning.open_regions) close(open_.begin());
+      region = open_.emplace(open_.end(), shape, node.device);
     }
     region->add(node);
   }
@@ -76,7 +77,6 @@ class Fusion {
   }
 
   GraphData& graph_;
-  const backend::Tuning& tuning_;
   Copies copies_;
   std::vector<std::size_t> last_uses_;
   Open open_;
@@ -101,13 +101,15 @@ void fuse(GraphData& graph) {
   remove_dead_nodes(graph);
 }
 
-void fuse_reductions(GraphData& graph, const backend::Fuser& fuser) {
+void fuse_reductions(GraphData& graph) {
   const std::vector<int> writes = graph.write_counts();
   std::vector<int> reads(graph.buffers.size());
   for (const Node& node : graph.nodes) graph.for_each_read(node, [&](std::size_t id) { ++reads[id]; });
   std::vector<std::size_t> writers(graph.buffers.size());
   for (Node& node : std::exchange(graph.nodes, {})) {
-    if (!node.region && node.kernel->writes_result && fuser.can_end_region({*node.op, node.args}, node.result)) {
+    const backend::Fuser* const fuser = fuser_for(graph, node);
+    if (fuser && !node.region && node.kernel->writes_result &&
+        fuser->can_end_region({*node.op, node.args}, node.result)) {
       const Tensor input = node.args[0].to<Tensor>();
       const std::size_t id = graph.id_of(input);
       Node* const producer = writers[id] > 0 ? &graph.nodes[writers[id] - 1] : nullptr;

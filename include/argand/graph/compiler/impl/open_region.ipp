@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "argand/backend/fuser.h"
-#include "argand/complex/formulas/recipe.h"
+#include "argand/backend/writers.h"
 #include "argand/core/scalar_origin.h"
 #include "argand/graph/compiler/open_region.h"
+#include "argand/graph/compiler/passes.h"
 
 namespace argand::detail {
 namespace {
@@ -29,8 +29,8 @@ bool has_pair_kernel(DType plane) { return plane == DType::float32 || plane == D
 }  // namespace
 
 bool is_fusable(const GraphData& graph, const Node& node) {
-  if (!node.is_copy() && !node.elementwise()) return false;
-  const backend::Fuser& fuser = *backend::fuser_of(*graph.backend);
+  if ((!node.is_copy() && !node.elementwise()) || !fuser_for(graph, node)) return false;
+  const backend::Fuser& fuser = *fuser_for(graph, node);
   const Tensor& result = node.result.tensors()[0];
   Fn fn = Fn::copy;
   if (node.is_copy()) {
@@ -55,7 +55,8 @@ Footprint::Footprint(const Node& node, bool fusable) : fuses(fusable) {
 }
 
 bool OpenRegion::is_full(const backend::Tuning& tuning) const {
-  return std::cmp_greater(loads_.size() + stores_.size() + planes_per_node, tuning.region_planes) ||
+  return std::cmp_greater(loads_.size() + stores_.size() + uniform_windows_.size() + planes_per_node,
+                          tuning.region_planes) ||
          std::cmp_greater_equal(region_.code.size() + region_.uniforms.size(), tuning.region_instructions);
 }
 
@@ -83,8 +84,7 @@ void OpenRegion::add(const Node& node) {
     return store(first, values);
   }
   const ElementwisePlan plan(*node.elementwise(), node.args);
-  Instruction instruction{
-      plan.fn, real_dtype(plan.compute), formula::complex_operands_for(plan.fn, plan.complex_operands), {}, {}};
+  Instruction instruction{plan.fn, real_dtype(plan.compute), backend::complex_operands_of(plan), {}, {}};
   for (int i = 0; i < plan.count; ++i) {
     for (int plane = 0; plane <= static_cast<int>(instruction.complex_operands >> i & 1U); ++plane)
       instruction.inputs.push_back(read(plan.operands[i], plane, plan.operand_dtype(i)));
@@ -186,11 +186,13 @@ std::optional<Node> OpenRegion::close() {
     region.loads.push_back(region_.loads[i]);
     loads.push_back(load_tensors_[i]);
   }
-  Node node{.args = {loads}};
+  Node node{.args = {loads}, .device = device_};
   for (std::size_t i = 0; i < region_.uniforms.size(); ++i) {
     if (!is_live[static_cast<std::size_t>(region_.uniforms[i])]) continue;
     region.uniforms.push_back(region_.uniforms[i]);
-    node.args.push_back(uniform_sources_[i]);
+    const Value& source = node.args.emplace_back(uniform_sources_[i]);
+    region.uniform_tensors.emplace_back();
+    if (source.is_tensor()) region.uniform_tensors.back() = source.to<Tensor>().dtype();
   }
   TensorList stores;
   for (std::size_t i = 0; i < stores_.size(); ++i) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "argand/backend/device.h"
 #include "argand/backend/writers.h"
 #include "argand/core/check.h"
 #include "argand/graph/compiler/passes.h"
@@ -13,7 +14,8 @@ namespace {
 bool is_like(const Tensor& given, const Tensor& traced, bool pins_storage) {
   if (given.dtype() != traced.dtype() || given.shape() != traced.shape() || given.strides() != traced.strides())
     return false;
-  if (given.is_read_only() != traced.is_read_only() || has_paired_planes(given) != has_paired_planes(traced))
+  if (given.device() != traced.device() || given.is_read_only() != traced.is_read_only() ||
+      has_paired_planes(given) != has_paired_planes(traced))
     return false;
   for (int plane = 0; pins_storage && plane < plane_count(given.dtype()); ++plane) {
     const Plane& a = given.impl().planes[plane];
@@ -53,6 +55,7 @@ void run_kernel_node(const Node& node) try {
     ElementwisePlan plan(*row, node.args);
     return write_elementwise(node.kernel->elementwise, plan, node.result.tensors());
   }
+  const DeviceScope scope(node.device);
   const Value made = node.kernel->function(call);
   const std::span<const Tensor> planned = node.result.tensors();
   ARGAND_CHECK(std::ranges::equal(made.tensors(), planned, {}, &Tensor::shape, &Tensor::shape), ShapeError,
@@ -69,29 +72,39 @@ void run_kernel_node(const Node& node) try {
 Program::Program(GraphData graph, bool has_destinations, CompileReport& report)
     : graph_(std::move(graph)), has_destinations_(has_destinations) {
   plan_buffers(graph_);
-  std::vector<const Region*> regions;
-  for (const Node& node : graph_.nodes) {  // The nodes of one region stand together.
-    if (node.region && (regions.empty() || regions.back() != node.region.get())) regions.push_back(node.region.get());
-  }
-  if (!regions.empty()) {
-    backend::BuiltRegions built = backend::fuser_of(*graph_.backend)->build(regions);
-    ARGAND_CHECK(built.code.size() == regions.size(), ValueError,
-                 "the fuser of backend '{}' built {} regions, but was given {}", graph_.backend->name(),
-                 built.code.size(), regions.size());
-    regions_ = std::move(built.code);
-    report = {.source = std::move(built.source),
-              .from_cache = built.from_cache,
-              .fallback_reason = std::move(built.fallback_reason)};
-  }
-  std::size_t at = 0;
-  for (const Node& node : graph_.nodes) {
-    if (node.region && regions[at] != node.region.get()) ++at;
-    code_.push_back(node.region ? regions_[at].get() : nullptr);
+  code_.resize(graph_.nodes.size());
+  for (std::size_t at = 0; at < code_.size(); ++at) {
+    const Node& node = graph_.nodes[at];
+    uses_devices_ |= !node.device.is_host();
+    if (node.region && !code_[at]) build_regions(node.device, report);
   }
 }
 
+void Program::build_regions(const Device& device, CompileReport& report) {
+  std::vector<const Region*> regions;
+  std::vector<std::pair<std::size_t, std::size_t>> uses;  // A node, and the place of its region.
+  for (std::size_t at = 0; at < code_.size(); ++at) {
+    const Node& node = graph_.nodes[at];
+    if (!node.region || node.device != device) continue;
+    if (regions.empty() || regions.back() != node.region.get())
+      regions.push_back(node.region.get());  // Its nodes stand together.
+    uses.emplace_back(at, regions.size() - 1);
+  }
+  const Backend& backend = graph_.backend_on(device);
+  backend::BuiltRegions built = backend::fuser_of(backend)->build(regions);
+  ARGAND_CHECK(built.code.size() == regions.size(), ValueError,
+               "the fuser of backend '{}' built {} regions, but was given {}", backend.name(), built.code.size(),
+               regions.size());
+  for (const auto& [node, place] : uses) code_[node] = built.code[place].get();
+  std::ranges::move(built.code, std::back_inserter(regions_));
+  if (!built.source.empty()) report.from_cache = built.from_cache && (report.from_cache || report.source.empty());
+  report.source += built.source;
+  report.fallback_reason += built.fallback_reason;
+}
+
 bool Program::takes(const Arguments& call) const {
-  if (graph_.backend != &Backend::current() || call.destinations.has_value() != has_destinations_ ||
+  if (graph_.scope != DeviceScope::current() || graph_.host_backend != &current_host_backend() ||
+      call.destinations.has_value() != has_destinations_ ||
       !std::ranges::equal(call.args, graph_.parameters, [](const Value& a, const Value& b) { return is_like(a, b); }))
     return false;
   bool alike = true;
@@ -133,7 +146,8 @@ Ref<Storage> Frame::storage_of(std::size_t buffer) {
   const Buffer& described = program_->graph_.buffers[buffer];
   if (described.kind == Buffer::Kind::constant) return described.constant;
   if (!storages_[buffer].get())
-    storages_[buffer] = Storage::borrow(described.pinned.value_or(Location()), described.meta->bytes, false, {});
+    storages_[buffer] = Storage::borrow(described.pinned.value_or(Location{described.device().driver()}),
+                                        described.meta->bytes, false, {});
   return storages_[buffer];
 }
 
@@ -157,21 +171,30 @@ bool Frame::bind(const Arguments& call) {
 
 Value Frame::run(const Arguments& call) {
   const GraphData& graph = program_->graph_;
-  // Only `into` keeps its arena: other calls allocate anyway, and the block cache then serves all graphs.
-  const Ref<Storage> arena = arena_.get() || temporaries_.empty() ? arena_ : Storage::allocate(graph.arena_bytes);
-  if (call.destinations) arena_ = arena;
-  for (const std::size_t id : temporaries_) storages_[id]->start = arena->start + graph.buffers[id].arena_offset;
+  if (arenas_.empty()) {
+    for (const auto& [device, bytes] : graph.arenas) arenas_.push_back(Storage::allocate(bytes, device.driver()));
+    for (const std::size_t id : temporaries_)
+      storages_[id]->start = arenas_[graph.buffers[id].arena]->start + graph.buffers[id].arena_offset;
+  }
   std::vector<Ref<Storage>> fresh;
   for (const std::size_t id : result_buffers_)
-    storages_[id]->start = fresh.emplace_back(Storage::allocate(graph.buffers[id].meta->bytes))->start;
+    storages_[id]->start =
+        fresh.emplace_back(Storage::allocate(graph.buffers[id].meta->bytes, graph.buffers[id].device().driver()))
+            ->start;
   for (const auto& [slot, parameter] : numbers_) *slot = resolve(parameter, call.args);
+  std::optional<backend::DeviceChecks> checks;
+  if (program_->uses_devices_) checks.emplace();
   for (std::size_t i = 0; i < nodes_.size(); ++i) {
+    if (checks) checks->blame(nodes_[i].caller);
     if (const backend::RegionCode* const code = program_->code_[i]) {
       run_region(*code, nodes_[i]);
     } else {
       run_kernel_node(nodes_[i]);
     }
   }
+  if (checks) checks->finish();
+  // Only `into` keeps its arenas: other calls allocate anyway, and the caches then serve all graphs.
+  if (!call.destinations) arenas_.clear();
   return graph.output.is_none() && graph.rebinds.empty() ? Value() : results(call, fresh);
 }
 
@@ -195,7 +218,7 @@ Value Frame::results(const Arguments& call, const std::vector<Ref<Storage>>& fre
     for_each_input(call.args, destinations_of(call), [&](const Tensor& tensor) {
       for (const Plane& plane : tensor.impl().planes) offer(plane.storage);
     });
-    return owner.get() ? owner : Storage::allocate(0);  // An empty view may lie anywhere.
+    return owner.get() ? owner : Storage::allocate(0, start.device);  // An empty view may lie anywhere.
   };
   const auto with_memory = [&](const Tensor& window) {
     return map_planes(window, [&](const Plane& plane) {

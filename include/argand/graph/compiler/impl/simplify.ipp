@@ -12,19 +12,15 @@ namespace {
 // One pass in program order. A buffer that is written once is a value; any other is told apart by its version.
 class Simplifier {
  public:
-  explicit Simplifier(GraphData& graph)
-      : graph_(graph),
-        tuning_(backend::tuning_of(*graph.backend)),
-        can_copy_(backend::fuser_of(*graph.backend) != nullptr),
-        writes_(graph.write_counts()),
-        facts_(graph.buffers.size()) {}
+  explicit Simplifier(GraphData& graph) : graph_(graph), writes_(graph.write_counts()), facts_(graph.buffers.size()) {}
 
   void run() {
     for (Node& node : std::exchange(graph_.nodes, {})) {
       for (Value& arg : node.args) arg = map_tensors(arg, [&](const Tensor& tensor) { return renamed(tensor); });
       if (!node.has_effects() && (fold(node) || merge(node))) continue;
-      if (const std::optional<Tensor> same = can_copy_ ? identity(node) : std::nullopt)
-        node = copy_node(*graph_.backend, node.result.to<Tensor>(), *same);
+      // An identity becomes a copy, which pays only where it fuses.
+      if (const std::optional<Tensor> same = fuser_for(graph_, node) ? identity(node) : std::nullopt)
+        node = copy_node(graph_, node.result.to<Tensor>(), *same);
       if (node.kernel->takes_conjugates) absorb_conjugates(node);
       graph_.for_each_write(node, [&](std::size_t id) {
         ++facts_[id].version;
@@ -58,6 +54,7 @@ class Simplifier {
   }
 
   bool fold(const Node& node) {
+    const backend::Tuning& tuning = tuning_for(graph_, node.device);
     const auto is_parameter = [](const Value& arg) { return arg.is_scalar() && parameter_of(arg.to<Scalar>()) >= 0; };
     // A fill is better fused than stored.
     const bool fills = node.is_copy() && node.args[1].to<Tensor>().numel() < node.result.to<Tensor>().numel();
@@ -65,12 +62,13 @@ class Simplifier {
     int64_t bytes = 0;
     graph_.for_each_read(node, [&](std::size_t id) { known &= graph_.buffers[id].kind == Buffer::Kind::constant; });
     graph_.for_each_write(
-        node, [&](std::size_t id) { bytes += std::min(graph_.buffers[id].meta->bytes, tuning_.all_constants); });
-    if (!known || bytes > tuning_.largest_constant || constant_bytes_ + bytes > tuning_.all_constants) return false;
+        node, [&](std::size_t id) { bytes += std::min(graph_.buffers[id].meta->bytes, tuning.all_constants); });
+    if (!known || bytes > tuning.largest_constant || constant_bytes_ + bytes > tuning.all_constants) return false;
     constant_bytes_ += bytes;
     graph_.for_each_write(node, [&](std::size_t id) {
       graph_.buffers[id].kind = Buffer::Kind::constant;
-      graph_.buffers[id].constant = Storage::allocate(graph_.buffers[id].meta->bytes);
+      graph_.buffers[id].constant =
+          Storage::allocate(graph_.buffers[id].meta->bytes, graph_.buffers[id].device().driver());
     });
     run_kernel_node(bind_node(graph_, node, [&](std::size_t id) { return graph_.buffers[id].constant; }));
     return true;
@@ -86,7 +84,7 @@ class Simplifier {
       add(list.size());
       for (const int64_t entry : list) add(entry);
     };
-    add(static_cast<const void*>(node.op));
+    add(static_cast<const void*>(node.op), node.device);
     for (const Value& arg : node.args) {
       add(arg.kind(), arg.tensors().size());
       if (arg.kind() == Value::Kind::string)
@@ -182,8 +180,6 @@ class Simplifier {
   }
 
   GraphData& graph_;
-  const backend::Tuning& tuning_;
-  bool can_copy_;  // An identity becomes a copy, which pays only where it fuses.
   std::vector<int> writes_;
   std::vector<Facts> facts_;
   std::unordered_map<std::string, Value> seen_;

@@ -57,7 +57,7 @@ void add_external_buffers(GraphData& graph, std::vector<UsedSpan>& spans) {
     const int64_t origin = memory.first.offset;
     for (; group != end; ++group)
       std::tie((*group)->buffer, (*group)->origin) = std::pair(graph.buffers.size(), origin);
-    const Buffer& buffer = graph.add_buffer({.meta = Storage::meta(memory.last - origin),
+    const Buffer& buffer = graph.add_buffer({.meta = Storage::meta(memory.last - origin, memory.first.device),
                                              .kind = Buffer::Kind::external,
                                              .pinned = all.is_captured ? std::optional(memory.first) : std::nullopt,
                                              .used = {all.span.first.offset - origin, all.span.last - origin}});

@@ -55,13 +55,22 @@ void remove_dead_nodes(GraphData& graph) {
   }
 }
 
+const Backend& current_host_backend() {
+  const DeviceScope host{Device()};
+  return Backend::current();
+}
+
 Graph to_graph(GraphData data) { return Graph(Ref<Shared>(new SharedGraph(std::move(data)))); }
 const GraphData& data_of(const Graph& graph) { return static_cast<const SharedGraph&>(graph.impl()).data; }
 
-Node copy_node(const Backend& backend, const Tensor& destination, const Tensor& source) {
+Node copy_node(const GraphData& graph, const Tensor& destination, const Tensor& source) {
   const OpEntry& op = op::copy_.entry();
-  const Route route = op.route(backend, destination.is_complex() || source.is_complex());
-  return {&op, route.implementation, {destination, source, false}, destination};
+  const Route route = op.route(graph.backend_on(destination.device()), destination.is_complex() || source.is_complex());
+  return {.op = &op,
+          .kernel = route.implementation,
+          .args = {destination, source, false},
+          .result = destination,
+          .device = destination.device()};
 }
 
 }  // namespace argand::detail

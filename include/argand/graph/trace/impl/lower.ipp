@@ -56,11 +56,14 @@ void replay(GraphData& graph, Node node) {
 
 Graph lower_to_real(const Graph& graph) {
   GraphData lowered = data_of(graph);
+  const DeviceScope host{Device()};
   const BackendScope reference("reference");
   Tracer tracer(lowered);
   for (Node& node : std::exchange(lowered.nodes, {})) {
     ARGAND_CHECK(!node.region && node.conjugated == 0, ValueError,
                  "lower_to_real got a graph that has been optimised; pass it one as traced");
+    ARGAND_CHECK(node.device.is_host(), ValueError, "lower_to_real got a graph that runs on {}; trace it on the host",
+                 node.device.name());
     if (!node.op->route(Backend::current(), is_complex(node.args)).implementation) {
       lowered.nodes.push_back(std::move(node));  // A user's kernel has no other form.
     } else {

@@ -65,21 +65,23 @@ const char* name_of(const Region& region, const Instruction& instruction) {
   return region.converts(instruction) ? "convert" : row_of(instruction.fn).name;
 }
 
+std::string where_is(const Node& node) { return node.device.is_host() ? "" : " on " + node.device.name(); }
+
 std::vector<std::string> lines_of(const GraphData& graph, const Node& node) {
   const auto text = [&](const Value& value) { return text_of(graph, value); };
   if (!node.region) {
     const auto argument = [&](const Value& arg) {
       return (node.conjugated >> (&arg - node.args.data()) & 1U) != 0 ? "conj " + text(arg) : text(arg);
     };
-    return {fmt::format("{}: {} = {}({})", text(node.result), to_string(node.result), node.op->name(),
-                        joined(node.args, argument))};
+    return {fmt::format("{}: {} = {}({}){}", text(node.result), to_string(node.result), node.op->name(),
+                        joined(node.args, argument), where_is(node))};
   }
   const Region& region = *node.region;
   const auto values = [](const std::vector<int>& list) {
     return joined(list, [](int value) { return fmt::format("v{}", value); });
   };
   const Tensor& model = node.reduction ? node.reduction->args[0].to<Tensor>() : node.result.tensors()[0];
-  std::vector<std::string> lines{fmt::format("fused over {}", model.shape())};
+  std::vector<std::string> lines{fmt::format("fused over {}{}", model.shape(), where_is(node))};
   for (std::size_t i = 0; i < region.loads.size(); ++i)
     lines.push_back(fmt::format("  {} = {}", values(region.loads[i]), text(node.args[0].tensors()[i])));
   for (std::size_t i = 0; i < region.uniforms.size(); ++i)

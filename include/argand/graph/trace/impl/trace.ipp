@@ -32,7 +32,8 @@ void record_outputs(GraphData& graph, Tracer& tracer, const Value& output, const
 GraphData trace_once(const Body& body, Args args, std::optional<std::span<const Tensor>> destinations,
                      const TensorList& tensors, const std::vector<Reach>& extra) {
   GraphData graph;
-  graph.backend = &Backend::current();
+  graph.host_backend = &current_host_backend();
+  graph.scope = DeviceScope::current();
   graph.inputs = stand_ins(graph, tensors, extra);
   TensorList handles;
   for (const Tensor& input : graph.inputs) handles.push_back(make_view(input, input.shape(), input.strides()));

@@ -47,11 +47,12 @@ Tensor Tracer::stand_in(const Tensor& tensor) {
                buffer.meta->read_only <= storage.read_only;
       };
       const auto known = std::ranges::find_if(graph_.buffers, holds);
-      const Buffer& buffer = known != graph_.buffers.end() ? *known
-                                                           : graph_.add_buffer({.meta = Storage::meta(storage.bytes),
-                                                                                .kind = Buffer::Kind::external,
-                                                                                .pinned = storage.start,
-                                                                                .used = {0, storage.bytes}});
+      const Buffer& buffer = known != graph_.buffers.end()
+                                 ? *known
+                                 : graph_.add_buffer({.meta = Storage::meta(storage.bytes, storage.start.device),
+                                                      .kind = Buffer::Kind::external,
+                                                      .pinned = storage.start,
+                                                      .used = {0, storage.bytes}});
       buffer.meta->read_only |= storage.read_only && known == graph_.buffers.end();
       capture->second = {buffer.meta, storage.start.offset - buffer.pinned->offset};
     }
@@ -96,6 +97,7 @@ Value Tracer::record(const Call& call) {
   const Route route = call.op.route(Backend::current(), complex, call.prefer_rule);
   if (!call.op.is_core() || !route.is_kernel()) {
     // Meta tensors would let a primitive through that the backend lacks.
+    if (!route.implementation) refuse_on_device(Backend::current(), call.op);
     ARGAND_CHECK(route.implementation || complex, NotImplementedError,
                  "backend '{}' has no real kernel for {}, and there is no decomposition; register one",
                  Backend::current().name(), call.op.name());
@@ -111,7 +113,11 @@ Value Tracer::record(const Call& call) {
   Value result = (*call.op.meta_function())(call);
   ARGAND_CHECK(!result.is_scalar(), NoDataError,
                "its result is a number, which depends on the elements; a traced function has none");
-  Node node{.op = &call.op, .kernel = route.implementation, .result = snapshot(result), .caller = caller_};
+  Node node{.op = &call.op,
+            .kernel = route.implementation,
+            .result = snapshot(result),
+            .caller = caller_,
+            .device = DeviceScope::current()};
   for (const Value& arg : call.args) node.args.push_back(snapshot(arg));
   for (const Tensor& tensor : result.tensors()) adopt(tensor);
   node.for_each_read([&](const Tensor& tensor) { check_known(tensor); });

@@ -1,0 +1,114 @@
+// Kernels that read and write by position, and the check on elements.
+
+#include "gpu/kernels.h"
+
+#include "argand/core/check.h"
+#include "argand/ops/copy.h"
+#include "argand/ops/creation.h"
+#include "argand/prims/check.h"
+#include "argand/prims/indexing.h"
+#include "gpu/source/launch.h"
+
+namespace argand::gpu {
+
+namespace {
+
+using detail::with_entry;
+
+constexpr const char* check_position = R"(  const long position = *index;
+  if (position < lowest || position >= size) {
+    *failed = check;
+    return;
+  }
+)";
+
+Launch over_positions(const Tensor& index, int64_t lowest, int64_t size) {
+  Launch launch(Gpu::of(index), index.shape());
+  launch.number("lowest", lowest).number("size", size);
+  return launch;
+}
+
+void gather(const Tensor& out, const Tensor& a, int64_t given_dim, const Tensor& index) {
+  const int64_t dim = detail::wrap_dim(given_dim, a.dim());
+  const Value args[] = {a, dim, index};
+  over_positions(index, 0, a.size(dim))
+      .tensor("out", out)
+      .tensor("index", index)
+      .tensor("a", a, with_entry(a.strides(), dim, 0))
+      .number("step", a.strides()[dim])
+      .run_checked(prims::op::gather.entry(), args,
+                   check_position + for_each_plane(a.dtype(), "  *out{0} = a{0}[position * step];\n"));
+}
+
+void wrap_index(const Tensor& out, const Tensor& index, int64_t size) {
+  const Value args[] = {index, size};
+  over_positions(index, -size, size)
+      .tensor("out", out)
+      .tensor("index", index)
+      .run_checked(prims::op::wrap_index.entry(), args,
+                   check_position + std::string("  *out = position < 0 ? position + size : position;\n"));
+}
+
+// One work item takes a whole line in order, so repeated positions give the CPU's result.
+void scatter(const Tensor& a, const Tensor& /*a*/, int64_t given_dim, const Tensor& given_index,
+             const Tensor& given_src, bool accumulate) {
+  if (given_index.numel() == 0) return;
+  const int64_t dim = detail::wrap_dim(given_dim, a.dim());
+  const Value args[] = {a, dim, given_index, given_src, accumulate};
+  over_positions(given_index, 0, a.size(dim))
+      .tensor("index", given_index)
+      .run_checked(prims::op::scatter_.entry(), args, check_position);
+  const auto apart = [&](const Tensor& input) { return detail::may_overlap(a, input) ? clone(input) : input; };
+  const Tensor index = apart(given_index);
+  const Tensor src = apart(given_src);
+  const DType dtype = real_dtype(a.dtype());
+  const DType wide = compute_dtype(dtype);
+  const std::string target = "a{0}[index[i * index_step] * a_step]";
+  const std::string given = "src{0}[i * src_step]";
+  const std::string sum =
+      '(' + expression(Fn::add, wide, converted(target, dtype, wide), converted(given, dtype, wide)) + ')';
+  Launch(Gpu::of(a), with_entry(index.shape(), dim, 1))
+      .tensor("a", a, a.strides())
+      .tensor("index", index, index.strides())
+      .tensor("src", src, src.strides())
+      .number("a_step", a.strides()[dim])
+      .number("index_step", index.strides()[dim])
+      .number("src_step", src.strides()[dim])
+      .number("length", index.size(dim))
+      .run(for_each_plane(a.dtype(), "  for (long i = 0; i < length; ++i) " + target + " = " +
+                                         (accumulate ? converted(sum, wide, dtype) : given) + ";\n"));
+}
+
+Tensor nonzero(const Tensor& a) {
+  if (a.numel() == 0) return new_empty(a, {0}, DType::int64);
+  const Tensor counts = prims::scan(a.to(DType::int64), 0, "sum");
+  Tensor out = new_empty(counts, {detail::make_view(counts, {}, {}, a.numel() - 1).item<int64_t>()});
+  Launch(Gpu::of(a), a.shape())
+      .tensor("count", counts)
+      .tensor("a", a)
+      .tensor("out", out, {0})
+      .coordinate("position", 0)
+      .run("  if (*a) out[*count - 1] = position;\n");
+  return out;
+}
+
+Value check(const Call& call) {
+  const auto& condition = call.args[0].to<Tensor>();
+  Launch(Gpu::of(condition), condition.shape())
+      .tensor("condition", condition)
+      .run_checked(call.op, call.args, "  if (!*condition) *failed = check;\n");
+  return {};
+}
+
+}  // namespace
+
+void add_indexing_kernels(const Writers& writers) {
+  writers.real_and_complex(prims::op::gather, gather);
+  writers.real_and_complex(prims::op::scatter_, scatter);
+  writers.real(prims::op::wrap_index, wrap_index);
+  writers.registry().register_kernel(prims::op::nonzero, writers.backend(), nonzero);
+  writers.registry().register_kernel(prims::op::check, writers.backend(), check);
+  writers.registry().register_complex_kernel(prims::op::check, writers.backend(), check);
+}
+
+}  // namespace argand::gpu

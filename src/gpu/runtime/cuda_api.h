@@ -1,0 +1,66 @@
+#pragma once
+
+// What Argand uses of cuda.h and nvrtc.h, so that building needs no toolkit. A test compares the rows with those.
+
+#include <cstddef>
+
+#include "gpu/runtime/shared_library.h"
+
+// clang-format off
+#define ARGAND_CUDA_CONSTANTS(X) \
+  X(CUDA_ERROR_OUT_OF_MEMORY, 2) \
+  X(CUDA_ERROR_STUB_LIBRARY, 34) \
+  X(CUDA_ERROR_NO_DEVICE, 100) \
+  X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75) \
+  X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)
+
+// X(name, the suffix of its symbol, signature)
+#define ARGAND_CUDA_FUNCTIONS(X) \
+  X(cuInit, "", int(unsigned)) \
+  X(cuGetErrorString, "", int(int, const char**)) \
+  X(cuDeviceGetCount, "", int(int*)) \
+  X(cuDeviceGet, "", int(int*, int)) \
+  X(cuDeviceGetName, "", int(char*, int, int)) \
+  X(cuDeviceGetAttribute, "", int(int*, int, int)) \
+  X(cuDeviceTotalMem, "_v2", int(std::size_t*, int)) \
+  X(cuDevicePrimaryCtxRetain, "", int(void**, int)) \
+  X(cuCtxPushCurrent, "_v2", int(void*)) \
+  X(cuCtxPopCurrent, "_v2", int(void**)) \
+  X(cuMemAlloc, "_v2", int(unsigned long long*, std::size_t)) \
+  X(cuMemFree, "_v2", int(unsigned long long)) \
+  X(cuMemcpyDtoH, "_v2", int(void*, unsigned long long, std::size_t)) \
+  X(cuMemcpyHtoD, "_v2", int(unsigned long long, const void*, std::size_t)) \
+  X(cuMemcpyHtoDAsync, "_v2", int(unsigned long long, const void*, std::size_t, void*)) \
+  X(cuStreamSynchronize, "", int(void*)) \
+  X(cuModuleLoadData, "", int(void**, const void*)) \
+  X(cuModuleGetFunction, "", int(void**, void*, const char*)) \
+  X(cuLaunchKernel, "", int(void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void*, void**, void**))
+
+#define ARGAND_NVRTC_FUNCTIONS(X) \
+  X(nvrtcVersion, "", int(int*, int*)) \
+  X(nvrtcCreateProgram, "", int(void**, const char*, const char*, int, const char* const*, const char* const*)) \
+  X(nvrtcDestroyProgram, "", int(void**)) \
+  X(nvrtcCompileProgram, "", int(void*, int, const char* const*)) \
+  X(nvrtcGetProgramLogSize, "", int(void*, std::size_t*)) \
+  X(nvrtcGetProgramLog, "", int(void*, char*)) \
+  X(nvrtcGetCUBINSize, "", int(void*, std::size_t*)) \
+  X(nvrtcGetCUBIN, "", int(void*, char*))
+// clang-format on
+
+namespace argand::gpu {
+
+ARGAND_CUDA_CONSTANTS(ARGAND_API_CONSTANT)
+
+struct CudaApi {
+  SharedLibrary library{{"libcuda.so.1"}, "install NVIDIA's driver"};
+  ARGAND_CUDA_FUNCTIONS(ARGAND_API_FUNCTION)
+};
+
+struct NvrtcApi {
+  SharedLibrary library{
+      {"libnvrtc.so.13", "libnvrtc.so.12", "/usr/local/cuda/lib64/libnvrtc.so"},
+      "install NVRTC 12 or 13 (the CUDA toolkit, or conda-forge's cuda-nvrtc) where the loader looks"};
+  ARGAND_NVRTC_FUNCTIONS(ARGAND_API_FUNCTION)
+};
+
+}  // namespace argand::gpu

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "argand/core/tensor.h"
+#include "gpu/runtime/pool.h"
+#include "gpu/runtime/process.h"
+
+namespace argand::gpu {
+
+struct Kernel {
+  void* handle;
+  std::string source;
+  bool from_cache;
+};
+
+/// A device of either runtime, with what it keeps: buffers, built kernels and tables. It is opened at its first use.
+class Gpu final : public backend::Driver {
+ public:
+  Gpu(std::string name, Hardware hardware);
+  using Driver::publish;
+
+  /// Only for a tensor that a kernel of this backend has been given.
+  static const Gpu& of(const Tensor& tensor) { return static_cast<const Gpu&>(*tensor.device().driver()); }
+  bool has_float64() const { return hardware_.has_float64; }
+
+  const void* allocate(int64_t bytes) const override;
+  void release(const void* handle, int64_t bytes) const noexcept override;
+  void empty_cache() const override;
+  void read(Location from, void* to, int64_t bytes) const override { opened().context->read(from, to, bytes); }
+  void write(const void* from, Location to, int64_t bytes) const override { opened().context->write(from, to, bytes); }
+  void synchronize() const override { opened().context->wait(); }
+
+  /// The kernel that its `signature` and `body` stand for. At first it comes from the disk cache, or from `source()`.
+  const Kernel& kernel(std::string_view signature, std::string_view body,
+                       const std::function<std::string()>& source) const;
+  void launch(const Kernel& kernel, int64_t items, std::span<std::uint64_t> arguments) const;
+
+  /// A copy on the device of the dense host tensor that `make` gives, kept under `key`.
+  Tensor table(const std::string& key, const std::function<Tensor()>& make) const;
+
+ private:
+  template <class T>
+  using ByText = std::map<std::string, T, std::less<>>;
+
+  struct Opened {
+    explicit Opened(const Hardware& hardware) : context(hardware.open()), pool(*context, hardware) {}
+
+    std::unique_ptr<Context> context;
+    Pool pool;
+    std::mutex launching;
+    std::mutex building;
+    ByText<ByText<Kernel>> kernels;
+    std::mutex tabling;
+    ByText<Tensor> tables;
+    int64_t table_bytes = 0;
+  };
+
+  Opened& opened() const;
+  Kernel build(std::string source) const;
+  void drop_tables() const;
+
+  Hardware hardware_;
+  Process process_;
+  mutable std::mutex opening_;
+  mutable std::atomic<Opened*> opened_{};
+};
+
+}  // namespace argand::gpu

@@ -1,0 +1,57 @@
+#include "gpu/runtime/nvrtc.h"
+
+#include <fmt/ranges.h>
+
+#include <memory>
+
+namespace argand::gpu {
+
+namespace {
+
+constexpr const char* prelude = R"(#define KERNEL extern "C" __global__
+#define GLOBAL
+#define item() (blockIdx.x * (long)blockDim.x + threadIdx.x)
+#define mul_hi __umul64hi
+#define float_of __uint_as_float
+#define double_of __longlong_as_double
+#define bits_of __float_as_uint
+typedef unsigned char uchar;
+typedef unsigned short ushort;
+typedef unsigned int uint;
+typedef unsigned long ulong;
+)";
+
+// A fused product would give z * conj(z) an imaginary part.
+constexpr const char* options[] = {"--fmad=false", "--device-as-default-execution-space", "--disable-warnings"};
+
+}  // namespace
+
+Nvrtc::Nvrtc(int architecture) : target_(fmt::format("--gpu-architecture=sm_{}", architecture)) {}
+
+std::string Nvrtc::identity() const {
+  int major = 0;
+  int minor = 0;
+  api_.nvrtcVersion(&major, &minor);
+  return fmt::format("NVRTC {}.{} {} {}\n{}", major, minor, target_, fmt::join(options, " "), prelude);
+}
+
+std::string Nvrtc::compile(const std::string& source) const {
+  void* program = nullptr;
+  const int refusal = api_.nvrtcCreateProgram(&program, (prelude + source).c_str(), "kernel.cu", 0, nullptr, nullptr);
+  ARGAND_CHECK(refusal == 0, DeviceError, "NVRTC cannot start a program: error {}", refusal);
+  const std::unique_ptr<void*, int (*)(void**)> owner(&program, api_.nvrtcDestroyProgram);
+  const auto fetch = [&](auto measure, auto get) {
+    std::size_t size = 0;
+    measure(program, &size);
+    std::string bytes(size, '\0');
+    get(program, bytes.data());
+    return bytes;
+  };
+  const char* const all[] = {target_.c_str(), options[0], options[1], options[2]};
+  ARGAND_CHECK(api_.nvrtcCompileProgram(program, std::size(all), all) == 0, DeviceError,
+               "NVRTC cannot compile with {}, for which it may be too old or too new: {}", target_,
+               fetch(api_.nvrtcGetProgramLogSize, api_.nvrtcGetProgramLog).c_str());
+  return fetch(api_.nvrtcGetCUBINSize, api_.nvrtcGetCUBIN);
+}
+
+}  // namespace argand::gpu

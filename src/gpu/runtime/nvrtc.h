@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "gpu/runtime/cuda_api.h"
+
+namespace argand::gpu {
+
+/// CUDA's compiler, which needs neither a driver nor a GPU.
+class Nvrtc {
+ public:
+  /// As in 90 for sm_90.
+  explicit Nvrtc(int architecture);
+
+  /// As `Hardware::compiler` and `Context::compile`.
+  std::string identity() const;
+  std::string compile(const std::string& source) const;
+
+ private:
+  NvrtcApi api_;
+  std::string target_;
+};
+
+}  // namespace argand::gpu

@@ -6,7 +6,7 @@ namespace {
 
 TEST(DeviceCompile, RunsAChainAsOneKernel) {
   const auto chain = [](const Tensor& y, const Tensor& h, const Tensor& gain, const Scalar& noise) {
-    return exp(y * conj(h) / (abs2(h) + noise)) * gain;
+    return exp(conj(y) * h / (abs2(y) + noise)) * gain;
   };
   const auto compiled = compile(chain);
   const Tensor gain = on_device(scalar_tensor(2, DType::int32));

@@ -84,7 +84,8 @@ const char* spelling_for_integers(Fn fn, bool is_bool) {
 // A call in the widest type of its kind: of the library's function for it, or else of the device's of the same name.
 // So float32 is computed in float64 and rounded once, whatever the device's own float32 functions are worth.
 std::string call(Fn fn, DType dtype, std::span<const std::string> operands) {
-  const std::string name = detail::row_of(fn).name;
+  std::string name = detail::row_of(fn).name;
+  if (name.starts_with("special_")) name.erase(0, name.find('_') + 1);
   const std::string own = (is_inexact(dtype) ? "real_" : "integer_") + name;
   std::string text = has_function(own) ? own : name;
   for (const std::string& operand : operands)

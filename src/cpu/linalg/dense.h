@@ -162,17 +162,23 @@ std::complex<T> dot(Matrix<T> x, Matrix<T> y, int64_t count) {
   return std::complex<T>(total);
 }
 
-/// Divides a column-major matrix by the power of two that brings its largest part into [1, 2), and gives that power.
-/// A matrix that is not finite stays as it is, and gives infinity.
+/// Divides a column-major matrix by the power of two that brings its largest part into [1, 2^(headroom + 1)), and gives
+/// that power. A matrix that is not finite stays as it is, and gives infinity.
 template <class T>
-T normalise(Matrix<T> a, int64_t rows, int64_t columns) {
+T normalise(Matrix<T> a, int64_t rows, int64_t columns, int headroom = 0) {
   const T largest = largest_part(a, rows, columns);
   if (largest == 0) return 1;
   if (std::isinf(largest)) return largest;
-  const T power = std::ldexp(T{1}, std::ilogb(largest));
-  for (int64_t column = 0; column < columns; ++column) divide(a.at(0, column), power, rows);
+  const int exponent = std::ilogb(largest);
+  const T power = std::ldexp(T{1}, exponent - std::clamp(exponent, 0, headroom));
+  for (int64_t column = 0; power != 1 && column < columns; ++column) divide(a.at(0, column), power, rows);
   return power;
 }
+
+/// The headroom that still lets squares be summed. Scaling a matrix down any further would only lose its small
+/// elements.
+template <class T>
+inline constexpr int room_for_squares = std::numeric_limits<T>::max_exponent / 2 - 24;
 
 /// C -= A B.
 template <class T>

@@ -1,219 +1,117 @@
-// The general eigenproblem: Hessenberg form, Francis's double-shift QR iteration, and back substitution on the Schur
-// form (Golub and Van Loan, sections 7.4 to 7.6). It runs in double precision, on a matrix scaled to a norm near 1.
+// The general eigenproblem: balancing, the Schur form, and back substitution on that (Golub and Van Loan, section 7.6).
+// It runs in double precision.
 
 #include "cpu/linalg/eig.h"
 
-#include "cpu/linalg/reflectors.h"
+#include <optional>
+
+#include "cpu/linalg/balance.h"
+#include "cpu/linalg/schur.h"
 
 namespace argand::cpu::linalg {
 namespace {
 
-using Complex = std::complex<double>;
+using namespace schur;
 
-constexpr double epsilon = std::numeric_limits<double>::epsilon();
-// Counts as zero, so that no product of two elements underflows.
-constexpr double tiny = 1e-100;
+double length_of(Matrix<double> column, int64_t n) { return std::sqrt(dot(column, column, n).real()); }
 
-// The unitary [[c, s], [-conj(s), c]] that takes (x, y) to (image, 0).
-struct PlaneRotation {
-  PlaneRotation(Complex x, Complex y) : image(x) {
-    if (y == 0.0) return;
-    const double scale = pivot_size(x) + pivot_size(y);
-    x /= scale;
-    y /= scale;
-    const double size = pivot_size(x) < tiny ? 0 : std::sqrt(std::norm(x));
-    const double length = std::sqrt(size * size + std::norm(y));
-    const Complex phase = size > 0 ? x / size : 1;
-    c = size / length;
-    s = phase * std::conj(y) / length;
-    image = phase * (length * scale);
-  }
-
-  Complex image;
-  double c = 1;
-  Complex s = 0;
-};
-
-// Rotates the first two columns of `a`.
-void rotate_pair(Matrix<double> a, int64_t rows, double c, Complex s) {
-  for (int64_t i = 0, x = 0, y = a.column_step; i < rows; ++i, x += a.row_step, y += a.row_step) {
-    const double x_re = a.re[x];
-    const double y_re = a.re[y];
-    a.re[x] = c * x_re + s.real() * y_re;
-    a.re[y] = c * y_re - s.real() * x_re;
-    if (!a.im) continue;
-    const double x_im = a.im[x];
-    const double y_im = a.im[y];
-    a.re[x] -= s.imag() * y_im;
-    a.re[y] -= s.imag() * x_im;
-    a.im[x] = c * x_im + s.real() * y_im + s.imag() * y_re;
-    a.im[y] = c * y_im - s.real() * x_im + s.imag() * x_re;
-  }
-}
-
-// The eigenvalues of the 2 by 2 block [[a, b], [c, d]] that starts `block` are d + far and d + near.
-struct BlockOffsets {
-  explicit BlockOffsets(Matrix<double> block) {
-    const Complex half_gap = (get(block, 0, 0) - get(block, 1, 1)) / 2.0;
-    const Complex product = get(block, 0, 1) * get(block, 1, 0);
-    const Complex root = std::sqrt(half_gap * half_gap + product);
-    far = (std::conj(half_gap) * root).real() < 0 ? half_gap - root : half_gap + root;
-    near = far == 0.0 ? 0 : -product / far;
-  }
-
-  Complex far;
-  Complex near;
-};
-
-// A = Z T Z^H. A real matrix stays real until its 2 by 2 blocks are split, so its real eigenvalues are exactly real.
-class Schur {
- public:
-  // Both matrices are complex. `z` is null if only T's diagonal is wanted.
-  Schur(Matrix<double> t, Matrix<double> z, int64_t n, bool is_real)
-      : t_(is_real ? t.real() : t), z_(is_real ? z.real() : z), n_(n) {
-    reduce_to_hessenberg();
-    converged = iterate();
-    t_ = t;
-    z_ = z;
-    for (int64_t k = 0; converged && k + 1 < n; ++k) {
-      if (at(k + 1, k) != 0.0) split_block(k, is_real);
+// Overwrites the first `count` rows of the column `x` with a multiple of the solution of (value - t) y = x, for an
+// upper triangular `t`. It rescales as it goes, since a Jordan block makes the elements grow without bound.
+void substitute_back(Matrix<double> t, Complex value, double least_gap, Matrix<double> x, int64_t count, int64_t n) {
+  for (int64_t i = count - 1; i >= 0; --i) {
+    Complex gap = value - get(t, i, i);
+    if (pivot_size(gap) < least_gap) gap = least_gap;
+    if (const double size = pivot_size(get(x, i)); size > 1e50 * pivot_size(gap)) {
+      divide(x, size, n);
+      divide(x, 1 / pivot_size(gap), n);
     }
-  }
-
-  bool converged;
-
- private:
-  Complex at(int64_t row, int64_t column) const { return get(t_, row, column); }
-
-  void reduce_to_hessenberg() {
-    Reflectors<double> q(n_ - 1, n_ - 1, t_.im);
-    for (int64_t k = 0; k + 1 < n_; ++k) {
-      set(t_, k + 1, k, q.append(t_.at(k + 1, k)));
-      fill(t_.at(k + 2, k), n_ - k - 2, 1, 0.0);
-      q.apply(k, k + 1, t_.at(1, k + 1), n_ - k - 1, true);
-      q.apply_from_right(k, t_.at(0, 1), n_);
-    }
-    if (!z_.re) return;
-    add_to_diagonal(z_, n_, 1.0);
-    q.apply(z_.at(1, 0), n_);
-  }
-
-  // Leaves blocks of at most 2 by 2 on the diagonal.
-  bool iterate() {
-    constexpr int patience = 10;
-    int sweeps = 0;  // Since the last block came off.
-    for (int64_t high = n_ - 1; high > 1;) {
-      // Judging by the neighbours keeps small eigenvalues accurate, but rounding noise may never meet that test.
-      const double floor = sweeps > patience ? epsilon : tiny;
-      int64_t low = high;
-      for (; low > 0; --low) {
-        const double beside = pivot_size(at(low - 1, low - 1)) + pivot_size(at(low, low));
-        if (pivot_size(at(low, low - 1)) <= std::max(floor, epsilon * beside)) break;
-      }
-      if (low > 0) set(t_, low, low - 1, 0);
-      if (high - low < 2) {
-        high = low - 1;
-        sweeps = 0;
-      } else {
-        if (++sweeps > 30 * std::max<int64_t>(n_, patience)) return false;
-        sweep(low, high, sweeps % patience == 0 ? unusual_shift(high, sweeps) : usual_shift(high));
-      }
-    }
-    if (n_ > 1 && pivot_size(at(1, 0)) <= tiny) set(t_, 1, 0, 0);
-    return true;
-  }
-
-  Complex usual_shift(int64_t high) const { return at(high, high) + BlockOffsets(t_.at(high - 1, high - 1)).near; }
-
-  // Breaks the symmetry of matrices such as cyclic permutations, on which the usual shift makes no progress.
-  Complex unusual_shift(int64_t high, double angle) const {
-    return at(high, high) + std::polar(pivot_size(at(high, high - 1)) + pivot_size(at(high - 1, high - 2)), angle);
-  }
-
-  // Two QR steps at once: by `shift`, and by it again or, to stay real, by its conjugate.
-  void sweep(int64_t low, int64_t high, Complex shift) {
-    const Complex second = t_.im ? shift : std::conj(shift);
-    const Complex first_gap = at(low, low) - shift;
-    Complex x = first_gap * (at(low, low) - second) + at(low, low + 1) * at(low + 1, low);
-    Complex y = at(low + 1, low) * (first_gap + (at(low + 1, low + 1) - second));
-    Complex z = at(low + 1, low) * at(low + 2, low + 1);
-    for (int64_t k = low; k < high; ++k) {
-      const bool has_third_row = k + 2 <= high;
-      if (k > low) {
-        x = at(k, k - 1);
-        y = at(k + 1, k - 1);
-        z = has_third_row ? at(k + 2, k - 1) : 0;
-      }
-      const PlaneRotation lower(y, z);
-      const PlaneRotation upper(x, lower.image);
-      if (has_third_row) transform(k + 1, lower, k, low, high);
-      transform(k, upper, k, low, high);
-      if (k == low) continue;
-      set(t_, k, k - 1, upper.image);
-      set(t_, k + 1, k - 1, 0);
-      if (has_third_row) set(t_, k + 2, k - 1, 0);
-    }
-  }
-
-  // T = G T G^H, where G mixes rows k and k + 1. The block from `low` to `high` has its bulge in column `bulge`.
-  void transform(int64_t k, const PlaneRotation& g, int64_t bulge, int64_t low, int64_t high) {
-    const int64_t top = z_.re ? 0 : low;
-    rotate_pair(t_.at(k, bulge).transposed(), (z_.re ? n_ : high + 1) - bulge, g.c, g.s);
-    rotate_pair(t_.at(top, k), std::min(bulge + 3, high) + 1 - top, g.c, std::conj(g.s));
-    if (z_.re) rotate_pair(z_.at(0, k), n_, g.c, std::conj(g.s));
-  }
-
-  // Makes a 2 by 2 block triangular, by rotating its eigenvector onto the first axis.
-  void split_block(int64_t k, bool is_real) {
-    Complex far = BlockOffsets(t_.at(k, k)).far;
-    const bool is_pair = is_real && far.imag() != 0;
-    if (is_pair) far.imag(std::abs(far.imag()));
-    const Complex first = at(k + 1, k + 1) + far;
-    transform(k, PlaneRotation(far, at(k + 1, k)), k, k, k + 1);
-    set(t_, k + 1, k, 0);
-    if (!is_pair) return;
-    set(t_, k, k, first);
-    set(t_, k + 1, k + 1, std::conj(first));
-  }
-
-  Matrix<double> t_;
-  Matrix<double> z_;
-  int64_t n_;
-};
-
-// Sets the zeroed column `x` to eigenvector k of the triangular `t`. It rescales as it goes, since a Jordan block makes
-// the elements grow without bound.
-void triangular_eigenvector(Matrix<double> t, int64_t k, Matrix<double> x) {
-  const Complex value = get(t, k, k);
-  const double least_gap = std::max(epsilon * pivot_size(value), tiny);
-  set(x, k, 0, 1);
-  for (int64_t i = k; i >= 0; --i) {
-    const Complex gap = value - get(t, i, i);
-    if (i < k) set(x, i, 0, get(x, i) / (pivot_size(gap) < least_gap ? least_gap : gap));
-    if (const double size = pivot_size(get(x, i)); size > 1 / tiny) divide(x, size, k + 1);
+    set(x, i, 0, get(x, i) / gap);
     subtract_multiple(x, -get(x, i), t.at(0, i), i);
   }
 }
 
-// Overwrites `z` with the eigenvectors of Z T Z^H.
-void eigenvectors_from_schur(Matrix<double> t, Matrix<double> z, int64_t n, bool is_real) {
+// Overwrites `z` with the eigenvectors of Z T Z^H, of any lengths.
+void eigenvectors_from_schur(Matrix<double> t, Matrix<double> z, int64_t n) {
   const Workspace<double> x(n, n, true);
-  const Workspace<double> vectors(n, n, true);
-  for (int64_t k = 0; k < n; ++k) triangular_eigenvector(t, k, x.at(0, k));
-  gemm<double>({n, n, n, z, x, vectors});
-  const auto squares = [n](Matrix<double> column) { return dot(column, column, n).real(); };
   for (int64_t k = 0; k < n; ++k) {
-    Matrix<double> v = vectors.at(0, k);
-    const double frequency = get(t, k, k).imag();
+    const Complex value = get(t, k, k);
+    copy(t.at(0, k), x.at(0, k), k, 1);
+    set(x, k, k, 1);
+    substitute_back(t, value, std::max(epsilon * pivot_size(value), tiny), x.at(0, k), k, k + 1);
+  }
+  const Workspace<double> vectors(n, n, true);
+  gemm<double>({n, n, n, z, x, vectors});
+  copy<double>(vectors, z, n, n);
+}
+
+// Undoing a scaling can magnify the error of an eigenvector. This mends those, by inverse iteration on the matrix as it
+// was.
+class Refinement {
+ public:
+  // `a` is normalised, and `values` are in its scale.
+  static void run(Matrix<double> a, Matrix<double> values, Matrix<double> vectors, int64_t n) {
+    const Workspace<double> images(n, n, true);
+    gemm<double>({n, n, n, a, vectors, images});
+    std::optional<Refinement> refinement;
+    for (int64_t k = 0; k < n; ++k) {
+      subtract_multiple(images.at(0, k), get(values, k), vectors.at(0, k), n);
+      const double limit = static_cast<double>(n + 8) * epsilon * length_of(vectors.at(0, k), n);
+      if (largest_part(images.at(0, k), n, 1) <= limit) continue;
+      if (!refinement) refinement.emplace(a, n);
+      refinement->step(get(values, k), vectors.at(0, k));
+    }
+  }
+
+  Refinement(Matrix<double> a, int64_t n) : n_(n), t_(n, n, true), z_(n, n, true), turned_(n, n, true) {
+    copy<double>(a, t_, n, n);
+    has_converged_ = Schur(t_, z_, n, false).converged;
+    copy<double>(t_.at(n - 1, n - 1).with_steps(-t_.column_step, -1), turned_, n, n);
+    conjugate<double>(turned_, n, n);
+  }
+
+ private:
+  // Solving with the adjoint first gives the least residual, even where the left and right vectors are orthogonal.
+  void step(Complex value, Matrix<double> vector) const {
+    if (!has_converged_) return;
+    const Workspace<double> x(n_, 1, true);
+    const Workspace<double> reversed(n_, 1, true);
+    for (int64_t i = 0; i < n_; ++i) set<double>(reversed, n_ - 1 - i, 0, dot(z_.at(0, i), vector, n_));
+    substitute_back(turned_, std::conj(value), epsilon, reversed, n_, n_);
+    copy<double>(reversed.at(n_ - 1, 0).with_steps(-1, 0), x, n_, 1);
+    substitute_back(t_, value, epsilon, x, n_, n_);
+    normalise<double>(x, n_, 1);
+    gemm<double>({n_, 1, n_, z_, x, vector});
+  }
+
+  int64_t n_;
+  Workspace<double> t_;
+  Workspace<double> z_;
+  Workspace<double> turned_;  // T^H, with its rows and columns reversed.
+  bool has_converged_;
+};
+
+// Gives each vector a length of 1. Those of a real matrix become real, or conjugate pairs.
+void tidy_vectors(Matrix<double> values, Matrix<double> vectors, int64_t n, bool is_real) {
+  for (int64_t k = 0; k < n; ++k) {
+    const Matrix<double> v = vectors.at(0, k);
+    const double frequency = get(values, k).imag();
     if (is_real && frequency < 0) {  // The second of a pair.
       copy(vectors.at(0, k - 1), v, n, 1);
       conjugate(v, n, 1);
-    } else {
-      // Each part of the vector of a real eigenvalue is an eigenvector, or is rounding noise.
-      if (is_real && frequency == 0) v = squares(v.real()) >= squares(v.imag()) ? v.real() : v.imag();
-      divide(v, std::sqrt(squares(v)), n);
+      continue;
     }
-    copy(v, z.at(0, k), n, 1);
+    if (is_real && frequency == 0) {  // Each part is an eigenvector, or is rounding noise.
+      if (length_of(v.real(), n) < length_of(v.imag(), n)) copy(v.imag(), v.real(), n, 1);
+      fill(v.imag(), n, 1, 0.0);
+    }
+    divide(v, length_of(v, n), n);
+  }
+}
+
+template <class From, class To>
+void convert(Matrix<From> from, Matrix<To> to, int64_t rows, int64_t columns, double scale = 1) {
+  for (int64_t j = 0; j < columns; ++j) {
+    for (int64_t i = 0; i < rows; ++i) set(to, i, j, std::complex<To>(Complex(get(from, i, j)) * scale));
   }
 }
 
@@ -223,17 +121,29 @@ template <class T>
 Outcome factor_general(Matrix<T> input, int64_t n, Matrix<T> values, Matrix<T> vectors) {
   const Workspace<double> t(n, n, true);
   const Workspace<double> z(n, vectors.re ? n : 0, true);
-  for (int64_t column = 0; column < n; ++column) {
-    for (int64_t row = 0; row < n; ++row) set(t, row, column, get(input, row, column));
-  }
-  const double scale = normalise(t, n, n);
-  if (std::isinf(scale)) return Outcome::not_finite;
+  convert<T, double>(input, t, n, n);
+  // Balancing may need the whole range: the first step only keeps its sums finite.
+  const double first_scale = normalise(t, n, n, 750);
+  if (std::isinf(first_scale)) return Outcome::not_finite;
+  const Balance balance(t, n);
+  const double second_scale = normalise(t, n, n, room_for_squares<double>);
   if (!Schur(t, vectors.re ? z.at(0, 0) : Matrix<double>(), n, !input.im).converged) return Outcome::not_converged;
-  if (vectors.re) eigenvectors_from_schur(t, z, n, !input.im);
-  for (int64_t column = 0; column < n; ++column) {
-    set(values, column, 0, std::complex<T>(get(t, column, column) * scale));
-    for (int64_t row = 0; vectors.re && row < n; ++row) set(vectors, row, column, std::complex<T>(get(z, row, column)));
+  const Workspace<double> found(n, 1, true);
+  convert<double, double>(t.with_steps(t.column_step + 1, 0), found, n, 1, second_scale);
+  convert<double, T>(found, values, n, 1, first_scale);
+  if (!vectors.re) return Outcome::success;
+
+  eigenvectors_from_schur(t, z, n);
+  for (int64_t k = 0; k < n; ++k) balance.restore(z.at(0, k), t.at(0, k));
+  if (balance.is_scaled()) {
+    const Workspace<double> scaled_values(n, 1, true);
+    convert<T, double>(input, z, n, n);
+    const double scale = normalise(z, n, n);
+    convert<double, double>(found, scaled_values, n, 1, first_scale / scale);
+    Refinement::run(z, scaled_values, t, n);
   }
+  tidy_vectors(found, t, n, !input.im);
+  convert<double, T>(t, vectors, n, n);
   return Outcome::success;
 }
 

@@ -76,7 +76,7 @@ void write_svdvals(const Tensor& out, const Tensor& a) {
 void write_matrix_exp(const Tensor& out, const Tensor& a) {
   if (a.numel() == 0) return;
   for_each_matrix(a, [&]<class T>(Matrix<T> matrix, int64_t i) {
-    exponential(matrix, a.size(-1), item<T>(out, i));
+    Exponential<T>(matrix, a.size(-1)).store(item<T>(out, i));
     return Outcome::success;
   });
 }

@@ -38,7 +38,7 @@ class Reflectors {
     const std::complex<T> head = get(v);
     set(v, 0, 0, 1);
     taus_[k] = 0;
-    if (tail == 0 && head.imag() == 0) return head.real() * scale;
+    if (tail == 0 && head.imag() == 0 && largest_part(v.at(1, 0), below, 1) == 0) return head.real() * scale;
     const T image = -std::copysign(std::sqrt(tail + std::norm(head)), head.real());  // This sign avoids cancelling.
     taus_[k] = (image - head) / image;
     divide(v.at(1, 0), head - image, below);

@@ -3,9 +3,10 @@
 // The factorisations of one matrix that are made of unitary transformations: QR, the Hermitian eigenproblem and the
 // SVD. Arguments may have any layout, and a result that is not wanted is null.
 
-#include <numeric>
+#include <optional>
 
 #include "cpu/linalg/band.h"
+#include "cpu/linalg/grading.h"
 #include "cpu/linalg/outcome.h"
 #include "cpu/linalg/reflectors.h"
 
@@ -75,21 +76,23 @@ void bidiagonalise(Matrix<T> a, int64_t rows, int64_t columns, Band<T>& band, Re
   }
 }
 
-/// The positions from 0 up to `count`, in ascending order of `key`.
-template <class Key>
-void sort_positions(int32_t* order, int64_t count, const Key& key) {
-  std::iota(order, order + count, 0);
-  std::sort(order, order + count, [&](int32_t i, int32_t j) { return std::pair(key(i), i) < std::pair(key(j), j); });
-}
-
 /// Reads the lower triangle. The values ascend.
 template <class T>
 Outcome factor_hermitian(Matrix<T> input, int64_t n, Matrix<T> values, Matrix<T> vectors) {
   const Workspace<T> a(n, n, input.im);
   copy(input, a, n, n);
   keep_lower(a, n);
-  const T scale = normalise(a, n, n);
+  const T scale = normalise(a, n, n, room_for_squares<T>);
   if (std::isinf(scale)) return Outcome::not_finite;
+  std::optional<RowOrder<T>> grading;
+  if (has_graded_diagonal(a, n) && !is_banded(a, n, n, -1, 0)) {
+    for (int64_t j = 1; j < n; ++j) {
+      for (int64_t i = 0; i < j; ++i) set(a, i, j, std::conj(get(a, j, i)));
+    }
+    grading.emplace(a, n, n);
+    grading->apply(a, n);
+    grading->apply(a.transposed(), n);
+  }
   Band<T> band(n);
   Reflectors<T> q(n - 1, n - 1, input.im);
   tridiagonalise(a, n, band, q);
@@ -102,6 +105,7 @@ Outcome factor_hermitian(Matrix<T> input, int64_t n, Matrix<T> values, Matrix<T>
   if (!vectors.re) return Outcome::success;
   for (int64_t j = 0; j < n; ++j) copy(rotations.column(order[j]), a.at(0, j), n, 1);
   q.apply(a.at(1, 0), n);
+  if (grading) grading->undo(a, n);
   copy(a, vectors, n, n);
   return Outcome::success;
 }
@@ -109,13 +113,22 @@ Outcome factor_hermitian(Matrix<T> input, int64_t n, Matrix<T> values, Matrix<T>
 /// The values descend. With `full`, both `u` and `vh` are square.
 template <class T>
 Outcome factor_svd(Matrix<T> input, int64_t rows, int64_t n, bool full, Matrix<T> u, Matrix<T> values, Matrix<T> vh) {
-  if (rows < n) return factor_svd(input.transposed(), n, rows, full, vh.transposed(), values, u.transposed());
+  // An upper bidiagonal matrix needs no reflection, so it keeps all its digits.
+  const bool is_lower_bidiagonal = rows == n && is_banded(input, n, n, -1, 0) && !is_banded(input, n, n, 0, 0);
+  if (rows < n || is_lower_bidiagonal)
+    return factor_svd(input.transposed(), n, rows, full, vh.transposed(), values, u.transposed());
   const bool is_complex = input.im || u.im;
   const int64_t u_columns = full ? rows : n;
   const Workspace<T> a(rows, u_columns, is_complex);
   copy(input, a, rows, n);
-  const T scale = normalise(a, rows, n);
+  const T scale = normalise(a, rows, n, room_for_squares<T>);
   if (std::isinf(scale)) return Outcome::not_finite;
+  std::optional<RowOrder<T>> row_grading;
+  std::optional<RowOrder<T>> column_grading;
+  if (has_graded_diagonal(a, n) && !is_banded(a, rows, n, 0, 1)) {
+    row_grading.emplace(a, rows, n).apply(a, n);
+    column_grading.emplace(a.transposed(), n, rows).apply(a.transposed(), rows);
+  }
   Band<T> band(n);
   Reflectors<T> left(rows, n, is_complex);
   Reflectors<T> right(std::max<int64_t>(n - 1, 0), n, is_complex);
@@ -133,6 +146,7 @@ Outcome factor_svd(Matrix<T> input, int64_t rows, int64_t n, bool full, Matrix<T
   add_to_diagonal<T>(a.at(n, n), u_columns - n, 1);
   for (int64_t j = 0; j < n; ++j) copy(left_rotations.column(order[j]), a.at(0, j), n, 1);
   left.apply(a, u_columns);
+  if (row_grading) row_grading->undo(a, u_columns);
   copy(a, u, rows, u_columns);
 
   for (int64_t j = 0; j < n; ++j) {
@@ -140,6 +154,7 @@ Outcome factor_svd(Matrix<T> input, int64_t rows, int64_t n, bool full, Matrix<T
     if (band.d[order[j]] < 0) divide(a.at(0, j), -1, n);
   }
   right.apply(a.at(1, 0), n);
+  if (column_grading) column_grading->undo(a, n);
   conjugate(a, n, n);
   copy(a.transposed(), vh, n, n);
   return Outcome::success;

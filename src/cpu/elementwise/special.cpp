@@ -5,6 +5,7 @@
 #include <limits>
 #include <numbers>
 
+#include "cpu/elementwise/near_zeros.h"
 #include "cpu/elementwise/scalar_kernel.h"
 
 namespace argand::cpu {
@@ -36,6 +37,22 @@ struct Special {
 #include "math/special.cl"
 };
 
+template <class T, class Wide>
+T digamma(T x) {
+  const Wide value = Special<Wide>::real_digamma(x);
+  const Wide error = 4 * Special<Wide>::epsilon;
+  return fabs(value) * std::numeric_limits<T>::epsilon() < error ? T(near_zeros::digamma(x)) : T(value);
+}
+
+// The C library's error is a rounding of the amplitude, about 0.8 / sqrt(x). Nearer a zero, more digits are needed.
+template <class T>
+T bessel_j(int order, T x) {
+  const double value = order == 0 ? ::j0(x) : ::j1(x);
+  const double share = value * value * fabs(x);
+  if (!(fabs(x) > 2 && share < (sizeof(T) == sizeof(float) ? 0x1p-54 : 0x1p-6))) return T(value);
+  return share < 0x1p-26 && fabs(x) < 1e4 ? T(near_zeros::bessel_j(order, x)) : T(order == 0 ? ::j0l(x) : ::j1l(x));
+}
+
 template <class T>
 T next_half(T from, T toward) {
   if (std::isnan(float{from}) || std::isnan(float{toward})) return T(NAN);
@@ -56,14 +73,14 @@ void add_special(KernelTable& table) {
   using S = Special<Wide>;
   add(Fn::nextafter, [](T a, T b) { return std::nextafter(a, b); });
   add(Fn::lgamma, [](T x) { return T(S::log_gamma(x)); });
-  add(Fn::digamma, [](T x) { return T(S::real_digamma(x)); });
+  add(Fn::digamma, [](T x) { return digamma<T, Wide>(x); });
   add(Fn::erfcx, [](T x) { return T(S::real_erfcx(x)); });
   add(Fn::i0, [](T x) { return T(S::real_i0(x)); });
   add(Fn::i1, [](T x) { return T(S::real_i1(x)); });
   add(Fn::i0e, [](T x) { return T(S::real_i0e(x)); });
   add(Fn::i1e, [](T x) { return T(S::real_i1e(x)); });
-  add(Fn::bessel_j0, [](T x) { return T(::j0(x)); });
-  add(Fn::bessel_j1, [](T x) { return T(::j1(x)); });
+  add(Fn::bessel_j0, [](T x) { return bessel_j(0, x); });
+  add(Fn::bessel_j1, [](T x) { return bessel_j(1, x); });
   add(Fn::spherical_bessel_j0, [](T x) { return T(S::real_spherical_bessel_j0(x)); });
   add(Fn::zeta, [](T a, T b) { return T(S::real_zeta(a, b)); });
   add(Fn::igamma, [](T a, T b) { return T(S::real_igamma(a, b)); });

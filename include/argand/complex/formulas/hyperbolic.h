@@ -54,7 +54,9 @@ Parts<R> tanh(const Parts<R>& z) {
   const Turn<R> turn = sincos(z.im);
   const R scaled_cos = fma(m, 4, 4) * turn.cos;
   const Parts<R> numerator{copysign(fma(m, m, m + m), z.re), scaled_cos * turn.sin};
-  return unless_rare(abs(z.re) < by_precision<R>(20, 170), numerator / fma(m, m, scaled_cos * turn.cos), far_out, z);
+  const Parts<R> usual = numerator / fma(m, m, scaled_cos * turn.cos);
+  return unless_rare(abs(z.re) < by_precision<R>(20, 170), Parts<R>{where(z.re == 0, z.re, usual.re), usual.im},
+                     far_out, z);
 }
 
 }  // namespace argand::detail::formula

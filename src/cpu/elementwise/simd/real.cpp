@@ -5,13 +5,6 @@
 namespace argand::cpu::ARGAND_TARGET {
 namespace {
 
-// Recomputes with `Exact`, a scalar function, the lanes where `sound` fails.
-template <class T, class Exact, class... Args>
-Vec<T> mended(typename Vec<T>::Mask sound, Vec<T> result, Exact /*function*/, Args... args) {
-  return unless_rare(
-      sound, result, [](Args... operands) { return per_lane(Exact(), operands...); }, args...);
-}
-
 // SLEEF overflows early in several functions. libm's long double decides every lane where it does.
 template <class T, class F, class... Args>
 Vec<T> unless_infinite(Vec<T> result, F exact, Args... args) {

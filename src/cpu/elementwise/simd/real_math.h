@@ -14,6 +14,13 @@ using formula::unless_rare;
 
 inline constexpr bool has_fast_fma = target != Isa::portable;
 
+/// Recomputes with `Exact`, a scalar function, the lanes where `sound` fails.
+template <class T, class Exact, class... Args>
+Vec<T> mended(typename Vec<T>::Mask sound, Vec<T> result, Exact /*function*/, Args... args) {
+  return unless_rare(
+      sound, result, [](Args... operands) { return per_lane(Exact(), operands...); }, args...);
+}
+
 /// ln 2 in two parts, the first short enough that its product with any exponent is exact.
 template <class T>
 inline constexpr double ln2_head = by_precision<Vec<T>>(0x1.62e4p-1, 0x1.62e42fefa4p-1);
@@ -48,7 +55,10 @@ struct SplitExp {
 
 template <class T>
 Vec<T> exp(Vec<T> x) {
-  const auto anywhere = [](Vec<T> a) { return sleef::exp(a); };
+  const auto anywhere = [](Vec<T> a) {  // SLEEF overflows a little early.
+    return mended(
+        !((a > 709.78) & (a < 709.79)), sleef::exp(a), [](T x1) { return __builtin_exp(x1); }, a);
+  };
   if constexpr (!has_fast_fma) return anywhere(x);
   const SplitExp<T> e(x);
   return unless_rare(abs(x) < formula::exp_limit<Vec<T>>, fma(e.head + e.tail, e.two_to_k, e.two_to_k), anywhere, x);

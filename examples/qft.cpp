@@ -13,13 +13,14 @@ namespace {
 
 // The state has a dimension for each qubit, the most significant first.
 void quantum_fourier_transform(const ag::Tensor& state) {
-  const ag::Tensor hadamard = ag::tensor({{1, 1}, {1, -1}}) / std::sqrt(2.0);
+  const ag::Tensor hadamard = ag::tensor({{1, 1}, {1, -1}}, ag::real_dtype(state.dtype())) / std::sqrt(2.0);
   const ag::Tensor swap = ag::tensor({{1, 0, 0, 0}, {0, 0, 1, 0}, {0, 1, 0, 0}, {0, 0, 0, 1}});
   const int qubits = static_cast<int>(state.dim());
   for (int target = 0; target < qubits; ++target) {
     ag::apply_matrix_(state, hadamard, {target});
     for (int control = target + 1; control < qubits; ++control) {
-      const ag::Tensor phase = ag::tensor({1, std::polar(1.0, std::ldexp(std::numbers::pi, target - control))});
+      const ag::Tensor phase =
+          ag::tensor({1, std::polar(1.0, std::ldexp(std::numbers::pi, target - control))}, state.dtype());
       ag::apply_matrix_(state, ag::block_diag({ag::eye(2), ag::diag(phase)}), {control, target});
     }
   }

@@ -47,6 +47,14 @@ foreach(isa portable avx2 avx512)
   set_tests_properties(unit_${isa} PROPERTIES ENVIRONMENT "ARGAND_ISA=${isa};ARGAND_CACHE_DIR=${PROJECT_BINARY_DIR}/kernels")
 endforeach()
 
+foreach(misuse auto parameter return)
+  add_test(NAME misuse_${misuse} COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -DMISUSE_${misuse}
+                                         -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/graph/misuse.cpp)
+  set_tests_properties(misuse_${misuse} PROPERTIES PASS_REGULAR_EXPRESSION "compile: [a-z ]* ${misuse}"
+                                                   FAIL_REGULAR_EXPRESSION "error:.*error:")
+endforeach()
+set_tests_properties(misuse_auto PROPERTIES PASS_REGULAR_EXPRESSION "compile: .* in the place of auto")
+
 argand_test_program(argand_gpu_tests ${gpu_sources} ${CMAKE_CURRENT_BINARY_DIR}/devices_manual_test.cpp complex/accuracy_test.cpp
                     support/harness.cpp support/layouts.cpp support/meta_check.cpp support/samples.cpp)
 target_include_directories(argand_gpu_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)

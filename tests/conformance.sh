@@ -3,12 +3,19 @@
 set -euo pipefail
 export cases=$1 runner=$2 POCL_WORK_GROUP_SPECIALIZATION=0
 
+# The inputs that other libraries' users reported are a suite in the folder beside it.
+export reports=$cases/../cases
+
 # Prints the checker's last lines, or all of them if it fails.
 run() {
-  local output status=0 suites=()
+  local output status=0 suites=() check=(python3 -B "$cases/check.py" --runner "ARGAND_ISA=$1 ${runner@Q} ${*:2}")
   # A device has no products or factorisations, and PoCL takes a second to build a kernel.
   [[ $2 != --device ]] || suites=(--timeout 120 accuracy fft)
-  output=$(python3 -B "$cases/check.py" --runner "ARGAND_ISA=$1 ${runner@Q} ${*:2}" "${suites[@]}" 2>&1) || status=1
+  output=$("${check[@]}" "${suites[@]}" 2>&1) || status=1
+  if ((status == 0)) && [[ $2 != --device && -d $reports/reports ]]; then
+    output="$(tail -n 1 <<<"$output"); reports: $("${check[@]}" --cases "$reports" reports 2>&1)" || status=1
+    ((status)) || output="${output%%$'\n'*}$(tail -n 1 <<<"$output")"
+  fi
   ((status)) || output=$(tail -n 1 <<<"$output")
   printf 'ARGAND_ISA=%s: %s\n' "$*" "$output"
   return "$status"

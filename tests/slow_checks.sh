@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # The checks of ./dev check, which sources this file. Each builds in a folder of its own, under the usual one.
 
-checks=(released headers large old_cpus package sanitize threads newest aarch64 fuzz)
+checks=(released headers tables large old_cpus package sanitize threads newest aarch64 fuzz)
 usual_build=$build
 
 # Builds the tests and the runner in the folder NAME, with CMake OPTIONS.
@@ -52,6 +52,15 @@ check_headers() {
   local compile=("${CXX:-g++}" -std=c++20 -fsyntax-only -x c++ -Iinclude -I/usr/include/eigen3 -w)
   find include -name '*.ipp' -printf '#include "%P"\n' | sort | "${compile[@]}" -
   find include -type f -print0 | xargs -0 -n 1 -P "$jobs" "${compile[@]}"
+}
+
+# Other projects' tables of right values, in each instruction set. tables.py says what their folder holds.
+check_tables() {
+  local isa folder=${ARGAND_TABLES:-../shared/outside}
+  [[ -d $folder ]] || { echo "dev: set ARGAND_TABLES to the folder that tests/tables.py describes" >&2; exit 1; }
+  configure
+  cmake --build "$build" -j "$jobs" --target argand_replay
+  for isa in portable avx2 avx512; do ARGAND_ISA=$isa python3 tests/tables.py "$build/tests/argand_replay" "$folder"; done
 }
 
 check_large() {

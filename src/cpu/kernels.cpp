@@ -12,7 +12,7 @@ void add_kernels(Registry& registry) {
   add_indexing_kernels(writers);
   add_memory_kernels(writers);
   add_extreme_kernels(writers);
-  add_norm_kernels(writers);
+  add_total_kernels(writers);
   add_scan_kernels(writers);
   add_sort_kernels(writers);
   add_random_kernels(writers);
@@ -21,6 +21,7 @@ void add_kernels(Registry& registry) {
   add_fft_kernels(writers);
   add_product_kernels(writers);
   add_solver_kernels(writers);
+  add_determinant_kernels(writers);
   add_factorisation_kernels(writers);
   Writers(registry, "reference").borrow_missing(writers.backend());
 }

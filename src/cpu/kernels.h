@@ -13,7 +13,7 @@ void add_elementwise_kernels(const Writers& writers);
 void add_indexing_kernels(const Writers& writers);
 void add_memory_kernels(const Writers& writers);
 void add_extreme_kernels(const Writers& writers);
-void add_norm_kernels(const Writers& writers);
+void add_total_kernels(const Writers& writers);
 void add_scan_kernels(const Writers& writers);
 void add_sort_kernels(const Writers& writers);
 void add_random_kernels(const Writers& writers);
@@ -21,6 +21,7 @@ void add_reduction_kernels(const Writers& writers);
 void add_signal_kernels(const Writers& writers);
 void add_fft_kernels(const Writers& writers);
 void add_product_kernels(const Writers& writers);
+void add_determinant_kernels(const Writers& writers);
 void add_solver_kernels(const Writers& writers);
 void add_factorisation_kernels(const Writers& writers);
 
@@ -28,5 +29,7 @@ void add_factorisation_kernels(const Writers& writers);
 void add_fuser(const Backend& cpu);
 
 void add_kernels(Registry& registry);
+
+using backend::write_by_decomposition;
 
 }  // namespace argand::cpu

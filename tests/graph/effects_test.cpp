@@ -30,10 +30,8 @@ TEST(Purity, IsDeclaredAndNotReadFromTheName) {
 TEST(Purity, OfTheBuiltInOps) {
   for (const OpEntry& op : default_registry()) {
     const bool draws = op.schema().text().find("Generator") != std::string::npos;
-    EXPECT_EQ(op.purity(), op.name() == "prims::check" ? Purity::effect
-                           : draws                     ? Purity::random
-                                                       : Purity::pure)
-        << op.name();
+    EXPECT_EQ(op.purity() == Purity::effect, op.name() == "prims::check") << op.name();
+    EXPECT_EQ(op.purity() == Purity::random, draws) << op.name();
   }
 }
 
@@ -66,6 +64,15 @@ TEST(Check, ACompiledFunctionMakesItAtEachCall) {
       {[](In counts) { return repeat_interleave(ones({2}), counts, 0, {.output_size = 3}); }, tensor({1, 2}),
        tensor({1, 1})},
       {[](In at) { return index_select(ones({2}), 0, at); }, tensor({1}), tensor({2})},
+      {[](In at) { return index_fill(ones({2}), 0, at, 0); }, tensor({1}), tensor({-3})},
+      {[](In n) { return 7 % n; }, tensor({1}), tensor({0})},
+      {[](In a) { return linalg::inv(a); }, eye(2), ones({2, 2})},
+      {[](In a) { return linalg::cholesky(a); }, eye(2), -eye(2)},
+      {[](In a) { return linalg::solve_triangular(a, eye(2), {.upper = true}); }, eye(2), zeros({2, 2})},
+      {[](In a) { return linalg::eigvals(a); }, eye(2), eye(2) * nan},
+      {[](In a) { return linalg::eigvalsh(a); }, eye(2), eye(2) * nan},
+      {[](In a) { return linalg::pinv(a); }, eye(2), eye(2) * nan},
+      {[](In p) { return linalg::lu_solve(eye(2), p.to(DType::int32), eye(2)); }, tensor({1, 2}), tensor({1, 3})},
   };
   for (const char* const backend : {"cpu", "reference"}) {
     const BackendScope scope(backend);
@@ -80,6 +87,7 @@ TEST(Check, ACompiledFunctionMakesItAtEachCall) {
       compiled(each.good);
       EXPECT_ERROR(Error, message, compiled(each.bad));
       EXPECT_EQ(compiled.report().traces, 1);
+      EXPECT_ERROR(Error, message, compile([&](In x) { each.function(x); })(each.bad)) << "with an unused result";
     }
   }
 }

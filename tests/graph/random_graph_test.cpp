@@ -12,19 +12,21 @@ using In = const Tensor&;
 // Makes the same choices on tensors with elements and on traced ones, since it looks only at dtypes and shapes.
 class RandomProgram {
  public:
-  RandomProgram(unsigned seed, TensorList inputs, Scalar number)
-      : bits_(seed), pool_(std::move(inputs)), number_(number) {}
+  RandomProgram(unsigned seed, TensorList inputs, Scalar number, bool takes_risks = false)
+      : bits_(seed), pool_(std::move(inputs)), number_(number), takes_risks_(takes_risks) {}
+
+  std::string refusals;  // The messages of the steps whose operands do not fit, which are skipped.
 
   TensorList run() {
     for (int steps = 2 + below(14); steps > 0; --steps) {
       const Tensor a = pick();
       const Tensor b = pick();
       try {
-        pool_.push_back(step(a, b));
-      } catch (const ShapeError&) {  // Operands that do not fit are skipped.
-      } catch (const TypeError&) {
-      } catch (const IndexError&) {
-      } catch (const ValueError&) {
+        pool_.push_back(takes_risks_ && below(3) == 0 ? risky_step(a, b) : step(a, b));
+      } catch (const Error& error) {
+        if (is_from_data<IndexError>(error) || is_from_data<ValueError>(error) || is_from_data<LinAlgError>(error))
+          throw;
+        refusals += error.what() + std::string("\n");
       }
     }
     TensorList results{pool_.back()};
@@ -35,6 +37,25 @@ class RandomProgram {
  private:
   int below(std::size_t count) { return static_cast<int>(bits_() % count); }
   Tensor pick() { return pool_[pool_.size() - 1 - static_cast<std::size_t>(below(below(2) == 0 ? pool_.size() : 2))]; }
+
+  template <class E>
+  static bool is_from_data(const Error& error) {
+    return dynamic_cast<const FromData<E>*>(&error) != nullptr;
+  }
+
+  // These fail for some elements, and often nothing uses their results.
+  Tensor risky_step(In a, In b) {
+    const Tensor whole = real(b).to(DType::int64);
+    switch (below(7)) {
+      case 0: return take(a, whole * (a.numel() / 2 + 1));
+      case 1: return index_add_(a, 0, slice(flatten(whole), 0, 0, 1), slice(a, 0, 0, 1));
+      case 2: return floor_divide(whole, whole + below(4));
+      case 3: return linalg::cholesky(slice(slice(a, -1, 0, 2), 0, 0, 2));
+      case 4: return linalg::svdvals(log(slice(a, -1, 0, 1)));
+      case 5: return quantile(real(a), flatten(real(b))[0]);
+      default: return histc(1 / whole, 3);
+    }
+  }
 
   Tensor step(In a, In b) {
     const int64_t dim = below(2) - 1;
@@ -47,7 +68,7 @@ class RandomProgram {
       case 5: return sub(a, b, {.alpha = 3});
       case 6: return a / b;
       case 7: return a * number_;
-      case 8: return number_ - a;
+      case 8: return (1 - number_ / 3) - a;
       case 9: return (a * 1 - 0) / 1 + 0.25i;
       case 10: return conj(conj(a)) * conj(b);
       case 11: return -(-a) + -a;
@@ -89,6 +110,7 @@ class RandomProgram {
   std::mt19937 bits_;
   TensorList pool_;
   Scalar number_;
+  bool takes_risks_;
 };
 
 TensorList random_inputs(unsigned seed, unsigned values) {
@@ -147,6 +169,29 @@ TEST(RandomGraphs, EqualEagerExecutionWithACompiler) { compare_graphs(0, 40, tru
 TEST(RandomGraphs, EqualEagerExecutionTileByTile) {
   const Setting off("ARGAND_CXX", "off");
   compare_graphs(1'000'000, 300, false);
+}
+
+TEST(RandomGraphs, RefuseWhatEagerExecutionRefuses) {
+  const Setting off("ARGAND_CXX", "off");
+  int failures = 0;
+  for (unsigned seed = 0; seed < 400; ++seed) {
+    std::string refusals;
+    const auto program = [&](const TensorList& inputs) {
+      RandomProgram random(seed, inputs, 0.5, true);
+      TensorList results = random.run();
+      refusals = random.refusals;
+      return results;
+    };
+    const auto outcome = [&](const auto& function) -> std::string {
+      try {
+        return function(random_inputs(seed, 1)), refusals;
+      } catch (const Error& error) {
+        return ++failures, typeid(error).name() + std::string(error.what());
+      }
+    };
+    ASSERT_EQ(outcome(compile(program)), outcome(program)) << "seed " << seed;
+  }
+  EXPECT_GT(failures, 200);
 }
 
 TEST(RandomGraphs, LowerToRealPrimitivesWithTheSameValues) {

@@ -10,6 +10,24 @@ namespace {
 
 using Complex = std::complex<float>;
 
+TEST(Interop, EigenReshapesAndSequences) {
+  Eigen::VectorXcf v = Eigen::VectorXf::LinSpaced(6, 0, 5);
+  EXPECT_SAME(from_eigen(v.real().reshaped(2, 3)), tensor({{0.0, 2.0, 4.0}, {1.0, 3.0, 5.0}}));
+  EXPECT_SAME(from_eigen(v.real().reshaped<Eigen::RowMajor>(2, 3)), tensor({{0.0, 1.0, 2.0}, {3.0, 4.0, 5.0}}));
+  EXPECT_SAME(real(from_eigen(v(Eigen::seq(1, 5, 2)))), tensor({1.0, 3.0, 5.0}));
+}
+
+TEST(Interop, DLPackGetsNoNegativeStride) {
+  for (const Layout layout : all_layouts) {
+    const Tensor reversed = slice(with_layout(tensor({1i, 2i, 3i}), layout), 0, {}, {}, -1);
+    for (const Tensor& x : {reversed, imag(reversed)}) {
+      DLManagedTensor* const managed = to_dlpack(x);
+      EXPECT_GT(managed->dl_tensor.strides[0], 0);
+      EXPECT_SAME(from_dlpack(managed), x);
+    }
+  }
+}
+
 TEST(Interop, EigenMemoryBecomesAView) {
   Eigen::MatrixXcf matrix{{1, 2, 3}, {4, 5, Complex(0, 6)}};
   EXPECT_SAME(from_eigen(matrix), tensor({{1, 2, 3}, {4, 5, 6i}}));

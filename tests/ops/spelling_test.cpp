@@ -45,6 +45,45 @@ TEST(Spelling, KeywordsAndBareDTypes) {
   EXPECT_SAME(clamp(x, {}, tensor({0, 3})), tensor({{0, 3}, {-3, 2}}));
 }
 
+TEST(Spelling, TransformsTakeOptions) {
+  const Tensor x = random_tensor({2, 6, 40}, DType::float32);
+  EXPECT_SAME(fft::ifft2(x, {.dim = {0, 1}}), fft::ifft2(x, std::nullopt, {0, 1}));
+  EXPECT_SAME(fft::rfft2(x, {.s = {4, 4}, .norm = "ortho"}), fft::rfft2(x, {4, 4}, {-2, -1}, "ortho"));
+  EXPECT_SAME(fft::fftn(x, {.dim = {1, 2}}), fft::fft2(x, {}));
+  EXPECT_SAME(fft::fft(x, {.dim = 1}), fft::fft(x, {}, 1));
+  EXPECT_SAME(fft::irfft(x, {.n = 9, .norm = "forward"}), fft::irfft(x, 9, -1, "forward"));
+  EXPECT_EQ(fft::fft(x, {8}).size(-1), 8);
+  EXPECT_SAME(fft::fftshift(x, {.dim = 1}), roll(x, {3}, {1}));
+  const Tensor window = hann_window(8);
+  const Tensor spectra = stft(x, 8, {.hop_length = 3, .window = window});
+  EXPECT_SAME(spectra[1], stft(x[1], 8, 3, {}, window));
+  EXPECT_CLOSE(istft(spectra, 8, {.hop_length = 3, .window = window, .length = 40}), x, {16, 1});
+}
+
+TEST(Spelling, ATransformPassesAsAFunction) {
+  const Tensor x = random_tensor({2, 4}, DType::complex64);
+  using Plain = Tensor(const Tensor&, std::optional<int64_t>, int64_t, const std::optional<std::string>&);
+  Plain* const pointers[] = {fft::fft, &fft::fft};
+  for (Plain* const pointer : pointers) EXPECT_SAME(pointer(x, 3, 0, {}), fft::fft(x, 3, 0));
+  auto either = x.dim() > 0 ? fft::ifft : fft::fft;
+  EXPECT_SAME(either(x), fft::ifft(x));
+  either = pointers[0];
+  EXPECT_SAME(compile(either)(x, 3, 0, {}), fft::fft(x, 3, 0));
+  EXPECT_EQ(Function(fft::fft2).arity(), 4);
+}
+
+TEST(Spelling, StandardContainers) {
+  std::vector<double> values{1, 2};
+  const Tensor copy = tensor(std::span(values));
+  values[0] = 3;
+  EXPECT_SAME(copy, tensor({1, 2}, DType::float64));
+  EXPECT_SAME(tensor(std::array{1.F, 2.F}, DType::float64), copy);
+  EXPECT_SAME(signal::Fir(values)(copy), tensor({3, 8}, DType::float64));
+  const auto [x, y] = meshgrid(tensor({1, 2}), tensor({7}), {.indexing = "xy"});
+  EXPECT_SAME(x, tensor({{1, 2}}));
+  EXPECT_SAME(y, tensor({{7, 7}}));
+}
+
 TEST(Spelling, OneNameWithSeveralForms) {
   const Tensor x = tensor({{1, 4}, {-3, 2}});
   EXPECT_SAME(max(x[0], x[1]), tensor({1, 4}));

@@ -13,6 +13,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 PRIVATE = ("decomp/", "prims/meta/", "complex/formulas/")
+# These took on a second spelling as an overload, since a call without the namespace must still find them.
+# Their names pass only where the type is spelled out. The values are their results.
+OVERLOADED = {"stft": "Tensor", "istft": "Tensor", "meshgrid": "TensorList"}
 FUNCTION = re.compile(r"^\w+ [TW] (argand(?:::\w+)*)::(\w+)(?:\[abi:\w+\])?\((.*)\)(?: const)?$", re.MULTILINE)
 
 
@@ -21,7 +24,8 @@ def uses_of(scope: str, name: str, parameters: str) -> list[str]:
     callees = [f"{scope}::{name}", f"std::declval<{scope}&>().{name}"]
     calls = [f"({arguments.format(callee)})(static_cast<void (*)({parameters})>(nullptr));" for callee in callees]
     is_member = scope.rpartition("::")[2][0].isupper()
-    return calls if is_member else [calls[0], f"{{ const auto& function = {scope}::{name}; }}"]
+    pointer = f"argand::{OVERLOADED[name]} (*function)({parameters})" if name in OVERLOADED else "const auto& function"
+    return calls if is_member else [calls[0], f"{{ {pointer} = {scope}::{name}; }}"]
 
 
 def main(compiler: str, released: str, today: str, *others: str) -> int:

@@ -39,6 +39,9 @@ struct Abilities {
 /// Whether a writer is to take the conjugate of the op's argument at `position`.
 inline bool is_conjugated(const Call& call, int position) { return (call.conjugated >> position & 1U) != 0; }
 
+/// For a writer that leaves some calls to the op's decomposition. `call` is the writer's own, with the result first.
+void write_by_decomposition(const Call& call);
+
 /// Registers the kernels of one backend.
 class Writers {
  public:

@@ -11,6 +11,8 @@ class Error;
 namespace detail {
 /// Names the failing op. Each enclosing op does so in turn, so the outermost name stays.
 void blame(Error& error, std::string_view op);
+/// Writes a line to the standard error stream.
+void warn(const std::string& text);
 }  // namespace detail
 
 /// The base of everything that Argand throws, apart from `std::bad_alloc`.

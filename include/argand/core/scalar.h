@@ -8,8 +8,15 @@
 #include "argand/core/element.h"
 
 namespace argand {
+
+class Scalar;
+
 namespace detail {
 struct ScalarOrigin;
+
+template <class A, class B>
+concept ScalarOperands = (std::same_as<A, Scalar> && std::convertible_to<B, Scalar>) ||
+                         (std::same_as<B, Scalar> && std::convertible_to<A, Scalar>);
 }  // namespace detail
 
 /// One number of any kind. In an op it can raise the result's kind, but never its width.
@@ -51,6 +58,26 @@ class Scalar {
   /// Compares values, whatever their kinds.
   bool operator==(const Scalar& other) const;
 
+  // As in Python: whole numbers stay whole, except in a quotient. Under `compile` the result is computed at each call.
+  // They are templates so that a program's own operators on Scalars still win.
+#define ARGAND_OPERATOR(symbol, assigning)                                                    \
+  template <class A, class B>                                                                 \
+  requires detail::ScalarOperands<A, B>                                                       \
+  friend Scalar operator symbol(const A& a, const B& b) { return combine(#symbol[0], a, b); } \
+  template <std::same_as<Scalar> A, std::convertible_to<Scalar> B>                            \
+  friend Scalar& operator assigning(A& a, const B& b) {                                       \
+    return a = a symbol b;                                                                    \
+  }
+  ARGAND_OPERATOR(+, +=)
+  ARGAND_OPERATOR(-, -=)
+  ARGAND_OPERATOR(*, *=)
+  ARGAND_OPERATOR(/, /=)
+#undef ARGAND_OPERATOR
+  template <std::same_as<Scalar> A>
+  friend Scalar operator-(const A& a) {
+    return a * -1;
+  }
+
  private:
   friend struct detail::ScalarOrigin;
 
@@ -59,6 +86,7 @@ class Scalar {
     result.origin_ = origin_ == 0 ? 0 : origin_ | which;
     return result;
   }
+  static Scalar combine(char operation, const Scalar& a, const Scalar& b);
   void report_read() const;
   [[noreturn]] void refuse_imaginary() const;
   [[noreturn]] static void refuse_unsigned(std::uint64_t value);

@@ -14,6 +14,11 @@ namespace argand::detail {
 inline Tensor all_but_first(const Tensor& x, int64_t dim) { return slice(x, dim, 1); }
 inline Tensor all_but_last(const Tensor& x, int64_t dim) { return slice(x, dim, 0, -1); }
 
+/// `diff` in the inexact `dtype`.
+inline Tensor steps_as(DType dtype, const Tensor& x, int64_t dim) {
+  return difference_as(dtype, all_but_first(x, dim), all_but_last(x, dim));
+}
+
 inline Tensor diff_decomp(const Tensor& self, int64_t n, int64_t dim, const std::optional<Tensor>& prepend,
                           const std::optional<Tensor>& append) {
   ARGAND_CHECK(n >= 0, ValueError, "n is {}, but must be 0 or more", n);
@@ -37,15 +42,16 @@ inline Tensor derivative(const Tensor& self, const Tensor& gaps, int64_t dim, in
   ARGAND_CHECK(self.size(dim) > edge_order, ShapeError, "dimension {} has {} samples, but edge_order {} needs more",
                dim, self.size(dim), edge_order);
   const Tensor h = along_dim(expand(gaps, {self.size(dim) - 1}), dim, self.dim());
-  const Tensor y = as_computed_inexact(self);
-  const Tensor slopes = diff(y, 1, dim) / h;
+  const DType dtype = self.is_complex() ? complex_dtype(gaps.dtype()) : gaps.dtype();
+  const Tensor slopes = steps_as(dtype, self, dim) / h;
   const Tensor bends = diff(slopes, 1, dim) / (all_but_last(h, dim) + all_but_first(h, dim));
   const auto edge = [&](int64_t at, int sign) {
     const Tensor slope = narrow(slopes, dim, at, 1);
     return edge_order == 1 ? slope : add(slope, narrow(bends, dim, at, 1) * narrow(h, dim, at, 1), {sign});
   };
-  const Tensor inside = gaps.dim() == 0 ? (slice(y, dim, 2) - slice(y, dim, 0, -2)) / (2 * gaps)
-                                        : all_but_last(slopes, dim) + bends * all_but_last(h, dim);
+  const Tensor inside = gaps.dim() == 0
+                            ? difference_as(dtype, slice(self, dim, 2), slice(self, dim, 0, -2)) / (2 * gaps)
+                            : all_but_last(slopes, dim) + bends * all_but_last(h, dim);
   return cat({edge(0, -1), inside, edge(-1, 1)}, dim);
 }
 
@@ -71,8 +77,7 @@ inline TensorList gradient_at_decomp(const Tensor& self, const TensorList& spaci
     ARGAND_CHECK(x.shape() == Dims{self.size(dim)}, ShapeError,
                  "the coordinates are {}, but dimension {} needs a vector of {}", x.shape(), dim, self.size(dim));
     const DType dtype = inexact_dtype(result_type(self, x));
-    results.push_back(
-        derivative(self.to(compute_dtype(dtype)), diff(x.to(compute_dtype(dtype))), dim, edge_order).to(dtype));
+    results.push_back(derivative(self, steps_as(compute_dtype(dtype), x, 0), dim, edge_order).to(dtype));
   }
   return results;
 }
@@ -102,7 +107,7 @@ Tensor trapezoid_at_decomp(const Tensor& y, const Tensor& x, int64_t given_dim) 
                given_dim);
   const DType dtype = inexact_dtype(result_type(y, x));
   const Tensor coordinates = x.dim() == 1 ? along_dim(x, dim, y.dim()) : x;
-  return total_of_trapezoids<running>(y, diff(coordinates.to(compute_dtype(dtype)), 1, dim), dim, dtype);
+  return total_of_trapezoids<running>(y, steps_as(compute_dtype(dtype), coordinates, dim), dim, dtype);
 }
 
 inline void add_calculus_decompositions(const Decomposer& decompose) {

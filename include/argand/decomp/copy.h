@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "argand/decomp/helpers.h"
 #include "argand/prims/memory.h"
 
@@ -8,6 +10,10 @@ namespace argand::detail {
 /// Checks a call of `copy_`, and gives `src` in the shape of `self`. As in NumPy, extra leading ones are dropped.
 inline Tensor source_for(const Tensor& self, const Tensor& src) {
   check_writable(self);
+  if (static constinit std::atomic<bool> has_warned;
+      src.is_complex() && !self.is_complex() && self.dtype() != DType::bool_ && !has_warned.exchange(true))
+    warn(fmt::format("storing {} as {} drops the imaginary parts; take real(z) if that is meant", src.dtype(),
+                     self.dtype()));
   if (src.shape() == self.shape()) return src;
   Dims shape = src.shape();
   Dims strides = src.strides();

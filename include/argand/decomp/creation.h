@@ -12,9 +12,11 @@ inline Tensor arange_decomp(const Scalar& start, const Scalar& end, const Scalar
   const DType dtype = given.value_or(natural);
   ARGAND_CHECK(!is_complex(natural) && dtype != DType::bool_, TypeError,
                "needs real bounds and a numeric dtype, but got {} to {} by {} in {}", start, end, step, dtype);
-  const double count = std::ceil((end.to<double>() - start.to<double>()) / step.to<double>());
+  const __int128_t span = is_inexact(natural) ? 0 : __int128_t{end.to<int64_t>()} - start.to<int64_t>();
+  const double distance = is_inexact(natural) ? end.to<double>() - start.to<double>() : static_cast<double>(span);
+  const double count = std::ceil(distance / step.to<double>());
   ARGAND_CHECK(
-      count < 0x1p62 && (end.to<double>() - start.to<double>()) / step.to<double>() >= 0, ValueError,
+      count < 0x1p62 && distance / step.to<double>() >= 0, ValueError,
       "steps of {} do not lead from {} to {}; the bounds must be finite, and the step nonzero and toward the end", step,
       start, end);
   if (is_inexact(natural) && is_integer(dtype)) {  // As in PyTorch, start and step are truncated first.
@@ -24,7 +26,6 @@ inline Tensor arange_decomp(const Scalar& start, const Scalar& end, const Scalar
     return (prims::iota(static_cast<int64_t>(count)).to(DType::float64) * step + start).to(dtype);
   }
   const auto by = step.to<int64_t>();
-  const __int128_t span = __int128_t{end.to<int64_t>()} - start.to<int64_t>();
   const auto length = static_cast<int64_t>(span / by + int{span % by != 0});
   return prims::iota(length,
                      {.start = start.to<int64_t>(), .step = by, .dtype = is_integer(dtype) ? dtype : DType::int64})

@@ -63,7 +63,8 @@ inline void scatter_into(const Tensor& target, int64_t dim, const Tensor& index,
   if (!accumulate || compute_dtype(target.dtype()) == target.dtype()) {
     prims::scatter_(target, dim, index, src, accumulate);
   } else {
-    copy_(target, prims::scatter_(in_compute_dtype(target), dim, index, in_compute_dtype(src), true));
+    const Tensor totals = prims::scatter_(in_compute_dtype(target), dim, index, in_compute_dtype(src), true);
+    prims::scatter_(target, dim, index, prims::gather(totals, dim, index).to(target.dtype()), false);
   }
 }
 

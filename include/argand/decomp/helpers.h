@@ -29,6 +29,12 @@ struct Decomposer {
   }
   /// Makes core ops of them, for which a backend may have kernels.
   void core(const OpNames& ops, const Function& meta) const { define_core(registry, ops, meta); }
+  /// A core op that only the library calls.
+  void private_core(const Op& op, const Function& meta, const Function& body) const {
+    const std::string name = define_private(registry, op);
+    core(name, meta);
+    (*this)(name, body);
+  }
   void in_place(const OpNames& ops) const { register_in_place(registry, define_pure(registry, ops)); }
 
   Registry& registry;
@@ -58,6 +64,16 @@ inline Tensor as_computed_inexact(const Tensor& x) { return x.to(compute_dtype(i
 /// `operand` in the precision of `dtype`. A real one stays real, which halves a product's work.
 inline Tensor in_precision(const Tensor& operand, DType dtype) {
   return operand.to(operand.is_complex() ? dtype : real_dtype(dtype));
+}
+
+/// a - b in the inexact `dtype`. Integers are subtracted first, since large ones would lose their differences.
+inline Tensor difference_as(DType dtype, const Tensor& a, const Tensor& b) {
+  if (is_inexact(a.dtype()) || is_inexact(b.dtype())) return in_precision(a, dtype) - in_precision(b, dtype);
+  const Tensor x = a.to(DType::int64);
+  const Tensor y = b.to(DType::int64);
+  if (a.dtype() != DType::int64 && b.dtype() != DType::int64) return (x - y).to(real_dtype(dtype));
+  const Tensor halves = bitwise_right_shift(x, 1) - bitwise_right_shift(y, 1);  // The whole may not fit.
+  return add(((x & 1) - (y & 1)).to(real_dtype(dtype)), halves.to(real_dtype(dtype)), {2});
 }
 
 /// `shape` with `middle` in place of its entries from `first` up to `last`.

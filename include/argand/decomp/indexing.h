@@ -1,8 +1,9 @@
 #pragma once
 
-// NumPy's advanced indexing, masks, and the ops whose shape depends on the data.
+// NumPy's advanced indexing, and the ops whose shape depends on the data.
 
 #include <algorithm>
+#include <numeric>
 
 #include "argand/decomp/gather.h"
 #include "argand/ops/arrange.h"
@@ -35,9 +36,34 @@ struct MergedIndex {
     } else {
       source = permute(source, concat(indexed, other_dims(indexed, source.dim())));
     }
+    indexed_count_ = indexed.size();
     const auto around = [&](const Dims& middle) { return spliced(source.shape(), dim, dim + indexed.size(), middle); };
     merged_shape = around(checked_numel(source.shape().slice(dim, dim + indexed.size())));
     result_shape = around(positions.shape());
+  }
+
+  /// Whether the indexed dimensions merge without a copy.
+  bool has_view() const { return view_strides(source.shape(), source.strides(), merged_shape).has_value(); }
+
+  /// For when they do not: a vector over all the memory that `source` spans, and the places in it that are picked.
+  std::pair<Tensor, Tensor> on_one_line() const {
+    int64_t step = 0;
+    for (int64_t at = 0; at < source.dim(); ++at)
+      step = source.size(at) > 1 ? std::gcd(step, source.strides()[at]) : step;
+    const auto [first, last] = extent_of(source.shape(), source.strides());
+    Tensor rest = flatten(positions);
+    Tensor places = full({}, -first / step);
+    for (int64_t at = dim + indexed_count_ - 1; at >= dim; --at) {
+      const Tensor outer = floor_divide(rest, source.size(at));
+      places = add(places, sub(rest, outer, {source.size(at)}), {source.strides()[at] / step});
+      rest = outer;
+    }
+    places = along_dim(places, dim, merged_shape.size());
+    for (const int64_t kept : other_dims({dim}, merged_shape.size())) {
+      const int64_t stride = source.strides()[kept < dim ? kept : kept + indexed_count_ - 1];
+      places = places + along_dim(arange(merged_shape[kept]) * (stride / step), kept, merged_shape.size());
+    }
+    return {make_view(source, {(last - 1 - first) / step + 1}, {step}, first), flatten(places)};
   }
 
   Tensor source;  ///< A view in which the indexed dimensions are neighbours.
@@ -54,6 +80,8 @@ struct MergedIndex {
     const Tensor next = is_mask ? prims::nonzero(flatten(index)) : prims::wrap_index(as_positions(index), sizes[0]);
     positions = positions.defined() ? add(next, positions, {checked_numel(sizes)}) : next;
   }
+
+  int64_t indexed_count_ = 0;
 };
 
 inline Tensor index_put_decomp(const Tensor& self, const TensorList& indices, const Tensor& values, bool accumulate) {
@@ -61,32 +89,27 @@ inline Tensor index_put_decomp(const Tensor& self, const TensorList& indices, co
   const MergedIndex index(self, indices);
   Tensor source = storable_in(self, values);
   while (source.dim() > index.result_shape.size() && source.size(0) == 1) source = squeeze(source, 0);
-  const Tensor target = reshape(index.source, index.merged_shape);
-  const bool is_view = view_strides(index.source.shape(), index.source.strides(), index.merged_shape).has_value();
-  const Tensor positions = spread_over(target, index.dim, flatten(index.positions));
-  scatter_into(target, index.dim, positions, reshape(expand(source, index.result_shape), positions.shape()),
-               accumulate);
-  if (!is_view) copy_(index.source, view(target, index.source.shape()));
+  source = expand(source, index.result_shape);
+  if (index.has_view()) {
+    const Tensor target = view(index.source, index.merged_shape);
+    const Tensor positions = spread_over(target, index.dim, flatten(index.positions));
+    scatter_into(target, index.dim, positions, reshape(source, positions.shape()), accumulate);
+    return self;
+  }
+  const auto [line, places] = index.on_one_line();
+  const Tensor apart = flatten(may_overlap(self, source) ? clone(source) : source);
+  for (int plane = 0; plane < plane_count(self.dtype()); ++plane)  // The lines of re and im may overlap.
+    scatter_into(plane_of(line, plane), 0, places, plane_of(apart, plane), accumulate);
   return self;
 }
 
-inline void check_mask(const Tensor& mask) {
-  ARGAND_CHECK(mask.dtype() == DType::bool_, TypeError, "the mask is {}, but must be bool; compare it with 0",
-               mask.dtype());
-}
-
-inline Tensor masked_scatter_decomp(const Tensor& self, const Tensor& mask, const Tensor& source) {
-  check_mask(mask);
-  const Tensor values = flatten(storable_in(self, source));
-  const Dims shape = broadcast_shapes(self.shape(), mask.shape());
-  const Tensor picked = flatten(expand(mask, shape));
-  const Tensor count = cumsum(picked, 0);
-  require(slice(count, 0, -1) <= values.numel(),
-          fmt::format("source has {} elements, but needs one for each true one of the mask", values.numel()),
-          {"ShapeError"});
-  // Position 0 serves the elements that come before the first true one.
-  const Tensor next = index_select(constant_pad_nd(values, {1, 0}), 0, count);
-  return where(mask, view(next, shape), self);
+inline Tensor index_decomp(const Tensor& self, const TensorList& indices) {
+  const MergedIndex index(self, indices);
+  if (index.has_view())
+    return view(index_select(view(index.source, index.merged_shape), index.dim, flatten(index.positions)),
+                index.result_shape);
+  const auto [line, places] = index.on_one_line();
+  return view(prims::gather(line, 0, places), index.result_shape);
 }
 
 inline Tensor nonzero_decomp(const Tensor& self) {
@@ -144,26 +167,8 @@ inline Tensor repeat_interleave_tensor_decomp(const Tensor& self, const Tensor& 
 }
 
 inline void add_indexing_decompositions(const Decomposer& decompose) {
-  decompose(op::index, [](const Tensor& self, const TensorList& indices) {
-    const MergedIndex index(self, indices);
-    return view(index_select(reshape(index.source, index.merged_shape), index.dim, flatten(index.positions)),
-                index.result_shape);
-  });
+  decompose(op::index, index_decomp);
   decompose_as_write(decompose, op::index_put, op::index_put_, index_put_decomp);
-  decompose(op::masked_fill_tensor, [](const Tensor& self, const Tensor& mask, const Tensor& value) {
-    check_mask(mask);
-    return where(mask, as_fill_value(self, value), self);
-  });
-  decompose(op::masked_fill, [](const Tensor& self, const Tensor& mask, const Scalar& value) {
-    return masked_fill(self, mask, scalar_tensor(value, self.dtype()));
-  });
-  decompose(op::masked_scatter, masked_scatter_decomp);
-  decompose.in_place({op::masked_fill_, op::masked_fill_tensor_, op::masked_scatter_});
-  decompose(op::masked_select, [](const Tensor& self, const Tensor& mask) {
-    check_mask(mask);
-    const TensorList both = broadcast_tensors({self, mask});
-    return index_select(flatten(both[0]), 0, prims::nonzero(flatten(both[1])));
-  });
   decompose(op::nonzero, nonzero_decomp);
   decompose(op::bincount, bincount_decomp);
   decompose(op::repeat_interleave, repeat_interleave_decomp);

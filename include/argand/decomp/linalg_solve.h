@@ -128,14 +128,6 @@ inline Tensor lu_solve_decomp(const Tensor& lu, const Tensor& pivots, const Tens
   return (left ? x : mH(x)).to(system.dtype);
 }
 
-/// Numbers whose product is the determinant: U's diagonal, negated wherever rows were exchanged.
-inline Tensor determinant_factors(const Tensor& a) {
-  check_square(a);
-  const auto [lu, pivots, info] = lu_with_info(a, true, false);
-  const Tensor diagonal = linalg::diagonal(lu);
-  return where(pivots == arange(1, a.size(-1) + 1, DType::int32), diagonal, -diagonal);
-}
-
 /// The transpose of a Hermitian matrix is its conjugate, so the upper factor is the transpose's lower one, turned back.
 inline TensorList cholesky_ex_decomp(const Tensor& a, bool upper, bool check_errors) {
   check_square(a);
@@ -183,13 +175,6 @@ inline void add_solver_decompositions(const Decomposer& decompose) {
   decompose(op::linalg_tensorinv, [](const Tensor& self, int64_t ind) {
     const Tensor inverse = linalg::inv(as_square_matrix(self, ind));
     return reshape(inverse, concat(self.shape().slice(ind, self.dim()), self.shape().slice(0, ind)));
-  });
-  decompose(op::linalg_det, [](const Tensor& a) { return prod(determinant_factors(a), -1).to(a.dtype()); });
-  decompose(op::linalg_slogdet, [](const Tensor& a) {
-    const Tensor factors = determinant_factors(a);
-    const Tensor sizes = abs(factors);
-    const Tensor sign = prod(factors / where(sizes == 0, 1, sizes), -1);  // Unlike sgn, this keeps a NaN.
-    return TensorList{sign.to(a.dtype()), rounded_to(sum(log(sizes), -1), a.dtype())};
   });
   decompose(op::linalg_lu, lu_decomp);
   decompose(op::linalg_lu_factor_ex, [](const Tensor& a, bool pivot, bool check_errors) {

@@ -54,8 +54,21 @@ inline Tensor div_mode_decomp(const Tensor& self, const Tensor& other, const std
   return computed_as(result_type(self, other), mode == "trunc" ? truncated_quotient : floored_quotient, self, other);
 }
 
+/// To the nearest multiple of 10^digits, ties to even.
+inline Tensor round_integers(const Tensor& self, int64_t digits) {
+  int64_t unit = 1;
+  for (int64_t i = 0; i < digits; ++i) {
+    if (__builtin_mul_overflow(unit, 10, &unit)) return zeros_like(self);  // No other multiple fits.
+  }
+  const Tensor x = self.to(DType::int64);
+  const Tensor multiples = floor_divide(x, unit);
+  const Tensor rest = x - multiples * unit;
+  return ((multiples + (rest + (multiples & 1) > unit / 2)) * unit).to(self.dtype());
+}
+
 inline Tensor round_decimals_decomp(const Tensor& self, int64_t decimals) {
-  if (!is_inexact(self.dtype()) && decimals >= 0) return clone(self);
+  if (!is_inexact(self.dtype()))
+    return decimals >= 0 ? clone(self) : round_integers(self, -std::max<int64_t>(decimals, -20));
   const double scale = std::pow(10.0, std::min(std::abs(static_cast<double>(decimals)), 308.0));
   const Tensor x = self.to(DType::float64);
   if (decimals < 0) return (round(x / scale) * scale).to(self.dtype());
@@ -99,7 +112,7 @@ inline Tensor isclose_decomp(const Tensor& self, const Tensor& other, double rto
   ARGAND_CHECK(rtol >= 0 && atol >= 0, ValueError, "rtol is {} and atol {}, but both must be 0 or more", rtol, atol);
   const DType common = result_type(self, other);
   const DType wide = is_inexact(common) ? compute_dtype(common) : DType::float64;
-  const Tensor distance = abs(self.to(wide) - other.to(wide));
+  const Tensor distance = abs(difference_as(wide, self, other));
   const Tensor close = (self == other) | (isfinite(distance) & (distance <= abs(other.to(wide)) * rtol + atol));
   return equal_nan ? close | (isnan(self) & isnan(other)) : close;
 }

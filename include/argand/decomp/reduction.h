@@ -41,10 +41,15 @@ inline Tensor sum_meta(const Tensor& self, const OptionalDims& dim, bool keepdim
 
 inline int64_t count_over(const Tensor& self, const Dims& dims) { return checked_numel(pick(self.shape(), dims)); }
 
-inline Tensor mean_decomp(const Tensor& self, const OptionalDims& dim, bool keepdim, std::optional<DType> given) {
-  check_inexact(given.value_or(self.dtype()));
-  const DType dtype = total_dtype(self, given);
-  return (sum(self, dim, keepdim, compute_dtype(dtype)) / count_over(self, dims_or_all(self, dim))).to(dtype);
+/// The shape of a reduction that keeps its dimensions.
+inline Dims kept_shape(const Tensor& self, const Dims& dims) {
+  Dims shape = self.shape();
+  for (const int64_t dim : dims) shape[dim] = 1;
+  return shape;
+}
+
+inline Tensor nan_to_zero(const Tensor& self) {
+  return is_floating_point(self.dtype()) ? nan_to_num(self, 0, INFINITY, -INFINITY) : where(self == self, self, false);
 }
 
 /// The values and indices of a reduction that picks one entry along `dim`, from `indices` with that dimension kept.
@@ -116,19 +121,8 @@ inline void add_reduction_decompositions(const Decomposer& decompose) {
     const Dims dims = dims_or_all(self, dim);
     return restore_dims(prims::sum(self, dims, {total_dtype(self, dtype)}), dims, keepdim);
   });
-  decompose(op::mean,
-            [](const Tensor& self, std::optional<DType> dtype) { return mean_decomp(self, {}, false, dtype); });
-  decompose(op::mean_dims, mean_decomp);
   decompose(op::nansum, [](const Tensor& self, const OptionalDims& dim, bool keepdim, Given dtype) {
-    const bool is_real = is_floating_point(self.dtype());
-    return sum(is_real ? nan_to_num(self, 0, INFINITY, -INFINITY) : where(self == self, self, false), dim, keepdim,
-               dtype);
-  });
-  decompose(op::prod, [](const Tensor& self, Given dtype) {
-    return prims::prod(self, std::nullopt, {total_dtype(self, dtype)});
-  });
-  decompose(op::prod_dim, [](const Tensor& self, int64_t dim, bool keepdim, Given dtype) {
-    return restore_dims(prims::prod(self, dim, {total_dtype(self, dtype)}), reduced_dims(self, dim), keepdim);
+    return sum(nan_to_zero(self), dim, keepdim, dtype);
   });
   decompose(op::trace, [](const Tensor& self) {
     ARGAND_CHECK(self.dim() == 2, ShapeError, "got shape {}, but needs a matrix; for a batch, sum its diagonal",

@@ -125,9 +125,7 @@ inline Tensor apply_matrix_decomp(const Tensor& self, const Tensor& matrix, cons
 }
 
 inline void add_signal_decompositions(const Decomposer& decompose) {
-  const std::string direct = define_private(decompose.registry, direct_convolution);
-  decompose.core(direct, direct_convolution_meta);
-  decompose(direct, direct_convolution_decomp);
+  decompose.private_core(direct_convolution, direct_convolution_meta, direct_convolution_decomp);
   decompose(signal::op::convolve, convolve_decomp);
   decompose(signal::op::correlate,
             [](const Tensor& self, const Tensor& other, const std::string& mode, const std::string& method) {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "argand/decomp/grid.h"
 #include "argand/decomp/reduction.h"
 #include "argand/ops/arrange.h"
 #include "argand/ops/indexing.h"
@@ -36,10 +37,34 @@ inline Tensor quantile_decomp(const Tensor& self, const Tensor& q, std::optional
   const Tensor ranks = quantile_ranks(q, sorted.size(-1), interpolation);
   const Tensor low = index_select(sorted, -1, floor(ranks).to(DType::int64));
   const Tensor high = index_select(sorted, -1, ceil(ranks).to(DType::int64));
-  const Tensor between = where(low == high, low, lerp(low, high, frac(ranks)).to(self.dtype()));
+  const Tensor share = frac(ranks);
+  const Tensor mixed = where(isfinite(high - low), lerp(low, high, share), low * (1 - share) + high * share);
+  const Tensor between = where(low == high, low, mixed.to(self.dtype()));
   const Tensor last = slice(sorted, -1, -1);  // NaN, if there is one.
   const Dims shape = sum_meta(self, dim ? OptionalDims(*dim) : OptionalDims(), keepdim, {}).shape();
   return reshape(movedim(where(isnan(last), last, between), -1, 0), concat(q.shape(), shape));
+}
+
+/// The bin of each element, where the bins span `width` and the element is `offset` into them.
+inline Tensor bins_of(const Tensor& offset, const Tensor& width, const Tensor& inside, int64_t bins) {
+  const Tensor place = where(width == 0, bins / 2, offset * bins / width);
+  return minimum(where(inside, place, 0).to(DType::int64), bins - 1);
+}
+
+inline Tensor bin_counts(const Tensor& bin, const Tensor& inside, int64_t bins) {
+  return index_add(zeros({bins}, DType::int64), 0, bin, inside);
+}
+
+/// A double finds the bin to within one, and the exact edges settle it.
+inline Tensor integer_histogram(const Tensor& x, const Tensor& low, const Tensor& high, int64_t bins) {
+  const Tensor inside = (x >= low) & (x <= high);
+  const Tensor guess =
+      bins_of(difference_as(DType::float64, x, low), difference_as(DType::float64, high, low), inside, bins);
+  const auto [whole, has_fraction] = integer_grid(low, high, bins);
+  const Tensor edges = whole + has_fraction;
+  const Tensor is_past = (x >= index_select(edges, 0, guess + 1)) & (guess < bins - 1);
+  const Tensor settled = where(x < index_select(edges, 0, guess), guess - 1, guess + is_past);
+  return bin_counts(where(inside & (low != high), settled, guess), inside, bins);
 }
 
 inline Tensor histc_decomp(const Tensor& self, int64_t bins, const Scalar& min, const Scalar& max) {
@@ -47,19 +72,20 @@ inline Tensor histc_decomp(const Tensor& self, int64_t bins, const Scalar& min, 
   ARGAND_CHECK(!self.is_complex(), TypeError, "got {}, but bins are real; use abs(z) or real(z)", self.dtype());
   const auto first = min.to<double>();
   const auto last = max.to<double>();
-  ARGAND_CHECK(first <= last && std::isfinite(last - first), ValueError,
-               "min is {} and max {}, but they must be finite and in order", min, max);
-  const Tensor x = flatten(self).to(DType::float64);
-  const bool from_data = first == last && x.numel() > 0;
+  const bool has_whole_bounds = !is_inexact(result_type(min, max));
+  ARGAND_CHECK(has_whole_bounds ? min.to<int64_t>() <= max.to<int64_t>() : first <= last && std::isfinite(last - first),
+               ValueError, "min is {} and max {}, but they must be finite and in order", min, max);
+  const bool from_data = min == max && self.numel() > 0;
+  const bool is_exact = self.dtype() == DType::int64 && (has_whole_bounds || from_data);
+  const Tensor x = flatten(self).to(is_exact ? DType::int64 : DType::float64);
   // Rounded like the elements, so that one which was written as a bound is inside.
-  const DType precision = is_inexact(self.dtype()) ? compute_dtype(self.dtype()) : DType::float64;
-  const Tensor low = from_data ? amin(x) : scalar_tensor(first, precision).to(DType::float64);
-  const Tensor high = from_data ? amax(x) : scalar_tensor(last, precision).to(DType::float64);
+  const DType precision = is_inexact(self.dtype()) ? compute_dtype(self.dtype()) : x.dtype();
+  const Tensor low = from_data ? amin(x) : scalar_tensor(min, precision).to(x.dtype());
+  const Tensor high = from_data ? amax(x) : scalar_tensor(max, precision).to(x.dtype());
+  if (is_exact) return integer_histogram(x, low, high, bins);
   require(isfinite(high - low), "the range is not finite; give a finite min and max");
   const Tensor inside = (x >= low) & (x <= high);
-  const Tensor place = where(low == high, bins / 2, (x - low) * bins / (high - low));
-  const Tensor bin = minimum(where(inside, place, 0).to(DType::int64), bins - 1);
-  return index_add(zeros({bins}, DType::int64), 0, bin, inside).to(self.dtype());
+  return bin_counts(bins_of(x - low, high - low, inside, bins), inside, bins).to(self.dtype());
 }
 
 inline Tensor isin_decomp(const Tensor& elements, const Tensor& test_elements, bool /*assume_unique*/, bool invert) {
@@ -69,11 +95,6 @@ inline Tensor isin_decomp(const Tensor& elements, const Tensor& test_elements, b
 }
 
 inline void add_statistics_decompositions(const Decomposer& decompose) {
-  decompose(op::nanmean, [](const Tensor& self, const OptionalDims& dim, bool keepdim, std::optional<DType> given) {
-    check_inexact(given.value_or(self.dtype()));
-    const DType dtype = total_dtype(self, given);
-    return (nansum(self, dim, keepdim, compute_dtype(dtype)) / sum(self == self, dim, keepdim)).to(dtype);
-  });
   decompose(op::kthvalue, [](const Tensor& self, int64_t k, int64_t dim, bool keepdim) {
     const Tensor lines = with_a_dim(self);
     ARGAND_CHECK(k >= 1 && k <= lines.size(dim), IndexError, "k is {}, but must be from 1 to {}", k, lines.size(dim));

@@ -36,8 +36,7 @@ inline Tensor stft_decomp(const Tensor& self, int64_t n_fft, std::optional<int64
                           std::optional<int64_t> win_length, const std::optional<Tensor>& window, bool center,
                           const std::string& pad_mode, bool normalized, std::optional<bool> onesided,
                           std::optional<bool> return_complex, std::optional<bool> align_to_window) {
-  ARGAND_CHECK(self.dim() == 1 || self.dim() == 2, ShapeError, "got shape {}, but needs a signal or a batch of them",
-               self.shape());
+  ARGAND_CHECK(self.dim() > 0, ShapeError, "got shape {}, but needs a signal or a batch of them", self.shape());
   ARGAND_CHECK(!center || !align_to_window.value_or(false), ValueError, "align_to_window needs center to be false");
   const Framing framing(n_fft, hop_length, win_length, window, inexact_dtype(self.dtype()));
   const bool is_half = onesided.value_or(!is_complex(framing.result_dtype));
@@ -46,7 +45,9 @@ inline Tensor stft_decomp(const Tensor& self, int64_t n_fft, std::optional<int64
   Tensor signal = self;
   if (center || align_to_window.value_or(false)) {
     const Dims margins = center ? Dims{n_fft / 2, n_fft / 2} : framing.margins;
-    signal = squeeze(pad(unsqueeze(self, 0), margins, pad_mode), 0);
+    const Dims batch = self.shape().slice(0, self.dim() - 1);
+    signal = pad(reshape(self, {1, checked_numel(batch), self.size(-1)}), margins, pad_mode);
+    signal = view(signal, concat(batch, {signal.size(-1)}));
   }
   ARGAND_CHECK(n_fft <= signal.size(-1), ShapeError,
                "n_fft is {}, but the signal has only {} samples, padding included", n_fft, signal.size(-1));
@@ -80,7 +81,7 @@ inline Tensor istft_decomp(const Tensor& self, int64_t n_fft, std::optional<int6
                            bool return_complex) {
   ARGAND_CHECK(self.is_complex(), TypeError, "got {}, but needs a complex tensor; view_as_complex reads (re, im) pairs",
                self.dtype());
-  ARGAND_CHECK((self.dim() == 2 || self.dim() == 3) && self.size(-1) > 0, ShapeError,
+  ARGAND_CHECK(self.dim() >= 2 && self.size(-1) > 0, ShapeError,
                "got shape {}, but needs frequencies by one or more frames, or a batch of such", self.shape());
   const Framing framing(n_fft, hop_length, win_length, window, self.dtype());
   const bool is_half = onesided.value_or(self.size(-2) != n_fft);
@@ -93,7 +94,9 @@ inline Tensor istft_decomp(const Tensor& self, int64_t n_fft, std::optional<int6
   ARGAND_CHECK(return_complex || !framing.window.is_complex(), TypeError, "a complex window needs return_complex");
   ARGAND_CHECK(length.value_or(1) > 0, ValueError, "length is {}, but must be 1 or more", *length);
 
-  const Tensor spectra = mT(self.dim() == 3 ? self : unsqueeze(self, 0)).to(compute_dtype(framing.result_dtype));
+  const Dims batch = self.shape().slice(0, self.dim() - 2);
+  const Tensor spectra =
+      mT(reshape(self, {checked_numel(batch), self.size(-2), self.size(-1)})).to(compute_dtype(framing.result_dtype));
   const Tensor frames = fourier_transform(return_complex ? Transform::ifft : Transform::irfft, spectra, n_fft, -1,
                                           normalized ? "ortho" : "backward");
   const Tensor sums = overlap_add(frames * framing.window, framing.hop);
@@ -110,7 +113,7 @@ inline Tensor istft_decomp(const Tensor& self, int64_t n_fft, std::optional<int6
             {.value = least});
   }
   const Tensor signal = resized_along(narrow(sums, 1, start, known) / envelope, 1, size);
-  return (self.dim() == 3 ? signal : squeeze(signal, 0))
+  return view(signal, concat(batch, {size}))
       .to(return_complex ? framing.result_dtype : real_dtype(framing.result_dtype));
 }
 

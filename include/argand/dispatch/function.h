@@ -26,6 +26,12 @@ struct Call {
 
 namespace detail {
 
+/// An object that is one plain function, and also takes that function's arguments in other spellings.
+template <class F>
+concept StandsForFunction = requires {
+  typename F::PlainFunction;
+};
+
 struct Callable {
   std::atomic<int64_t> references{1};
   int64_t arity = -1;
@@ -92,6 +98,9 @@ class Function {
       callable_ = detail::Ref<detail::Callable>(detail::new_callable(std::move(function), &F::operator()));
     }
   }
+
+  template <detail::StandsForFunction F>
+  Function(const F& function) : Function(&function) {}
 
   explicit operator bool() const { return callable_.get() != nullptr; }
   /// The number of parameters, or -1 for a function of a `Call`.

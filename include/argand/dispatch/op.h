@@ -17,7 +17,8 @@ enum class RuleKind : std::uint8_t { simple, binary_linear, binary_nonlinear, er
 /// What `compile` may assume about an op.
 enum class Purity : std::uint8_t {
   pure,    ///< It only computes its results, or writes its first argument. It may be merged, folded or dropped.
-  random,  ///< The same, but it draws from a `Generator`, so every call stays.
+  checks,  ///< The same, but an element can make it throw, so it is never dropped.
+  random,  ///< Pure, but it draws from a `Generator`, so every call stays.
   effect,  ///< It may do anything, so every call stays.
 };
 
@@ -105,6 +106,9 @@ class OpEntry {
     const detail::Implementation* const meta = meta_.load(std::memory_order_acquire);
     return meta ? &meta->function : nullptr;
   }
+
+  /// Its decomposition, or null.
+  const Function* decomposition() const;
 
   Route route(const Backend& backend, bool is_complex, bool prefer_rule = false) const;
 

@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "argand/dispatch/value.h"
+#include "argand/dispatch/function.h"
 
 namespace argand::detail {
 
@@ -40,6 +40,19 @@ Ref<Body> boxed_body(F function) {
 /// Whether `R` is a struct, pair, tuple or array of tensors.
 template <class R>
 concept SeveralTensors = !std::is_void_v<R> && !std::is_constructible_v<Value, R>;
+
+template <class R, std::size_t... I>
+constexpr bool is_made_of_tensors(std::index_sequence<I...> /*members*/) {
+  return sizeof...(I) >= 2 && sizeof...(I) <= 4 && !requires(R result) { result.begin(); }
+  &&requires(Tensor tensor) { R{(void(I), tensor)...}; };
+}
+
+/// Whether a traced function may give an `R`.
+template <class R>
+concept Returnable = !SeveralTensors<R> || requires {
+  std::tuple_size<R>::value;
+}
+|| is_made_of_tensors<R>(std::make_index_sequence<sizeof(R) / sizeof(Tensor)>());
 
 template <class R>
 Value box_result(const R& result) {
@@ -102,5 +115,7 @@ template <class F, class R, class... Ps>
 PlainSignature<R, Ps...> signature_of(R (F::*member)(Ps...) const);
 template <class F>
 auto signature_of(const F& function) -> decltype(signature_of(&F::operator()));
+template <StandsForFunction F>
+auto signature_of(const F& function) -> decltype(signature_of(&function));
 
 }  // namespace argand::detail

@@ -75,11 +75,48 @@ class Compiled<R(Ps...)> {
   detail::BoxedCompiled boxed_;
 };
 
-/// Compiles a function or lambda of tensors and `Scalar`s. One with `auto` parameters needs its signature spelled
-/// out: `Compiled<Tensor(Tensor, Scalar)> f = lambda`.
+namespace detail {
+
+/// What a misuse of `compile` gives. It takes any call, so that the first error is the only one.
+struct Misused {
+  template <class... Ts>
+  Tensor operator()(const Ts&... args) const;
+  template <class... Ts>
+  void into(const Ts&... args) const;
+  template <class Signature>
+  operator Compiled<Signature>() const;
+};
+
+template <class F, class R, class... Ps>
+auto compile_as(F function, std::type_identity<R(Ps...)> /*signature*/) {
+  constexpr bool takes_values = (std::is_constructible_v<Value, const Ps&> && ...);
+  static_assert(takes_values,
+                "compile: each parameter must be a Tensor, TensorList, Scalar, number, Dims, DType or "
+                "std::string; capture anything else");
+  static_assert(!takes_values || Returnable<R>,
+                "compile: the function must return nothing, a Tensor, a TensorList, a number, "
+                "or a tuple or struct of tensors (two to four in a struct)");
+  if constexpr (takes_values && Returnable<R>) {
+    return Compiled<R(Ps...)>(std::move(function));
+  } else {
+    return Misused();
+  }
+}
+
+}  // namespace detail
+
+/// Compiles a function or lambda of tensors and `Scalar`s, and gives a `Compiled` of its signature.
 template <class F>
-Compiled<typename decltype(detail::signature_of(std::declval<F>()))::type> compile(F function) {
-  return {std::move(function)};
+auto compile(F function) {
+  constexpr bool has_signature = requires { detail::signature_of(function); };
+  static_assert(has_signature,
+                "compile: the parameter types must be known; write ag::Tensor or ag::Scalar in the place "
+                "of auto, or spell them out: ag::Compiled<ag::Tensor(ag::Tensor)> f = lambda");
+  if constexpr (has_signature) {
+    return detail::compile_as(std::move(function), decltype(detail::signature_of(function))());
+  } else {
+    return detail::Misused();
+  }
 }
 
 }  // namespace argand

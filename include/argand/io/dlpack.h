@@ -32,12 +32,20 @@ inline DType dtype_from_dlpack(DLDataType type) {
       type.code, type.bits, type.lanes);
 }
 
+/// Whether a consumer can use the tensor's own memory. PyTorch refuses negative strides.
+inline bool is_shareable(const Tensor& tensor) {
+  bool runs_forward = true;
+  for (const int64_t stride : tensor.strides()) runs_forward &= stride >= 0;
+  return runs_forward && element_strides(tensor);
+}
+
 /// A managed tensor, and what it points into.
 template <class Managed>
 struct DLPackExport {
   static Managed* of(const Tensor& given) {
     check_on_host(given, "to_dlpack");
-    return &(new DLPackExport(element_strides(given) ? given : Tensor(as_interleaved(given))))->managed;
+    const Tensor forward = is_shareable(given) || !element_strides(given) ? given : clone(given);
+    return &(new DLPackExport(element_strides(forward) ? forward : Tensor(as_interleaved(forward))))->managed;
   }
 
   explicit DLPackExport(const Tensor& source)
@@ -95,8 +103,8 @@ class DLPackImport {
 
 }  // namespace detail
 
-/// Shares the tensor's memory until the consumer calls the deleter. It copies a planar complex tensor, and a read-only
-/// one, which this form of DLPack cannot mark.
+/// Shares the tensor's memory until the consumer calls the deleter. It copies a planar complex tensor, a reversed one,
+/// and a read-only one, which this form of DLPack cannot mark.
 inline DLManagedTensor* to_dlpack(const Tensor& tensor) {
   return detail::DLPackExport<DLManagedTensor>::of(tensor.is_read_only() ? clone(tensor) : tensor);
 }
@@ -108,9 +116,9 @@ inline Tensor from_dlpack(DLManagedTensor* managed) { return detail::DLPackImpor
 
 /// As `to_dlpack`, but a read-only tensor is shared. The flags tell of that, and of a copy.
 inline DLManagedTensorVersioned* to_dlpack_versioned(const Tensor& tensor) {
-  const std::uint64_t flags = !detail::element_strides(tensor) ? DLPACK_FLAG_BITMASK_IS_COPIED
-                              : tensor.is_read_only()          ? DLPACK_FLAG_BITMASK_READ_ONLY
-                                                               : 0;
+  const std::uint64_t flags = !detail::is_shareable(tensor) ? DLPACK_FLAG_BITMASK_IS_COPIED
+                              : tensor.is_read_only()       ? DLPACK_FLAG_BITMASK_READ_ONLY
+                                                            : 0;
   DLManagedTensorVersioned* const managed = detail::DLPackExport<DLManagedTensorVersioned>::of(tensor);
   managed->version = {DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION};
   managed->flags = flags;

@@ -17,14 +17,21 @@ namespace detail {
 template <class T>
 using EigenMatrix = Eigen::Matrix<std::remove_const_t<T>, Eigen::Dynamic, Eigen::Dynamic>;
 
+template <class Dense>
+inline constexpr bool is_reshaped = false;
+template <class Nested, int Rows, int Columns, int Order>
+inline constexpr bool is_reshaped<Eigen::Reshaped<Nested, Rows, Columns, Order>> = true;
+
 template <class Dense, class... Keep>
 Tensor on_eigen_memory(Dense& dense, Keep... owner) {
+  // Eigen 3.4 leaves the inner stride out of a reshaped view's outer one.
+  const Eigen::Index inner = dense.innerStride();
+  const Eigen::Index outer = is_reshaped<std::remove_const_t<Dense>> ? dense.innerSize() * inner : dense.outerStride();
+  const Dims strides = Dense::IsRowMajor ? Dims{outer, inner} : Dims{inner, outer};
   if constexpr (Dense::IsVectorAtCompileTime) {
-    return from_blob(dense.data(), {dense.size()}, {dense.rows() == 1 ? dense.colStride() : dense.rowStride()},
-                     std::move(owner)...);
+    return from_blob(dense.data(), {dense.size()}, {strides[int{dense.rows() == 1}]}, std::move(owner)...);
   } else {
-    return from_blob(dense.data(), {dense.rows(), dense.cols()}, {dense.rowStride(), dense.colStride()},
-                     std::move(owner)...);
+    return from_blob(dense.data(), {dense.rows(), dense.cols()}, strides, std::move(owner)...);
   }
 }
 
@@ -44,11 +51,11 @@ using EigenMap =
                Eigen::Unaligned, Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>>;
 
 /// A view of a matrix, array, map or block, whose memory must outlive it; 1-d for a vector type. A temporary matrix
-/// is moved into the tensor, and an expression is evaluated.
+/// is moved into the tensor, and an expression or a list of indices is evaluated.
 template <class Given, class Dense = std::remove_cvref_t<Given>>
 requires Element<typename Dense::Scalar> Tensor from_eigen(Given&& dense) {
   using Plain = typename Dense::PlainObject;
-  if constexpr ((Dense::Flags & Eigen::DirectAccessBit) != 0 &&
+  if constexpr ((Dense::Flags & Eigen::DirectAccessBit) != 0 && requires { dense.data(); } &&
                 (std::is_lvalue_reference_v<Given> || !std::derived_from<Dense, Eigen::PlainObjectBase<Dense>>)) {
     return detail::on_eigen_memory(dense);
   } else {

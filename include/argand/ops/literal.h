@@ -2,8 +2,10 @@
 
 // Tensors from values in the program.
 
+#include <array>
 #include <initializer_list>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "argand/core/blob.h"
@@ -38,18 +40,34 @@ Tensor tensor(const detail::Literal& values, const O& dtype = {}) {
   return detail::from_literal(values, detail::dtype_in(dtype));
 }
 
-/// A 1-d copy of a vector, by default in the dtype of its elements.
+/// A 1-d copy of a span, by default in the dtype of its elements.
+template <class T, std::size_t Extent, DTypeOrOptions O = DTypeOptions>
+requires Element<std::remove_const_t<T>> Tensor tensor(std::span<T, Extent> values, const O& dtype = {}) {
+  using Plain = std::remove_const_t<T>;
+  const auto copy_of = [&](const Tensor& borrowed) {
+    return to(borrowed, detail::dtype_in(dtype).value_or(dtype_of<Plain>), false, true).to(DeviceScope::current());
+  };
+  if (!MetaScope::active()) return copy_of(from_blob(values.data(), {values.size()}));
+  const auto* const bytes = reinterpret_cast<const std::byte*>(values.data());
+  std::vector<std::byte> kept(bytes, bytes + values.size_bytes());  // A traced graph reads it later.
+  const auto* const data = reinterpret_cast<const Plain*>(kept.data());
+  return copy_of(from_blob(data, {values.size()}, {}, std::move(kept)));
+}
+
+/// The same for an array.
+template <Element T, std::size_t Size, DTypeOrOptions O = DTypeOptions>
+Tensor tensor(const std::array<T, Size>& values, const O& dtype = {}) {
+  return tensor(std::span(values), dtype);
+}
+
+/// The same for a vector.
 template <Element T, DTypeOrOptions O = DTypeOptions>
 Tensor tensor(const std::vector<T>& values, const O& dtype = {}) {
-  const DType wanted = detail::dtype_in(dtype).value_or(dtype_of<T>);
   if constexpr (std::same_as<T, bool>) {
-    return to(tensor(std::vector<std::uint8_t>(values.begin(), values.end())), wanted);
+    return tensor(std::vector<std::uint8_t>(values.begin(), values.end()),
+                  detail::dtype_in(dtype).value_or(DType::bool_));
   } else {
-    if (!MetaScope::active())
-      return to(from_blob(values.data(), {values.size()}), wanted, false, true).to(DeviceScope::current());
-    std::vector<T> kept = values;  // A traced graph reads it later.
-    const T* const data = kept.data();
-    return to(from_blob(data, {values.size()}, {}, std::move(kept)), wanted, false, true).to(DeviceScope::current());
+    return tensor(std::span(values), dtype);
   }
 }
 

@@ -2,6 +2,8 @@
 
 // Views that regroup, move or cut up dimensions.
 
+#include <array>
+
 #include "argand/dispatch/op.h"
 
 namespace argand {
@@ -72,6 +74,17 @@ inline TensorList broadcast_tensors(const TensorList& tensors) {
 }
 inline TensorList meshgrid(const TensorList& tensors, const MeshgridOptions& options = {}) {
   return dispatch<TensorList>(op::meshgrid, tensors, options.indexing);
+}
+/// For a structured binding: `auto [x, y] = meshgrid(a, b)`.
+template <std::derived_from<Tensor> A, std::derived_from<Tensor> B>
+std::array<Tensor, 2> meshgrid(const A& first, const B& second, const MeshgridOptions& options = {}) {
+  const TensorList grids = meshgrid(TensorList{first, second}, options);
+  return {grids[0], grids[1]};
+}
+template <std::derived_from<Tensor> A, std::derived_from<Tensor> B, std::derived_from<Tensor> C>
+std::array<Tensor, 3> meshgrid(const A& first, const B& second, const C& third, const MeshgridOptions& options = {}) {
+  const TensorList grids = meshgrid(TensorList{first, second, third}, options);
+  return {grids[0], grids[1], grids[2]};
 }
 template <std::integral I>
 TensorList split(const Tensor& self, I split_size, int64_t dim = 0) {

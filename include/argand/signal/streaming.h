@@ -6,6 +6,7 @@
 
 #include <cstdint>
 
+#include "argand/core/blob.h"
 #include "argand/core/tensor.h"
 
 namespace argand::signal {
@@ -15,6 +16,9 @@ class Fir {
  public:
   /// Copies the taps, which are 1-d and real or complex.
   explicit Fir(const Tensor& taps, int64_t decimation = 1);
+  template <Element T>
+  explicit Fir(const std::vector<T>& taps, int64_t decimation = 1)
+      : Fir(from_blob(taps.data(), {taps.size()}), decimation) {}
 
   /// The outputs that this block completes. The first block fixes the dtype and the channels.
   Tensor operator()(const Tensor& block);

@@ -42,6 +42,14 @@ struct FoldKernels {
   Kernel rows;
 };
 
+/// Terms of sums, which are computed on the way into them. These heed `Tile::repeated`.
+struct TermKernels {
+  /// abs2(x - origin - mean), for real and for complex operands.
+  Kernel squared_deviation[2];
+  /// Two planes: exp(x - peak) and 0, or at a peak 0 and 1.
+  Kernel exponential_and_tie;
+};
+
 inline constexpr int real_dtype_count = static_cast<int>(DType::float64) + 1;
 
 /// Indexed by the dtype of a plane.
@@ -49,6 +57,7 @@ struct KernelTable {
   detail::Variants<Kernel> elementwise[detail::fn_count][real_dtype_count];
   bool takes_repeats[detail::fn_count][real_dtype_count][detail::Variants<Kernel>::count];  // As in `Loop`.
   FoldKernels folds[4][real_dtype_count];
+  TermKernels terms[real_dtype_count];
   Converter converters[real_dtype_count][real_dtype_count];  // [from][to]
 };
 

@@ -297,7 +297,8 @@ void run_range(const Loop& loop, int64_t first, int64_t count, std::byte* output
       streams[s].data =
           outputs + static_cast<int64_t>(s - loop.inputs) * pitch + (at - first) * element_size(streams[s].stored);
     }
-    run_loop({box, {streams, loop.streams.size()}, loop.inputs, loop.kernel, loop.cost, loop.context});
+    run_loop(
+        {box, {streams, loop.streams.size()}, loop.inputs, loop.kernel, loop.cost, loop.context, loop.takes_repeats});
     at += detail::checked_numel(box);
   }
 }

@@ -15,6 +15,7 @@
 
 #include "argand/core/check.h"
 #include "argand/ops/settings.h"
+#include "cpu/engine/range_watch.h"
 #include "cpu/engine/scratch.h"
 
 namespace argand {
@@ -91,6 +92,7 @@ struct Job {
   std::atomic<int64_t> next{0};
   std::atomic<bool> failed{false};
   std::exception_ptr failure = nullptr;
+  std::atomic<unsigned> range_flags{0};  // Those of the helpers.
 
   void work() noexcept {
     inside_parallel = true;
@@ -105,7 +107,9 @@ struct Job {
 
   void help() noexcept try {
     reserve_scratch(scratch);
+    cpu::RangeWatch::lower();
     work();
+    range_flags |= cpu::RangeWatch::flags();
   } catch (const std::bad_alloc&) {
     return;  // The other threads take its share.
   }
@@ -143,6 +147,7 @@ void cpu::run_in_parallel(int64_t count, int64_t grain, void (*body)(const void*
   }
   job.work();
   while (job.helpers.load(std::memory_order_acquire) > 0) std::this_thread::yield();
+  RangeWatch::raise(job.range_flags);
   if (job.failure) std::rethrow_exception(job.failure);
 }
 

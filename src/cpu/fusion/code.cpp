@@ -3,11 +3,12 @@
 #include <algorithm>
 
 #include "argand/core/layout.h"
+#include "argand/ops/copy.h"
 #include "cpu/engine/loop.h"
 #include "cpu/engine/scratch.h"
 #include "cpu/engine/transfer.h"
 #include "cpu/engine/tuning.h"
-#include "cpu/reduce/reduce.h"
+#include "cpu/reduce/reducing.h"
 
 namespace argand::cpu {
 namespace {
@@ -53,8 +54,15 @@ class Code final : public backend::RegionCode {
     for (; count < streams_; ++count)
       streams[count] = {nullptr, &model.shape(), &model.strides(), stages_.stream_types[count],
                         stages_.stream_types[count]};
-    const Reducing reducing = *reducing_of(call.reduction->op, call.reduction->args);
-    reduce(reducing.fold, call.stores[0], model, reducing.dims, loop);
+    if (reducing_of(call.reduction->op, call.reduction->args)->run(call.stores[0], loop)) return;
+    // Something left the range. The op on its own knows what to do.
+    const Tensor whole = detail::make_tensor(model.shape(), model.dtype(), false, Device());
+    std::vector<Value> args(call.reduction->args.begin(), call.reduction->args.end());
+    args[0] = detail::make_view(whole, model.shape(), model.strides());
+    for (count = loop.inputs; count < streams_; ++count)
+      streams[count].data = detail::plane_data(whole, static_cast<int>(count - loop.inputs));
+    run_loop(loop);
+    copy_(call.stores[0], call.reduction->op.call(args).to<Tensor>());
   }
 
  private:

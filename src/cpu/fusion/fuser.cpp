@@ -3,7 +3,7 @@
 #include "cpu/fusion/code.h"
 #include "cpu/fusion/dialect.h"
 #include "cpu/kernels.h"
-#include "cpu/reduce/reduce.h"
+#include "cpu/reduce/reducing.h"
 
 namespace argand::cpu {
 namespace {

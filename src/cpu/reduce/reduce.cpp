@@ -6,15 +6,14 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <optional>
 
-#include "argand/decomp/reduction.h"
 #include "cpu/engine/loop.h"
 #include "cpu/engine/nest.h"
 #include "cpu/engine/parallel.h"
 #include "cpu/engine/scratch.h"
 #include "cpu/engine/transfer.h"
 #include "cpu/engine/tuning.h"
-#include "cpu/kernels.h"
 #include "cpu/reduce/pass.h"
 
 namespace argand::cpu {
@@ -211,44 +210,26 @@ class Reducer {
   const FoldKernels& kernels_;
 };
 
-Work work_of(const Tensor& input, const Dims& dims) {
-  Work work{nullptr, real_dtype(input.dtype()), input.shape(), input.strides(), Dims::filled(input.dim(), 0)};
-  for (int64_t dim = input.dim() - 1, step = 1; dim >= 0; --dim) {
-    if (!dims.contains(dim)) work.out_steps[dim] = std::exchange(step, step * input.shape()[dim]);
+Work work_of(const Stream& input, const Dims& dims) {
+  const Dims& shape = *input.shape;
+  Work work{input.data, input.stored, shape, *input.strides, Dims::filled(shape.size(), 0)};
+  for (int64_t dim = shape.size() - 1, step = 1; dim >= 0; --dim) {
+    if (!dims.contains(dim)) work.out_steps[dim] = std::exchange(step, step * shape[dim]);
   }
   return work;
 }
 
-Value reduction_kernel(const Call& call) {
-  const Reducing reducing = *reducing_of(call.op, call.args.subspan(1));
-  reduce(reducing.fold, call.args[0].to<Tensor>(), call.args[1].to<Tensor>(), reducing.dims);
-  return {};
-}
-
 }  // namespace
 
-std::optional<Reducing> reducing_of(const OpEntry& op, Args args) {
-  const Op* const primitives[] = {&prims::op::sum, &prims::op::prod, &prims::op::amax, &prims::op::amin};
-  for (const Fold fold : {Fold::sum, Fold::prod, Fold::max, Fold::min}) {
-    if (&op == &primitives[static_cast<int>(fold)]->entry())
-      return Reducing{fold, detail::reduced_dims(args[0].to<Tensor>(), args[1].to<OptionalDims>())};
-  }
-  if (&op == &op::sum.entry()) return Reducing{Fold::sum, Dims::range(0, args[0].to<Tensor>().dim())};
-  if (&op == &op::sum_dims.entry())
-    return Reducing{Fold::sum, detail::dims_or_all(args[0].to<Tensor>(), args[1].to<OptionalDims>())};
-  return {};
-}
-
-void reduce(Fold fold, const Tensor& out, const Tensor& layout, const Dims& dims, const Loop& producer) {
-  const DType dtype = real_dtype(out.dtype());
+void reduce(Fold fold, std::span<std::byte* const> results, DType dtype, const Loop& producer, const Dims& dims) {
   const Reducer first(fold, dtype, nullptr);
-  Work work = work_of(layout, dims);
+  Work work = work_of(producer.streams.back(), dims);
   work.tidy();
   const Pass pass = *first.next_pass(work);
   Work next{nullptr, compute_dtype(dtype), work.shape, {}, work.out_steps};
   next.shape[pass.dim] = ceil_div(work.shape[pass.dim], pass.factor());
   next.steps = detail::row_major_strides(next.shape);
-  const int planes = detail::plane_count(layout.dtype());
+  const auto planes = static_cast<int>(results.size());
   const int64_t next_bytes = detail::checked_numel(next.shape) * element_size(next.dtype);
   const int64_t slab_bytes = SlabbedPass::slab_size * element_size(work.dtype);
   const Scratch folded(planes * next_bytes);
@@ -277,15 +258,14 @@ void reduce(Fold fold, const Tensor& out, const Tensor& layout, const Dims& dims
   });
   for (int plane = 0; plane < planes; ++plane) {
     next.data = folded.data() + plane * next_bytes;
-    Reducer(fold, dtype, detail::plane_data(out, plane)).run(next);
+    Reducer(fold, dtype, results[static_cast<std::size_t>(plane)]).run(next);
   }
 }
 
 void reduce(Fold fold, const Tensor& out, const Tensor& input, const Dims& dims) {
   if (out.numel() == 0) return;
   const DType dtype = real_dtype(out.dtype());
-  Work work = work_of(input, dims);
-  work.data = detail::plane_data(input);
+  Work work = work_of(stream_of(input, 0, dtype), dims);
   // One pass serves both planes of interleaved input.
   if (input.numel() > 0 && detail::has_paired_planes(input) && input.dim() < max_rank) {
     work.shape.push_back(2);
@@ -303,11 +283,6 @@ void reduce(Fold fold, const Tensor& out, const Tensor& input, const Dims& dims)
       reducer.run(work);
     }
   }
-}
-
-void add_reduction_kernels(const Writers& writers) {
-  writers.real({prims::op::sum, prims::op::prod, prims::op::amax, prims::op::amin}, reduction_kernel);
-  writers.complex({op::sum, op::sum_dims}, reduction_kernel);
 }
 
 }  // namespace argand::cpu

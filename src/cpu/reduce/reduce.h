@@ -1,6 +1,5 @@
 #pragma once
 
-#include "argand/dispatch/op.h"
 #include "cpu/engine/loop.h"
 
 namespace argand::cpu {
@@ -9,16 +8,9 @@ namespace argand::cpu {
 /// input is folded plane by plane. The order of operations depends on the layout, but never on the thread count.
 void reduce(Fold fold, const Tensor& out, const Tensor& input, const Dims& dims);
 
-/// The same, with the same bits, for an input that `producer` computes a slab at a time. `layout` is the dense
-/// tensor that its outputs would fill, of which something is reduced.
-void reduce(Fold fold, const Tensor& out, const Tensor& layout, const Dims& dims, const Loop& producer);
-
-struct Reducing {
-  Fold fold;
-  Dims dims;
-};
-
-/// What a call asks of `reduce`, if that is the kernel of its op.
-std::optional<Reducing> reducing_of(const OpEntry& op, Args args);
+/// The same, with the same bits, for an input that `producer` computes a slab at a time. Its outputs have no memory,
+/// but the dense layout that they would fill, of which something is reduced. Each folds into one of `results`, of
+/// `dtype`.
+void reduce(Fold fold, std::span<std::byte* const> results, DType dtype, const Loop& producer, const Dims& dims);
 
 }  // namespace argand::cpu

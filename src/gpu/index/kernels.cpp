@@ -3,10 +3,7 @@
 #include "gpu/kernels.h"
 
 #include "argand/core/check.h"
-#include "argand/ops/copy.h"
-#include "argand/ops/creation.h"
-#include "argand/prims/check.h"
-#include "argand/prims/indexing.h"
+#include "argand/decomp/mask.h"
 #include "gpu/source/launch.h"
 
 namespace argand::gpu {
@@ -79,6 +76,14 @@ void scatter(const Tensor& a, const Tensor& /*a*/, int64_t given_dim, const Tens
                                          (accumulate ? converted(sum, wide, dtype) : given) + ";\n"));
 }
 
+void masked_copy(const Tensor& self, const Tensor& /*self*/, const Tensor& mask, const Tensor& src) {
+  Launch(Gpu::of(self), self.shape())
+      .tensor("self", self)
+      .tensor("mask", mask)
+      .tensor("src", src)
+      .run(for_each_plane(self.dtype(), "  if (*mask) *self{0} = *src{0};\n"));
+}
+
 Tensor nonzero(const Tensor& a) {
   if (a.numel() == 0) return new_empty(a, {0}, DType::int64);
   const Tensor counts = prims::scan(a.to(DType::int64), 0, "sum");
@@ -105,6 +110,7 @@ Value check(const Call& call) {
 void add_indexing_kernels(const Writers& writers) {
   writers.real_and_complex(prims::op::gather, gather);
   writers.real_and_complex(prims::op::scatter_, scatter);
+  writers.real_and_complex(detail::masked_copy_, masked_copy);
   writers.real(prims::op::wrap_index, wrap_index);
   writers.registry().register_kernel(prims::op::nonzero, writers.backend(), nonzero);
   writers.registry().register_kernel(prims::op::check, writers.backend(), check);

@@ -43,6 +43,15 @@ unsigned complex_operands_of(const ElementwisePlan& plan) {
   return detail::formula::complex_operands_for(plan.fn, plan.complex_operands);
 }
 
+void write_by_decomposition(const Call& call) {
+  const Function* const body = call.op.decomposition();
+  ARGAND_CHECK(body, NotImplementedError, "{} has no decomposition; its writer must serve every call", call.op.name());
+  const std::span<const Tensor> results = call.args[0].tensors();
+  const DeviceScope scope(results[0].device());
+  const Value made = (*body)({call.op, call.args.subspan(1)});
+  for (std::size_t i = 0; i < results.size(); ++i) copy_(results[i], made.tensors()[i]);
+}
+
 void Writers::add(const OpNames& ops, SlotKind kind, const Function& writer, const Abilities& abilities) const {
   for (const OpNames::Name& name : ops.names()) {
     const OpEntry* const op = registry_.find(name.name);

@@ -4,13 +4,43 @@
 
 namespace argand {
 
-detail::ScalarOrigin::Listener& detail::ScalarOrigin::listener() {
-  constinit thread_local Listener current;
+namespace {
+
+template <class A, class B>
+auto calculate(char operation, A a, B b) {
+  return operation == '+' ? a + b : operation == '-' ? a - b : operation == '*' ? a * b : a / b;
+}
+
+Scalar calculate_numbers(char operation, const Scalar& a, const Scalar& b) {
+  using Complex = std::complex<double>;
+  if (a.is_complex() && b.is_complex()) return calculate(operation, a.to<Complex>(), b.to<Complex>());
+  if (a.is_complex()) return calculate(operation, a.to<Complex>(), b.to<double>());
+  if (b.is_complex()) return calculate(operation, a.to<double>(), b.to<Complex>());
+  if (operation == '/' || is_inexact(a.dtype()) || is_inexact(b.dtype()))
+    return calculate(operation, a.to<double>(), b.to<double>());
+  const __int128_t whole = calculate(operation, __int128_t{a.to<int64_t>()}, b.to<int64_t>());
+  ARGAND_CHECK(whole == static_cast<int64_t>(whole), ValueError, "{} {} {} does not fit in int64; make one a double", a,
+               operation, b);
+  return static_cast<int64_t>(whole);
+}
+
+}  // namespace
+
+detail::ScalarOrigin::Listener*& detail::ScalarOrigin::listener() {
+  constinit thread_local Listener* current = nullptr;
   return current;
 }
 
 void Scalar::report_read() const {
-  if (const auto [hear, context] = detail::ScalarOrigin::listener(); hear) hear(context, origin_);
+  if (auto* const listener = detail::ScalarOrigin::listener()) listener->looked_at(*this);
+}
+
+Scalar Scalar::combine(char operation, const Scalar& a, const Scalar& b) {
+  using detail::ScalarOrigin;
+  Scalar result = calculate_numbers(operation, ScalarOrigin::with(a, 0), ScalarOrigin::with(b, 0));
+  if ((a.origin_ | b.origin_) != 0 && ScalarOrigin::listener())
+    result.origin_ = ScalarOrigin::listener()->derived(operation, a, b);
+  return result;
 }
 
 bool Scalar::operator==(const Scalar& other) const {

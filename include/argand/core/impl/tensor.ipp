@@ -130,7 +130,7 @@ void check_has_data(const Tensor& tensor, const char* purpose) {
   ARGAND_CHECK(!tensor.is_meta(), NoDataError, "{} depends on the elements, but {} is a meta tensor and has none",
                purpose, describe(tensor));
   // Only a trace listens. It would record the copy that such a read makes, or freeze what it read.
-  ARGAND_CHECK(!ScalarOrigin::listener().hear, NoDataError,
+  ARGAND_CHECK(!ScalarOrigin::listener(), NoDataError,
                "{} depends on the elements of {}, which a traced function cannot read; do it before or after the call",
                purpose, describe(tensor));
 }

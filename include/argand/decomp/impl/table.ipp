@@ -5,6 +5,7 @@
 #include "argand/decomp/convolution.h"
 #include "argand/decomp/copy.h"
 #include "argand/decomp/creation.h"
+#include "argand/decomp/determinant.h"
 #include "argand/decomp/einsum.h"
 #include "argand/decomp/fft.h"
 #include "argand/decomp/gather.h"
@@ -12,6 +13,7 @@
 #include "argand/decomp/indexing.h"
 #include "argand/decomp/linalg.h"
 #include "argand/decomp/linalg_solve.h"
+#include "argand/decomp/mask.h"
 #include "argand/decomp/norm.h"
 #include "argand/decomp/order.h"
 #include "argand/decomp/pad.h"
@@ -27,6 +29,7 @@
 #include "argand/decomp/statistics.h"
 #include "argand/decomp/stft.h"
 #include "argand/decomp/table.h"
+#include "argand/decomp/totals.h"
 #include "argand/decomp/transfer.h"
 #include "argand/decomp/variance.h"
 #include "argand/decomp/view.h"
@@ -50,11 +53,13 @@ void add_decompositions(Registry& registry) {
   add_view_primitive_decompositions(decompose);
   add_copy_primitive_decompositions(decompose);
   add_reduction_decompositions(decompose);
+  add_total_decompositions(decompose);
   add_variance_decompositions(decompose);
   add_softmax_decompositions(decompose);
   add_norm_decompositions(decompose);
   add_gather_decompositions(decompose);
   add_indexing_decompositions(decompose);
+  add_mask_decompositions(decompose);
   add_order_decompositions(decompose);
   add_pointwise_decompositions(decompose);
   add_calculus_decompositions(decompose);
@@ -65,6 +70,7 @@ void add_decompositions(Registry& registry) {
   add_fft_decompositions(decompose);
   add_stft_decompositions(decompose);
   add_solver_decompositions(decompose);
+  add_determinant_decompositions(decompose);
   add_linalg_decompositions(decompose);
   add_signal_decompositions(decompose);
 }

@@ -151,6 +151,13 @@ Route OpEntry::route(const Backend& backend, bool is_complex, bool prefer_rule) 
   return {};
 }
 
+const Function* OpEntry::decomposition() const {
+  for (const detail::Tables* const tables : {&std::as_const(own_), &shared_}) {
+    if (const auto* const body = tables->decomposition.load(std::memory_order_acquire)) return &body->function;
+  }
+  return nullptr;
+}
+
 Value OpEntry::execute(const Call& call) const {
   ThreadState& state = thread_state;
   const CallFrame frame{this, state.frame, state.frame ? state.frame->depth + 1 : 0};

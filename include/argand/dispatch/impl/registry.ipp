@@ -20,7 +20,7 @@ auto lock_registries() { return detail::fork_safe_lock<Registry>(); }
 // Throws, or warns if the first is to be kept.
 void report_duplicate(const std::string& what, bool keep_first) {
   ARGAND_CHECK(keep_first, ValueError, "{} already; pass {{.keep_first = true}} to keep the first and carry on", what);
-  std::fputs(fmt::format("argand: warning: {} already; keeping the first\n", what).c_str(), stderr);
+  detail::warn(what + " already; keeping the first");
 }
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -110,7 +110,7 @@ OpEntry::OpEntry(const Registry& registry, Schema schema, std::string doc, const
       purity_(options.purity),
       elementwise_(options.elementwise),
       shared_(shared) {
-  if (purity_ == Purity::pure &&
+  if (purity_ < Purity::random &&
       std::ranges::count(schema_.parameters(), Parameter::Type::generator, &Parameter::type) > 0)
     purity_ = Purity::random;
 }

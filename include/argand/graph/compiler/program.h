@@ -82,6 +82,7 @@ class Frame {
   std::vector<std::size_t> temporaries_;
   std::vector<std::size_t> result_buffers_;
   std::vector<std::pair<Value*, Scalar>> numbers_;  // The arguments of nodes that stand for parameters.
+  CallNumbers call_numbers_;
   std::vector<Ref<Storage>> arenas_;
 };
 

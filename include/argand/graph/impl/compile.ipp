@@ -17,6 +17,19 @@ namespace {
 
 // The most graphs that a function keeps, and the most frames.
 constexpr std::size_t graph_capacity = 32;
+// So many graphs for the values of a number suggest that it keeps changing, and is no choice among a few.
+constexpr int graphs_for_numbers = 8;
+
+// The position of an argument whose value alone may have called for `graph` after `previous`, or -1.
+int changed_number(const GraphData& graph, const GraphData& previous) {
+  for (std::size_t i = 0; i < std::min(graph.parameters.size(), previous.parameters.size()); ++i) {
+    const Value& parameter = graph.parameters[i];
+    if (parameter.is_scalar() && parameter_of(parameter.to<Scalar>()) < 0 &&
+        !same_literal(parameter, previous.parameters[i]))
+      return static_cast<int>(i);
+  }
+  return -1;
+}
 
 template <class Observer>
 GraphData run_passes(const Body& body, const Arguments& call, Observer observe) {
@@ -102,6 +115,7 @@ class GraphCache final : public Shared {
     frame->bind(call);                       // It was made for these very locations.
     std::shared_ptr<const Program> evicted;  // It outlives the lock, since freeing its tensors takes another.
     const auto lock = fork_safe_lock<GraphCache>();
+    if (!programs_.empty()) warn_of_retracing(changed_number(program->graph(), programs_.front()->graph()));
     programs_.push_front(program);
     if (programs_.size() > graph_capacity) {
       evicted = std::move(programs_.back());
@@ -112,12 +126,27 @@ class GraphCache final : public Shared {
     return frame;
   }
 
+  void warn_of_retracing(int number) {
+    number_changes_ += int{number >= 0};
+    const bool is_for_number = number_changes_ >= graphs_for_numbers;
+    if ((!is_for_number && programs_.size() < graph_capacity) || std::exchange(has_warned_, true)) return;
+    warn(fmt::format(
+        "a compiled function has been traced {} times, which is slower than running it; {}", report_.traces + 1,
+        is_for_number
+            ? fmt::format("each value of argument {} needs a graph, so take it as a Scalar, and only "
+                          "compute with it or pass it to ops",
+                          number)
+            : fmt::format("it keeps graphs for {} sets of shapes and layouts, so pad to fewer", graph_capacity)));
+  }
+
   std::array<std::atomic<Frame*>, graph_capacity> slots_{};
   std::atomic<std::size_t> newest_{0};
   std::atomic<std::size_t> victim_{0};
-  // The lock is for these two.
+  // The lock is for the rest.
   std::deque<std::shared_ptr<const Program>> programs_;
   CompileReport report_;
+  int number_changes_ = 0;
+  bool has_warned_ = false;
 };
 
 GraphCache& cache_of(const Ref<Shared>& state) {

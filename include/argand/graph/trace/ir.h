@@ -58,7 +58,9 @@ struct Node {
   const ElementwiseOp* elementwise() const { return kernel && kernel->elementwise ? op->elementwise() : nullptr; }
   /// Whether it only copies, converts or broadcasts its second argument into its first.
   bool is_copy() const;
-  bool has_effects() const { return op && op->purity() != Purity::pure; }
+  bool has_effects() const { return op && op->purity() >= Purity::random; }
+  /// Whether an element could make it throw.
+  bool checks_elements() const;
 
   template <class F>
   void for_each_read(F f) const {
@@ -74,8 +76,9 @@ struct GraphData final {
   const Backend* host_backend = nullptr;
   Device scope;                   ///< Where factories put their results.
   std::vector<Value> parameters;  ///< Stand-ins for the arguments. A Scalar without a tag is frozen.
-  TensorList inputs;              ///< All tensors among those, and then the destinations.
-  bool pins_storage = false;      ///< `as_strided` has looked outside an input, so its place in its storage counts.
+  std::vector<DerivedNumber> derived_numbers;
+  TensorList inputs;          ///< All tensors among those, and then the destinations.
+  bool pins_storage = false;  ///< `as_strided` has looked outside an input, so its place in its storage counts.
   std::vector<Ref<Storage>> captured;
   std::vector<Buffer> buffers;
   std::vector<Node> nodes;

@@ -6,10 +6,10 @@
 
 namespace argand::detail {
 
-inline const OpNames& define_pure(Registry& registry, const OpNames& ops) {
+inline const OpNames& define_pure(Registry& registry, const OpNames& ops, Purity purity = Purity::pure) {
   for (const OpNames::Name& op : ops.names()) {
     if (op.declaration && !registry.find(op.name))
-      registry.define(op.declaration->schema(), op.declaration->doc(), {.purity = Purity::pure});
+      registry.define(op.declaration->schema(), op.declaration->doc(), {.purity = purity});
   }
   return ops;
 }
@@ -21,6 +21,11 @@ inline std::string define_private(Registry& registry, const Op& op) {
 
 inline void define_core(Registry& registry, const OpNames& ops, const Function& meta) {
   registry.register_meta(define_pure(registry, ops), meta);
+}
+
+/// For one that an element can make throw.
+inline void define_checking(Registry& registry, const OpNames& ops, const Function& meta) {
+  registry.register_meta(define_pure(registry, ops, Purity::checks), meta);
 }
 
 }  // namespace argand::detail

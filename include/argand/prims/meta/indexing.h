@@ -43,9 +43,9 @@ inline Tensor scan_meta(const Tensor& a, int64_t dim, const std::string& fold) {
 }
 
 inline void add_indexing_primitives(Registry& registry) {
-  define_core(registry, prims::op::gather, gather_meta);
-  define_core(registry, prims::op::scatter_, scatter_meta);
-  define_core(registry, prims::op::wrap_index, [](const Tensor& index, int64_t size) {
+  define_checking(registry, prims::op::gather, gather_meta);
+  define_checking(registry, prims::op::scatter_, scatter_meta);
+  define_checking(registry, prims::op::wrap_index, [](const Tensor& index, int64_t size) {
     check_positions(index);
     ARGAND_CHECK(size >= 0, ValueError, "size is {}, but must be 0 or more", size);
     return meta_tensor(index.shape(), DType::int64);

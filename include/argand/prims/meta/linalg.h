@@ -92,24 +92,25 @@ inline Tensor permutation_meta(const Tensor& pivots, int64_t rows) {
 }
 
 inline void add_linalg_primitives(Registry& registry) {
-  define_core(registry, prims::op::lu_factor, [](const Tensor& a, bool /*check_errors*/) {
+  define_checking(registry, prims::op::lu_factor, [](const Tensor& a, bool /*check_errors*/) {
     const int64_t steps = factorised_size(a);
     return TensorList{meta_tensor(a.shape(), a.dtype()), per_matrix(a, {steps}, DType::int32), info_meta(a)};
   });
-  define_core(registry, prims::op::lu_permutation, permutation_meta);
-  define_core(registry, prims::op::cholesky, [](const Tensor& a, bool /*check_errors*/) { return solve_meta(a, a); });
-  define_core(registry, prims::op::solve, [](const Tensor& a, const Tensor& b, bool) { return solve_meta(a, b); });
-  define_core(registry, prims::op::solve_triangular,
-              [](const Tensor& a, const Tensor& b, bool, bool, bool) { return solve_meta(a, b); });
+  define_checking(registry, prims::op::lu_permutation, permutation_meta);
+  define_checking(registry, prims::op::cholesky,
+                  [](const Tensor& a, bool /*check_errors*/) { return solve_meta(a, a); });
+  define_checking(registry, prims::op::solve, [](const Tensor& a, const Tensor& b, bool) { return solve_meta(a, b); });
+  define_checking(registry, prims::op::solve_triangular,
+                  [](const Tensor& a, const Tensor& b, bool, bool, bool) { return solve_meta(a, b); });
   define_core(registry, prims::op::qr, qr_meta);
-  define_core(registry, prims::op::eigh, [](const Tensor& a, bool compute_v) {
+  define_checking(registry, prims::op::eigh, [](const Tensor& a, bool compute_v) {
     return eigenpairs_meta(a, compute_v, real_dtype(a.dtype()), a.dtype());
   });
-  define_core(registry, prims::op::eig, [](const Tensor& a, bool compute_v) {
+  define_checking(registry, prims::op::eig, [](const Tensor& a, bool compute_v) {
     return eigenpairs_meta(a, compute_v, complex_dtype(a.dtype()), complex_dtype(a.dtype()));
   });
-  define_core(registry, prims::op::svd, svd_meta);
-  define_core(registry, prims::op::svdvals, svdvals_meta);
+  define_checking(registry, prims::op::svd, svd_meta);
+  define_checking(registry, prims::op::svdvals, svdvals_meta);
   define_core(registry, prims::op::matrix_exp, [](const Tensor& a) {
     factorised_square_size(a);
     return meta_tensor(a.shape(), a.dtype());

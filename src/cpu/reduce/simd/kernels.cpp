@@ -129,7 +129,25 @@ void add_fold(KernelTable& table, Combine /*combine*/) {
 }
 
 template <class T>
+TermKernels term_kernels() {
+  using V = Vec<T>;
+  using Z = formula::Parts<V>;
+  auto of_reals = [](V x, V origin, V mean) { return (x - origin - mean) * (x - origin - mean); };
+  auto of_pairs = [](Z z, Z origin, Z mean) {
+    const Z deviation = z - origin - mean;
+    return deviation.re * deviation.re + deviation.im * deviation.im;
+  };
+  auto exponential = [](V x, V peak) {
+    const V shifted = x - peak;
+    return where(shifted == 0, Z{0, 1}, Z{exp(shifted), 0});
+  };
+  return {{run_kernel<T, decltype(of_reals), true>, run_kernel<T, decltype(of_pairs), true>},
+          run_kernel<T, decltype(exponential), true>};
+}
+
+template <class T>
 void add_all(KernelTable& table) {
+  table.terms[KernelAdder<T>::dtype] = term_kernels<T>();
   using formula::maximum, formula::minimum;
   add_fold<T, Fold::sum>(table, [](Vec<T> a, Vec<T> b) { return a + b; });
   add_fold<T, Fold::prod>(table, [](Vec<T> a, Vec<T> b) { return a * b; });

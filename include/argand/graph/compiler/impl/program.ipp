@@ -181,7 +181,8 @@ Value Frame::run(const Arguments& call) {
     storages_[id]->start =
         fresh.emplace_back(Storage::allocate(graph.buffers[id].meta->bytes, graph.buffers[id].device().driver()))
             ->start;
-  for (const auto& [slot, parameter] : numbers_) *slot = resolve(parameter, call.args);
+  call_numbers_.bind(graph.derived_numbers, call.args);
+  for (const auto& [slot, parameter] : numbers_) *slot = call_numbers_.resolve(parameter);
   std::optional<backend::DeviceChecks> checks;
   if (program_->uses_devices_) checks.emplace();
   for (std::size_t i = 0; i < nodes_.size(); ++i) {
@@ -232,7 +233,7 @@ Value Frame::results(const Arguments& call, const std::vector<Ref<Storage>>& fre
       return Plane{owner, window.numel() == 0 ? 0 : (start.offset - owner->start.offset) / size};
     });
   };
-  if (graph.output.is_scalar()) return resolve(graph.output.to<Scalar>(), call.args);
+  if (graph.output.is_scalar()) return call_numbers_.resolve(graph.output.to<Scalar>());
   Value output = map_tensors(graph.output, [&](const Tensor& window) {
     const int position = graph.returned_inputs[static_cast<std::size_t>(&window - graph.output.tensors().data())];
     return position >= 0 ? input(position) : with_memory(window);

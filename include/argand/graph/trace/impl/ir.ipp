@@ -17,6 +17,10 @@ struct SharedGraph final : Shared {
 
 bool Node::is_copy() const { return op == &op::copy_.entry() || op == &prims::op::copy_to.entry(); }
 
+bool Node::checks_elements() const {
+  return elementwise() ? ElementwisePlan(*elementwise(), args).can_throw() : op && op->purity() == Purity::checks;
+}
+
 Buffer& GraphData::add_buffer(Buffer buffer) {
   ids_.emplace(buffer.meta.get(), buffers.size());
   return buffers.emplace_back(std::move(buffer));
@@ -42,7 +46,7 @@ void remove_dead_nodes(GraphData& graph) {
   std::vector<bool> is_read(graph.buffers.size());
   std::vector<Node> kept;
   for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
-    bool is_live = node->has_effects();
+    bool is_live = node->has_effects() || node->checks_elements();
     graph.for_each_write(
         *node, [&](std::size_t id) { is_live |= is_read[id] || graph.buffers[id].kind != Buffer::Kind::temporary; });
     if (!is_live) continue;

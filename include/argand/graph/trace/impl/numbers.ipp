@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <atomic>
 #include <bit>
 
@@ -7,7 +8,7 @@ namespace argand::detail {
 
 namespace {
 
-constexpr std::uint32_t tagged_positions = 1024;
+constexpr std::uint32_t tagged_positions = 4096;
 constinit std::atomic<std::uint32_t> trace_count{0};
 
 // The tag of the Scalar argument at `position`, in the trace numbered `serial`.
@@ -24,10 +25,17 @@ int parameter_of(const Scalar& number) {
   return static_cast<int>(ScalarOrigin::of(number) / ScalarOrigin::step % tagged_positions) - 1;
 }
 
-Scalar resolve(const Scalar& number, Args args) {
-  const int position = parameter_of(number);
-  if (position < 0) return number;
-  const auto& whole = args[static_cast<std::size_t>(position)].to<Scalar>();
+void CallNumbers::bind(const std::vector<DerivedNumber>& derived, Args args) {
+  args_ = args;
+  derived_.clear();
+  for (const auto& [operation, a, b] : derived)
+    derived_.push_back(ScalarOrigin::combine(operation, resolve(a), resolve(b)));
+}
+
+Scalar CallNumbers::resolve(const Scalar& number) const {
+  if (parameter_of(number) < 0) return number;
+  const auto position = static_cast<std::size_t>(parameter_of(number));
+  const Scalar& whole = position < args_.size() ? args_[position].to<Scalar>() : derived_[position - args_.size()];
   const std::uint32_t part = ScalarOrigin::of(number) % ScalarOrigin::step;
   return part == 0 ? whole : part == 1 ? whole.real() : whole.imag();
 }
@@ -50,17 +58,26 @@ bool same_literal(const Value& a, const Value& b) {
   return x.dtype() == y.dtype() && bits(x.real()) == bits(y.real()) && bits(x.imag()) == bits(y.imag());
 }
 
-TracedNumbers::TracedNumbers(std::vector<Value>& parameters) : looked_at_(parameters.size()), serial_(++trace_count) {
+TracedNumbers::TracedNumbers(std::vector<Value>& parameters)
+    : parameter_count_(parameters.size()), looked_at_(parameters.size()), serial_(++trace_count) {
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     if (parameters[i].is_scalar()) parameters[i] = ScalarOrigin::with(parameters[i].to<Scalar>(), tag_for(serial_, i));
   }
 }
 
+Scalar TracedNumbers::frozen(const Scalar& number) const {
+  const bool is_live = is_ours(number) && !looked_at_[static_cast<std::size_t>(parameter_of(number))];
+  return is_live ? number : ScalarOrigin::with(number, 0);
+}
+
 void TracedNumbers::freeze(Value& value) const {
-  if (!value.is_scalar()) return;
-  const auto& number = value.to<Scalar>();
-  if (!is_ours(number) || looked_at_[static_cast<std::size_t>(parameter_of(number))])
-    value = ScalarOrigin::with(number, 0);
+  if (value.is_scalar()) value = frozen(value.to<Scalar>());
+}
+
+std::vector<DerivedNumber> TracedNumbers::derived_numbers() const {
+  std::vector<DerivedNumber> numbers;
+  for (const auto& [operation, a, b] : derived_) numbers.push_back({operation, frozen(a), frozen(b)});
+  return numbers;
 }
 
 bool TracedNumbers::is_ours(const Scalar& number) const {
@@ -68,10 +85,32 @@ bool TracedNumbers::is_ours(const Scalar& number) const {
   return position < looked_at_.size() && ScalarOrigin::of(number) - tag_for(serial_, position) < ScalarOrigin::step;
 }
 
-void TracedNumbers::hear(void* context, std::uint32_t tag) {
-  TracedNumbers& self = *static_cast<TracedNumbers*>(context);
-  const Scalar number = ScalarOrigin::with(0, tag);
-  if (self.is_ours(number)) self.looked_at_[static_cast<std::size_t>(parameter_of(number))] = true;
+void TracedNumbers::looked_at(const Scalar& number) {
+  if (parameter_of(frozen(number)) < 0) return;
+  const auto position = static_cast<std::size_t>(parameter_of(number));
+  looked_at_[position] = true;
+  if (position < parameter_count_) return;
+  looked_at(derived_[position - parameter_count_].a);
+  looked_at(derived_[position - parameter_count_].b);
+}
+
+std::uint32_t TracedNumbers::derived(char operation, const Scalar& a, const Scalar& b) {
+  const auto same = [](const Scalar& x, const Scalar& y) {
+    return ScalarOrigin::of(x) == ScalarOrigin::of(y) &&
+           same_literal(ScalarOrigin::with(x, 0), ScalarOrigin::with(y, 0));
+  };
+  const auto known = std::ranges::find_if(derived_, [&](const DerivedNumber& number) {
+    return number.operation == operation && same(number.a, a) && same(number.b, b);
+  });
+  const std::uint32_t tag = tag_for(serial_, parameter_count_ + static_cast<std::size_t>(known - derived_.begin()));
+  if (tag == 0) {
+    looked_at(a);
+    looked_at(b);
+  } else if (known == derived_.end()) {
+    derived_.push_back({operation, a, b});
+    looked_at_.push_back(false);
+  }
+  return tag;
 }
 
 }  // namespace argand::detail

@@ -130,6 +130,8 @@ std::string to_string(const Graph& graph) {
   const GraphData& data = data_of(graph);
   std::string text;
   for (std::size_t i = 0; i < data.inputs.size(); ++i) text += input_line(data, i) + '\n';
+  for (std::size_t position = data.parameters.size(); const auto& [operation, a, b] : data.derived_numbers)
+    text += fmt::format("arg{} = {} {} {}\n", position++, text_of(data, a), operation, text_of(data, b));
   for (const Node& node : data.nodes) {
     for (const std::string& line : lines_of(data, node)) text += line + '\n';
   }

@@ -41,11 +41,12 @@ GraphData trace_once(const Body& body, Args args, std::optional<std::span<const 
   for (const Value& arg : args)
     graph.parameters.push_back(map_tensors(arg, [&](const Tensor& /*given*/) { return *next++; }));
 
-  const TracedNumbers numbers(graph.parameters);
+  TracedNumbers numbers(graph.parameters);
   Tracer tracer(graph);
   const Value output = body.run(graph.parameters);
   if (destinations) store_results({next, handles.end()}, output);
   record_outputs(graph, tracer, destinations ? Value() : output, handles);
+  graph.derived_numbers = numbers.derived_numbers();
   numbers.freeze(graph.output);
   for (Value& parameter : graph.parameters) numbers.freeze(parameter);
   for (Node& node : graph.nodes) {

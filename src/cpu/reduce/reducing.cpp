@@ -1,0 +1,74 @@
+#include "cpu/reduce/reducing.h"
+
+#include "argand/decomp/totals.h"
+#include "cpu/engine/parallel.h"
+#include "cpu/engine/range_watch.h"
+#include "cpu/kernels.h"
+#include "cpu/reduce/reduce.h"
+
+namespace argand::cpu {
+namespace {
+
+template <class Plain>
+bool run_watched(const Reducing& reducing, const Tensor& out, const Plain& plain) {
+  if (reducing.hazards == 0) return plain(), true;
+  const RangeWatch watch;
+  plain();
+  if (watch.saw(reducing.hazards)) return false;
+  for (int plane = 0; plane < detail::plane_count(out.dtype()); ++plane)
+    divide_array(detail::plane_data(out, plane), out.dtype(), out.numel(), reducing.divisor);
+  return true;
+}
+
+Value reduction_kernel(const Call& call) {
+  const Reducing reducing = *reducing_of(call.op, call.args.subspan(1));
+  if (!reducing.run(call.args[0].to<Tensor>(), call.args[1].to<Tensor>())) write_by_decomposition(call);
+  return {};
+}
+
+}  // namespace
+
+void divide_array(std::byte* array, DType dtype, int64_t count, double divisor) {
+  if (divisor == 1) return;
+  detail::visit_float_type(dtype, [&]<class T>(T /*type*/) {
+    parallel_for(count, 1,
+                 [values = reinterpret_cast<T*>(array), by = static_cast<T>(divisor)](int64_t at, int64_t end) {
+                   for (; at < end; ++at) values[at] /= by;
+                 });
+  });
+}
+
+bool Reducing::run(const Tensor& out, const Tensor& input) const {
+  return run_watched(*this, out, [&] { reduce(fold, out, input, dims); });
+}
+
+bool Reducing::run(const Tensor& out, const Loop& producer) const {
+  std::byte* const planes[] = {detail::plane_data(out), detail::plane_data(out, int{out.is_complex()})};
+  const std::span results(planes, out.is_complex() ? 2U : 1U);
+  return run_watched(*this, out, [&] { reduce(fold, results, real_dtype(out.dtype()), producer, dims); });
+}
+
+std::optional<Reducing> reducing_of(const OpEntry& op, Args args) {
+  const Op* const primitives[] = {&prims::op::sum, &prims::op::prod, &prims::op::amax, &prims::op::amin};
+  for (const Fold fold : {Fold::sum, Fold::prod, Fold::max, Fold::min}) {
+    if (&op == &primitives[static_cast<int>(fold)]->entry())
+      return Reducing{fold, detail::reduced_dims(args[0].to<Tensor>(), args[1].to<OptionalDims>())};
+  }
+  if (&op == &op::sum.entry()) return Reducing{Fold::sum, Dims::range(0, args[0].to<Tensor>().dim())};
+  if (&op == &op::sum_dims.entry())
+    return Reducing{Fold::sum, detail::dims_or_all(args[0].to<Tensor>(), args[1].to<OptionalDims>())};
+  if (&op == &detail::divided_sum.entry())
+    return Reducing{Fold::sum, args[1].to<Dims>(), RangeWatch::overflow, args[4].to<double>()};
+  if (&op == &detail::product_in_range.entry() && !is_complex(args[0]))
+    return Reducing{Fold::prod, args[1].to<Dims>(), RangeWatch::either};
+  return {};
+}
+
+void add_reduction_kernels(const Writers& writers) {
+  writers.real({prims::op::sum, prims::op::prod, prims::op::amax, prims::op::amin, detail::divided_sum,
+                detail::product_in_range},
+               reduction_kernel);
+  writers.complex({op::sum, op::sum_dims, detail::divided_sum}, reduction_kernel);
+}
+
+}  // namespace argand::cpu

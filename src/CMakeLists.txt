@@ -59,7 +59,7 @@ target_compile_definitions(argand PRIVATE Eigen=ArgandEigen EIGEN_DONT_PARALLELI
 # Only plain loops over elements gain from -O3, and rules and decompositions only call other ops; the rest would be build time.
 target_compile_options(argand PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
 set_source_files_properties(cpu/elementwise/convert.cpp cpu/elementwise/integer.cpp cpu/engine/transfer.cpp cpu/index/kernels.cpp
-                            cpu/reduce/reducing.cpp cpu/reduce/totals.cpp
+                            cpu/index/mask.cpp cpu/reduce/reducing.cpp cpu/reduce/totals.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 set_source_files_properties(${layer_folder}/complex.cpp ${layer_folder}/decomp.cpp
                             io/files.cpp io/recording.cpp io/sigmf.cpp io/zip.cpp

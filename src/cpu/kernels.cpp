@@ -10,6 +10,7 @@ void add_kernels(Registry& registry) {
   add_fuser(Backend::host());
   add_elementwise_kernels(writers);
   add_indexing_kernels(writers);
+  add_mask_kernels(writers);
   add_memory_kernels(writers);
   add_extreme_kernels(writers);
   add_total_kernels(writers);

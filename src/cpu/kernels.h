@@ -11,6 +11,7 @@ using backend::Writers;
 
 void add_elementwise_kernels(const Writers& writers);
 void add_indexing_kernels(const Writers& writers);
+void add_mask_kernels(const Writers& writers);
 void add_memory_kernels(const Writers& writers);
 void add_extreme_kernels(const Writers& writers);
 void add_total_kernels(const Writers& writers);

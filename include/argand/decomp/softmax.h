@@ -11,9 +11,10 @@ inline constinit Op exponential_excess{
     "The sum of exp(self - peak), less 1. The peak's own 1 never enters it, so the small terms keep their digits."};
 
 inline Tensor exponential_excess_decomp(const Tensor& self, const Tensor& peak, const Dims& dims) {
-  const Tensor shifted = self - peak;
-  const Tensor is_peak = shifted == 0;
-  return sum(where(is_peak, 0, exp(shifted)), dims, true) + (sum(is_peak, dims, true, peak.dtype()) - 1);
+  const Tensor weights = exp(self - peak);
+  const Tensor ones = (real(weights) == 1).to(peak.dtype());
+  sub_(real(weights), ones);
+  return sum(weights, dims, true) + (sum(ones, dims, true) - 1);
 }
 
 /// The largest real part over `dim`, kept. Less that, no exponential overflows.
@@ -35,8 +36,10 @@ Tensor softmax_decomp(const Tensor& self, int64_t dim, std::optional<DType> give
   check_inexact(dtype);
   const Tensor wide = in_compute_dtype(self.to(dtype));
   const Tensor peak = peak_over(wide, dim);
-  if (logarithm)
-    return (wide - peak - log1p(dispatch(exponential_excess, wide, peak, reduced_dims(wide, dim)))).to(dtype);
+  if (logarithm) {
+    const Tensor total = log1p(dispatch(exponential_excess, wide, peak, reduced_dims(wide, dim)));
+    return sub_(wide - peak, total).to(dtype);
+  }
   const Tensor weights = exp(wide - peak);
   return (weights / sum(weights, dim, true)).to(dtype);
 }

@@ -49,7 +49,7 @@ template <class T>
 T bessel_j(int order, T x) {
   const double value = order == 0 ? ::j0(x) : ::j1(x);
   const double share = value * value * fabs(x);
-  if (!(fabs(x) > 2 && share < (sizeof(T) == sizeof(float) ? 0x1p-54 : 0x1p-6))) return T(value);
+  if (!(fabs(x) > 2 && share < (sizeof(T) == sizeof(float) ? 0x1p-54 : 0x1p-10))) return T(value);
   return share < 0x1p-26 && fabs(x) < 1e4 ? T(near_zeros::bessel_j(order, x)) : T(order == 0 ? ::j0l(x) : ::j1l(x));
 }
 

@@ -44,7 +44,8 @@ struct FoldKernels {
 
 /// Terms of sums, which are computed on the way into them. These heed `Tile::repeated`.
 struct TermKernels {
-  /// abs2(x - origin - mean), for real and for complex operands.
+  /// abs2(x - mean) and abs2(x - origin - mean), for real and for complex operands.
+  Kernel squared_distance[2];
   Kernel squared_deviation[2];
   /// Two planes: exp(x - peak) and 0, or at a peak 0 and 1.
   Kernel exponential_and_tie;

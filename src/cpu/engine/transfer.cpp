@@ -75,6 +75,13 @@ void copy_rectangle(const Rectangle& to, const Rectangle& from, std::byte* to_im
 }
 
 void gather(const Rectangle& from, std::byte* tile, DType dtype) {
+  if (from.row_step == 0 && from.rows > 1) {  // One row, and then copies that double in length.
+    gather({from.data, from.dtype, 1, from.columns, 0, from.column_step}, tile, dtype);
+    const int64_t row = from.columns * element_size(dtype);
+    for (int64_t done = 1; done < from.rows; done *= 2)
+      std::memcpy(tile + done * row, tile, static_cast<std::size_t>(std::min(done, from.rows - done) * row));
+    return;
+  }
   if (from.dtype == dtype) return copy_rectangle(packed_like(from, tile), from);
   alignas(64) std::byte raw[tuning::max_tile * sizeof(double)];
   if (!from.is_run()) copy_rectangle(packed_like(from, raw), from);

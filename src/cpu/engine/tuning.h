@@ -64,6 +64,8 @@ constexpr int64_t chunk_bytes(int64_t slots) { return slots <= 12 ? 2048 : 1024;
 inline constexpr int64_t shortest_run = 16;
 /// So many runs are too few to share among threads.
 inline constexpr int64_t array_runs = 128;
+/// The terms that are computed at a time on their way into a reduction. They stay in L2, and pay for a loop's set-up.
+inline constexpr int64_t reduction_slab = 32 * max_tile;
 /// The positions that a scatter reads before it stores.
 inline constexpr int positions_ahead = 4;
 /// Under one in this many entries, a selection beats a sort.

@@ -7,7 +7,7 @@
 
 #include "argand/core/check.h"
 #include "argand/core/layout.h"
-#include "argand/decomp/mask.h"
+#include "argand/prims/indexing.h"
 #include "cpu/elementwise/copy.h"
 #include "cpu/engine/loop.h"
 #include "cpu/engine/panel.h"
@@ -168,54 +168,6 @@ void scatter_kernel(const Tensor& a, const Tensor& /*a*/, int64_t given_dim, con
   });
 }
 
-// A line of a panel whose operands are self, mask and src.
-template <class T>
-void copy_masked_line(T* to, const std::uint8_t* mask, const T* from, const Panel& panel, int64_t count) {
-  static const auto copy_array = vectorised([](T* __restrict targets, const std::uint8_t* __restrict picks,
-                                               const T* __restrict sources, int64_t step, int64_t length) {
-    const T first = sources[0];
-    for (int64_t i = 0; step == 0 && i < length; ++i) {
-      if (picks[i] != 0) targets[i] = first;
-    }
-    for (int64_t i = 0; step == 1 && i < length; ++i) {
-      if (picks[i] != 0) targets[i] = sources[i];
-    }
-  });
-  const auto [target, pick, source] = panel.operands;
-  if (sizeof(T) >= 4 && active_isa() >= Isa::avx2 && target.along == 1 && pick.along == 1 && (source.along | 1) == 1)
-    return copy_array(to, mask, from, source.along, count);
-  T unused;  // Choosing an address leaves no branch to mispredict.
-  for (int64_t i = 0; i < count; ++i) {
-    T* const places[] = {&unused, to + i * target.along};
-    *places[mask[i * pick.along] & 1] = from[i * source.along];
-  }
-}
-
-void masked_copy_kernel(const Tensor& self, const Tensor& /*self*/, const Tensor& mask, const Tensor& src) {
-  const auto with_a_dim = [](const Dims& list) { return list.empty() ? Dims{1} : list; };
-  const Dims shape = with_a_dim(self.shape());
-  const Dims order = detail::dense_strides_like(shape, with_a_dim(self.strides()));
-  int64_t inner = 0;
-  for (int64_t dim = 0; dim < shape.size(); ++dim) inner = shape[dim] > 1 && order[dim] == 1 ? dim : inner;
-  detail::visit_plane_type(self.dtype(), [&]<class T>(T /*type*/) {
-    for_each_panel(
-        shape, inner, {with_a_dim(self.strides()), with_a_dim(mask.strides()), with_a_dim(src.strides())}, 1,
-        [&](const Panel& panel) {
-          parallel_for(panel.length, 1, [&](int64_t first, int64_t last) {
-            for (int64_t line = 0; line < panel.width; ++line) {
-              const auto start = [&](int i) {
-                return panel.operands[i].start + line * panel.operands[i].across + first * panel.operands[i].along;
-              };
-              for (int plane = 0; plane < detail::plane_count(self.dtype()); ++plane) {
-                copy_masked_line(plane_data<T>(self, plane) + start(0), plane_data<std::uint8_t>(mask) + start(1),
-                                 plane_data<T>(src, plane) + start(2), panel, last - first);
-              }
-            }
-          });
-        });
-  });
-}
-
 Tensor nonzero_kernel(const Tensor& a) {
   const bool* const mask = plane_data<bool>(a);
   const int64_t step = a.strides()[0];
@@ -236,7 +188,6 @@ void add_indexing_kernels(const Writers& writers) {
   writers.real(prims::op::gather, gather_kernel<1>);
   writers.complex(prims::op::gather, gather_kernel<2>);
   writers.real_and_complex(prims::op::scatter_, scatter_kernel);
-  writers.real_and_complex(detail::masked_copy_, masked_copy_kernel);
   writers.real(prims::op::wrap_index, wrap_kernel);
   writers.registry().register_kernel(prims::op::nonzero, writers.backend(), nonzero_kernel);
 }

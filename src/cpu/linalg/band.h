@@ -12,16 +12,19 @@ namespace argand::cpu::linalg {
 
 /// The rotation that takes (x, y) to (length, 0).
 struct Givens {
-  Givens(double x, double y) : length(std::sqrt(x * x + y * y)) {
-    double scale = 1;
-    if (length < 0x1p-480) {  // The squares may have underflowed.
-      scale = 0x1p600;
-      length = std::hypot(x * scale, y * scale);
-      if (length == 0) return;
+  [[gnu::always_inline]] Givens(double x, double y) : length(std::sqrt(x * x + y * y)) {
+    if (length < 0x1p-480) [[unlikely]] {  // The squares may have underflowed.
+      x *= 0x1p600;
+      y *= 0x1p600;
+      const double scaled = std::sqrt(x * x + y * y);
+      length = scaled * 0x1p-600;
+      if (scaled == 0) return;
+      c = x / scaled;
+      s = y / scaled;
+      return;
     }
-    c = x * scale / length;
-    s = y * scale / length;
-    if (scale != 1) length /= scale;
+    c = x / length;
+    s = y / length;
   }
 
   double length;

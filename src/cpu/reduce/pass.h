@@ -55,7 +55,7 @@ inline bool folds_neighbours(int64_t step) { return std::abs(step) >= tuning::ma
 /// The first pass over dense input that is not in memory, cut into parts whose elements fit in a slab.
 class SlabbedPass {
  public:
-  static constexpr int64_t slab_size = 8 * tuning::max_tile;
+  static constexpr int64_t slab_size = tuning::reduction_slab;
 
   SlabbedPass(const Work& work, const Pass& pass)
       : pass_(pass),
@@ -91,7 +91,10 @@ class SlabbedPass {
   // A band is `fold_width` rows that fold onto one. The last band has the rows that are left over.
   int64_t band_count() const { return folds_neighbours(inner_) ? groups() : 1; }
   int64_t band_width() const { return folds_neighbours(inner_) ? inner_ : groups() * inner_; }
-  int64_t whole_band_parts() const { return band_count() * ceil_div(band_width(), row_size); }
+  int64_t bands_per_part() const { return std::max<int64_t>(row_size / band_width(), 1); }
+  int64_t whole_band_parts() const {
+    return groups() > 0 ? ceil_div(band_count(), bands_per_part()) * ceil_div(band_width(), row_size) : 0;
+  }
 
   int64_t parts_per_block() const {
     if (pass_.along) return ceil_div(length_ * inner_, slab_size);
@@ -107,6 +110,11 @@ class SlabbedPass {
     }
     const bool is_rest = index >= whole_band_parts();
     const int64_t width = is_rest ? inner_ : band_width();
+    if (!is_rest && width <= row_size) {
+      const int64_t band = index * bands_per_part();
+      const int64_t bands = std::min(bands_per_part(), band_count() - band);
+      return {band * width * fold_width, 1, 0, bands * width * fold_width, band * width, {bands, fold_width, width}};
+    }
     const int64_t done = is_rest ? groups() * inner_ : index / ceil_div(width, row_size) * width;
     const int64_t column = (is_rest ? index - whole_band_parts() : index % ceil_div(width, row_size)) * row_size;
     const int64_t rows = is_rest ? length_ % fold_width : fold_width;

@@ -221,7 +221,7 @@ Work work_of(const Stream& input, const Dims& dims) {
 
 }  // namespace
 
-void reduce(Fold fold, std::span<std::byte* const> results, DType dtype, const Loop& producer, const Dims& dims) {
+void reduce(Fold fold, Results results, DType dtype, const Loop& producer, const Dims& dims) {
   const Reducer first(fold, dtype, nullptr);
   Work work = work_of(producer.streams.back(), dims);
   work.tidy();
@@ -262,22 +262,23 @@ void reduce(Fold fold, std::span<std::byte* const> results, DType dtype, const L
   }
 }
 
-void reduce(Fold fold, const Tensor& out, const Tensor& input, const Dims& dims) {
-  if (out.numel() == 0) return;
-  const DType dtype = real_dtype(out.dtype());
+void reduce(Fold fold, Results results, DType dtype, const Tensor& input, const Dims& dims) {
+  int64_t count = 1;
+  for (int64_t dim = 0; dim < input.dim(); ++dim) count *= dims.contains(dim) ? 1 : input.shape()[dim];
+  if (count == 0) return;
   Work work = work_of(stream_of(input, 0, dtype), dims);
   // One pass serves both planes of interleaved input.
-  if (input.numel() > 0 && detail::has_paired_planes(input) && input.dim() < max_rank) {
+  if (input.numel() > 0 && results.size() == 2 && detail::has_paired_planes(input) && input.dim() < max_rank) {
     work.shape.push_back(2);
     work.steps.push_back(1);
-    work.out_steps.push_back(out.impl().planes[1].offset - out.impl().planes[0].offset);
-    return Reducer(fold, dtype, detail::plane_data(out)).run(work);
+    work.out_steps.push_back((results[1] - results[0]) / element_size(dtype));
+    return Reducer(fold, dtype, results[0]).run(work);
   }
-  for (int plane = 0; plane < detail::plane_count(out.dtype()); ++plane) {
-    const Reducer reducer(fold, dtype, detail::plane_data(out, plane));
+  for (int plane = 0; plane < std::ssize(results); ++plane) {
+    const Reducer reducer(fold, dtype, results[static_cast<std::size_t>(plane)]);
     if (input.numel() == 0 || plane >= detail::plane_count(input.dtype())) {
       int64_t identity = fold == Fold::prod ? 1 : 0;
-      reducer.store({reinterpret_cast<std::byte*>(&identity), DType::int64, {out.numel()}, {0}, {1}});
+      reducer.store({reinterpret_cast<std::byte*>(&identity), DType::int64, {count}, {0}, {1}});
     } else {
       work.data = detail::plane_data(input, plane);
       reducer.run(work);

@@ -9,14 +9,16 @@
 namespace argand::cpu {
 namespace {
 
-template <class Plain>
-bool run_watched(const Reducing& reducing, const Tensor& out, const Plain& plain) {
-  if (reducing.hazards == 0) return plain(), true;
-  const RangeWatch watch;
-  plain();
-  if (watch.saw(reducing.hazards)) return false;
-  for (int plane = 0; plane < detail::plane_count(out.dtype()); ++plane)
-    divide_array(detail::plane_data(out, plane), out.dtype(), out.numel(), reducing.divisor);
+template <class Source>
+bool run_watched(const Reducing& reducing, const Tensor& out, const Source& source) {
+  std::byte* const planes[] = {detail::plane_data(out), detail::plane_data(out, int{out.is_complex()})};
+  const Results results(planes, out.is_complex() ? 2U : 1U);
+  std::optional<RangeWatch> watch;
+  if (reducing.hazards != 0) watch.emplace();
+  reduce(reducing.fold, results, real_dtype(out.dtype()), source, reducing.dims);
+  if (!watch) return true;
+  if (watch->saw(reducing.hazards)) return false;
+  for (std::byte* const plane : results) divide_array(plane, out.dtype(), out.numel(), reducing.divisor);
   return true;
 }
 
@@ -38,15 +40,8 @@ void divide_array(std::byte* array, DType dtype, int64_t count, double divisor) 
   });
 }
 
-bool Reducing::run(const Tensor& out, const Tensor& input) const {
-  return run_watched(*this, out, [&] { reduce(fold, out, input, dims); });
-}
-
-bool Reducing::run(const Tensor& out, const Loop& producer) const {
-  std::byte* const planes[] = {detail::plane_data(out), detail::plane_data(out, int{out.is_complex()})};
-  const std::span results(planes, out.is_complex() ? 2U : 1U);
-  return run_watched(*this, out, [&] { reduce(fold, results, real_dtype(out.dtype()), producer, dims); });
-}
+bool Reducing::run(const Tensor& out, const Tensor& input) const { return run_watched(*this, out, input); }
+bool Reducing::run(const Tensor& out, const Loop& producer) const { return run_watched(*this, out, producer); }
 
 std::optional<Reducing> reducing_of(const OpEntry& op, Args args) {
   const Op* const primitives[] = {&prims::op::sum, &prims::op::prod, &prims::op::amax, &prims::op::amin};

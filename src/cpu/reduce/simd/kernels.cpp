@@ -128,20 +128,29 @@ void add_fold(KernelTable& table, Combine /*combine*/) {
   kernels.rows = run_kernel<T, std::remove_const_t<decltype(rows)>>;
 }
 
+template <class T, class N, class... Subtracted>
+Kernel squared_difference_kernel() {
+  auto square = [](N x, Subtracted... subtracted) {
+    const N rest = (x - ... - subtracted);
+    if constexpr (std::same_as<N, Vec<T>>) {
+      return rest * rest;
+    } else {
+      return rest.re * rest.re + rest.im * rest.im;
+    }
+  };
+  return run_kernel<T, decltype(square), true>;
+}
+
 template <class T>
 TermKernels term_kernels() {
   using V = Vec<T>;
   using Z = formula::Parts<V>;
-  auto of_reals = [](V x, V origin, V mean) { return (x - origin - mean) * (x - origin - mean); };
-  auto of_pairs = [](Z z, Z origin, Z mean) {
-    const Z deviation = z - origin - mean;
-    return deviation.re * deviation.re + deviation.im * deviation.im;
-  };
   auto exponential = [](V x, V peak) {
     const V shifted = x - peak;
     return where(shifted == 0, Z{0, 1}, Z{exp(shifted), 0});
   };
-  return {{run_kernel<T, decltype(of_reals), true>, run_kernel<T, decltype(of_pairs), true>},
+  return {{squared_difference_kernel<T, V, V>(), squared_difference_kernel<T, Z, Z>()},
+          {squared_difference_kernel<T, V, V, V>(), squared_difference_kernel<T, Z, Z, Z>()},
           run_kernel<T, decltype(exponential), true>};
 }
 

@@ -115,7 +115,9 @@ def numpy_tables():
             ulps = max(int(row[3]) for row in rows)
 
             def is_right(_, got, want, code=code, ulps=ulps):
-                g, w = (int.from_bytes(struct.pack(f">{code}", abs(v)), "big") * (-1 if v < 0 else 1) for v in (got, want))
+                g, w = (
+                    int.from_bytes(struct.pack(f">{code}", abs(v)), "big") * (-1 if v < 0 else 1) for v in (got, want)
+                )
                 return math.isnan(got) == math.isnan(want) and (math.isnan(got) or abs(g - w) <= ulps)
 
             judge(f"numpy {op} {dtype}", x, call(op, x, dtype=dtype), want, is_right)
@@ -147,7 +149,12 @@ def boost_and_scipy():
     relative("boost/factorials", "lgamma", [0], 2)
     for place in "0", "1", "2", "m10", "m55":
         relative(f"boost/near_{place}", "lgamma", [0], 2, 2e-10 if place == "2" else 5e-11)
-    for part, lower, upper in ("small", 5e-15, 1e-13), ("med", 2e-13, 2e-13), ("int", 2e-13, 4e-14), ("big", 1e-12, 1e-11):
+    for part, lower, upper in (
+        ("small", 5e-15, 1e-13),
+        ("med", 2e-13, 2e-13),
+        ("int", 2e-13, 4e-14),
+        ("big", 1e-12, 1e-11),
+    ):
         relative(f"boost/igamma_{part}_data", "igamma", [0, 1], 5, lower)
         relative(f"boost/igamma_{part}_data", "igammac", [0, 1], 3, upper)
     relative("scipy/gammainc", "igamma", [0, 1], 2, 1e-12)

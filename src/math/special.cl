@@ -27,6 +27,13 @@ static Wide real_digamma(Wide x) {
   return fraction == 0 ? not_a_number : positive_digamma(1 - x) - pi / tan(pi * fraction);
 }
 
+static Wide real_erfcx(Wide x) {
+  if (!(x >= 20)) return exp(x * x) * erfc(x);
+  Wide sum = 1;
+  for (int k = 12; k > 0; --k) sum = 1 - sum * (2 * k - 1) / (2 * x * x);
+  return sum * inverse_root_pi / x;
+}
+
 // The x for which erfc(x) is `rest`, which is below 1/2.
 static Wide inverse_erfc(Wide rest) {
   if (!(rest > 0)) return rest == 0 ? infinity : not_a_number;
@@ -35,17 +42,12 @@ static Wide inverse_erfc(Wide rest) {
   Wide x = (t - (2.515517 + t * (0.802853 + t * 0.010328)) / (1 + t * (1.432788 + t * (0.189269 + t * 0.001308)))) /
            1.4142135623730951;
   for (int step = 0; step < 3; ++step) {  // Each of Halley's steps triples the digits.
-    const Wide newton = (rest - erfc(x)) / (2 * inverse_root_pi * exp(-x * x));
+    const Wide half = exp(x * x / 2);     // Far out, erfc itself would be subnormal.
+    const Wide newton =
+        (x < 20 ? (rest - erfc(x)) * half * half : rest * half * half - real_erfcx(x)) / (2 * inverse_root_pi);
     x -= newton / (1 + x * newton);
   }
   return x;
-}
-
-static Wide real_erfcx(Wide x) {
-  if (!(x >= 20)) return exp(x * x) * erfc(x);
-  Wide sum = 1;
-  for (int k = 12; k > 0; --k) sum = 1 - sum * (2 * k - 1) / (2 * x * x);
-  return sum * inverse_root_pi / x;
 }
 
 // exp(-|x|) times the modified Bessel function of order 0 or 1.

@@ -213,7 +213,7 @@ std::vector<Hardware> opencl_hardware() {
     for (void* const device : list_from(opencl().clGetDeviceIDs, platform, kinds)) all.push_back(hardware_of(device));
   }
   ARGAND_CHECK(!all.empty(), DeviceError, "no driver offers a device; {}", opencl_advice);
-  std::ranges::stable_partition(all, &Hardware::is_gpu);
+  std::ranges::stable_sort(all, std::greater(), &Hardware::is_gpu);
   return all;
 }
 

@@ -42,9 +42,9 @@ static Wide inverse_erfc(Wide rest) {
   Wide x = (t - (2.515517 + t * (0.802853 + t * 0.010328)) / (1 + t * (1.432788 + t * (0.189269 + t * 0.001308)))) /
            1.4142135623730951;
   for (int step = 0; step < 3; ++step) {  // Each of Halley's steps triples the digits.
-    const Wide half = exp(x * x / 2);     // Far out, erfc itself would be subnormal.
+    const Wide root = exp(x * x / 2);     // Far out, erfc itself would be subnormal.
     const Wide newton =
-        (x < 20 ? (rest - erfc(x)) * half * half : rest * half * half - real_erfcx(x)) / (2 * inverse_root_pi);
+        (x < 20 ? (rest - erfc(x)) * root * root : rest * root * root - real_erfcx(x)) / (2 * inverse_root_pi);
     x -= newton / (1 + x * newton);
   }
   return x;

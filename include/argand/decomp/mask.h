@@ -59,9 +59,9 @@ inline void add_mask_decompositions(const Decomposer& decompose) {
       masked_copy_, [](Operand self, Operand /*mask*/, Operand /*src*/) { return self; },
       [](Operand self, Operand mask, Operand src) { return copy_(self, where(mask, src, self)); });
   decompose(op::masked_fill_tensor, masked_fill_tensor_decomp<false>);
-  decompose(op::masked_fill_tensor_, masked_fill_tensor_decomp<true>);
   decompose(op::masked_fill, masked_fill_decomp<false>);
   decompose(op::masked_fill_, masked_fill_decomp<true>);
+  decompose(op::masked_fill_tensor_, masked_fill_tensor_decomp<true>);
   decompose(op::masked_scatter, masked_scatter_decomp<false>);
   decompose(op::masked_scatter_, masked_scatter_decomp<true>);
   decompose(op::masked_select, [](Operand self, Operand mask) {

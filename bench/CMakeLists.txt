@@ -1,3 +1,4 @@
+argand_require(Eigen3 libeigen3-dev eigen CONFIG)
 argand_require(benchmark libbenchmark-dev benchmark CONFIG)
 set(ARGAND_BENCH_PEERS "" CACHE PATH "A prefix with the Eigen and the libtorch to race, in place of the system's")
 

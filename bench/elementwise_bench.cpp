@@ -90,14 +90,13 @@ void add_function(const Workload& function) {
 }
 
 std::vector<Contender> against_one_thread(const Workload& workload, int64_t count) {
-  const auto on = [op = workload.op, a = uniform({count}, DType::complex64, 1),
+  // Lowering the count ends the workers, so it changes between turns, and not around each call.
+  const std::shared_ptr<void> restorer(nullptr, [before = num_threads()](void* /*none*/) { set_num_threads(before); });
+  const auto on = [&, op = workload.op, a = uniform({count}, DType::complex64, 1),
                    b = uniform({count}, DType::complex64, 2)](int threads) {
-    return [=] {
-      const int before = num_threads();
-      set_num_threads(threads);
-      Tensor result = op(a, b);
-      set_num_threads(before);
-      return result;
+    return [op, a, b, threads, restorer] {
+      if (num_threads() != threads) set_num_threads(threads);
+      return op(a, b);
     };
   };
   return {{"Argand", on(2)}, {"one thread", on(1)}};

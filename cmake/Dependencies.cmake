@@ -1,4 +1,5 @@
-# Finds a package, or stops with the line that installs it.
+# Finds a package, or stops with the line that installs it. No versions are asked for: Eigen's version file refuses any
+# range that spans 3.4 and 5.
 macro(argand_require package debian conda)
   find_package(${package} QUIET ${ARGN})
   if(NOT ${package}_FOUND)
@@ -11,8 +12,6 @@ endmacro()
 
 list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
 find_package(Threads REQUIRED)
-# No versions are asked for: Eigen's version file refuses any range that spans 3.4 and 5.
-argand_require(Eigen3 libeigen3-dev eigen CONFIG)
 argand_require(fmt libfmt-dev fmt CONFIG)
 argand_require(hwy libhwy-dev libhwy CONFIG)
 argand_require(ArgandSleef libsleef-dev sleef MODULE)

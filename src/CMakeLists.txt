@@ -41,7 +41,8 @@ function(argand_set_library_options target)
   argand_set_options(${target})
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE .)
-  target_compile_options(${target} PRIVATE -fno-math-errno -fno-semantic-interposition -fno-plt)
+  # Unaligned, a small call varies by a tenth with where its functions happen to land.
+  target_compile_options(${target} PRIVATE -fno-math-errno -fno-semantic-interposition -fno-plt -falign-functions=64)
   target_link_libraries(${target} PRIVATE sleef::sleef)
 endfunction()
 
@@ -51,10 +52,9 @@ argand_set_library_options(argand)
 set_target_properties(argand PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
                                         INSTALL_RPATH_USE_LINK_PATH ON)
 target_include_directories(argand PUBLIC $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(argand PUBLIC fmt::fmt PRIVATE Threads::Threads ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:Eigen3::Eigen>)
+target_link_libraries(argand PUBLIC fmt::fmt PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_link_libraries(argand PRIVATE ZLIB::ZLIB $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
-# Renaming Eigen keeps our copy of its inline functions apart from a consumer's, which may align differently.
-target_compile_definitions(argand PRIVATE Eigen=ArgandEigen EIGEN_DONT_PARALLELIZE ARGAND_VERSION="${PROJECT_VERSION}"
+target_compile_definitions(argand PRIVATE ARGAND_VERSION="${PROJECT_VERSION}"
                            ARGAND_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
 # Only plain loops over elements gain from -O3, and rules and decompositions only call other ops; the rest would be build time.
 target_compile_options(argand PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)

@@ -1,6 +1,7 @@
 #include <memory>
 
 #include "argand/complex/table.h"
+#include "argand/core/system.h"
 #include "argand/decomp/table.h"
 #include "argand/prims/table.h"
 #include "cpu/kernels.h"
@@ -9,7 +10,7 @@
 namespace argand {
 
 Registry& default_registry() {
-  static Registry* const registry = [] {  // Never destroyed: ops may run after main.
+  return *detail::made_once([] {
     auto filled = std::make_unique<Registry>();
     detail::add_primitives(*filled);
     detail::add_decompositions(*filled);
@@ -17,8 +18,7 @@ Registry& default_registry() {
     cpu::add_kernels(*filled);
     gpu::add_runtimes();
     return filled.release();
-  }();
-  return *registry;
+  });
 }
 
 }  // namespace argand

@@ -1,3 +1,4 @@
+argand_require(Eigen3 libeigen3-dev eigen CONFIG)
 argand_require(GTest "libgtest-dev libgmock-dev" "gtest gmock" CONFIG)
 argand_require(dlpack libdlpack-dev dlpack CONFIG)
 argand_require(Python3 python3 python)
@@ -7,7 +8,7 @@ function(argand_test_program target)
   add_executable(${target} ${ARGN})
   argand_set_options(${target})
   target_compile_options(${target} PRIVATE -O0)
-  target_include_directories(${target} PRIVATE .)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${target} PRIVATE argand::argand)
 endfunction()
 
@@ -39,6 +40,7 @@ file(GLOB gpu_sources CONFIGURE_DEPENDS gpu/*.cpp)
 list(REMOVE_ITEM test_sources ${gpu_sources})
 argand_test_program(argand_tests ${test_sources} ${CMAKE_CURRENT_BINARY_DIR}/manual_test.cpp)
 target_link_libraries(argand_tests PRIVATE GTest::gmock GTest::gtest Eigen3::Eigen dlpack::dlpack)
+target_include_directories(argand_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_precompile_headers(argand_tests PRIVATE support/harness.h)
 
 # A level that the CPU lacks falls back to the best that it has.
@@ -83,4 +85,5 @@ if(ARGAND_CUDA_STUB)
                        PASS_REGULAR_EXPRESSION "there is no device 'cuda'.*install NVIDIA's driver")
 endif()
 
+add_subdirectory(host)
 add_subdirectory(package)

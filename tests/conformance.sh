@@ -29,6 +29,7 @@ avx512 --backend reference
 avx512 --layout planar --check-meta
 avx512 --layout interleaved --check-meta
 avx512 --layout strided --check-meta
+avx512 --rounding upward
 avx2 --layout interleaved
 portable --layout planar
 END

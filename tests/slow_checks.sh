@@ -1,14 +1,14 @@
 # shellcheck shell=bash disable=SC2154
 # The checks of ./dev check, which sources this file. Each builds in a folder of its own, under the usual one.
 
-checks=(released headers tables large old_cpus package sanitize threads newest aarch64 fuzz)
+checks=(released headers tables large old_cpus package sanitize threads soak newest aarch64 fuzz)
 usual_build=$build
 
 # Builds the tests and the runner in the folder NAME, with CMake OPTIONS.
 build_tests() {
   build=$usual_build/$1
   configure -DARGAND_BUILD_BENCHMARKS=OFF -DARGAND_BUILD_EXAMPLES=OFF "${@:2}"
-  cmake --build "$build" -j "$jobs" --target argand_tests argand_replay -- -k 0
+  cmake --build "$build" -j "$jobs" --target argand_tests argand_replay argand_soak -- -k 0
 }
 
 build_usual_tests() {
@@ -66,18 +66,21 @@ check_tables() {
 check_large() {
   build_usual_tests
   ARGAND_TEST_LARGE=1 ARGAND_TEST_CALLS=1000 ARGAND_TEST_GRAPHS=5000 "$build/tests/argand_tests" \
-    --gtest_filter='LargeTensor.*:AnyCall.*:RandomGraphs.*TileByTile'
+    --gtest_filter='LargeTensor.*:InflatedViews.*:AnyCall.*:RandomGraphs.*TileByTile'
 }
 
 # An emulator is slow, and cannot start a program of its own kind.
 emulated_tests() {
-  ARGAND_CXX=off "$@" --gtest_brief=1 --gtest_filter='-KernelCache.*:*WithACompiler:NewProcess.*:*Forked*:*HundredThousand*:*.Long*:*EveryLength*'
+  ARGAND_CXX=off "$@" --gtest_brief=1 --gtest_filter='-KernelCache.*:*WithACompiler:NewProcess.*:*Forked*:RealTime.*:Prepared.*:*HundredThousand*:*.Long*:*EveryLength*'
 }
 
 check_old_cpus() {
   apt_install qemu-user
   build_usual_tests
   for cpu in Nehalem Haswell; do emulated_tests qemu-x86_64 -cpu "$cpu" "$build/tests/argand_tests"; done
+  for feature in f16c fma bmi1 bmi2 avx2 aes pclmulqdq; do
+    ARGAND_CXX=off qemu-x86_64 -cpu "Haswell,-$feature" "$build/tests/argand_tests" --gtest_brief=1 --gtest_filter='Elementwise.*'
+  done
 }
 
 # Builds tests/package/consumer in the folder NAME, with CMake OPTIONS, and runs it.
@@ -110,17 +113,36 @@ build_sanitized() {
     -DCMAKE_CXX_FLAGS="-fsanitize=$2 -fno-sanitize-recover=all -gline-tables-only -DARGAND_SANITIZED" "${@:3}"
 }
 
-check_sanitize() {
+build_for_addresses() {
   build_sanitized sanitize address,undefined
   export ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1
+}
+
+build_for_threads() {
+  # The tests and this sanitizer both replace operator new. The sanitizer comes first, and is kept.
+  build_sanitized threads thread -DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-multiple-definition
+}
+
+check_sanitize() {
+  build_for_addresses
   ARGAND_TEST_CALLS=100 ctest --test-dir "$build" --output-on-failure -j "$jobs" -R '^unit_'
   conformance_if_given
 }
 
 check_threads() {
-  # The tests and this sanitizer both replace operator new. The sanitizer comes first, and is kept.
-  build_sanitized threads thread -DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-multiple-definition
+  build_for_threads
   "$build/tests/argand_tests" --gtest_brief=1 --gtest_filter='*Thread*:-*Forked*'
+}
+
+# Ten minutes under both sanitizers at once.
+check_soak() {
+  export ARGAND_CACHE_DIR=$usual_build/kernels
+  build_for_threads
+  local under_threads=$build/tests/host/argand_soak
+  build_for_addresses
+  TSAN_OPTIONS=halt_on_error=1 "$under_threads" 600 &
+  "$build/tests/host/argand_soak" 600
+  wait $!
 }
 
 # A shared library, by conda-forge's newest Clang on its newest dependencies.

@@ -40,6 +40,7 @@ Seconds time_limit() {
   const std::string text = setting("ARGAND_CXX_TIMEOUT");
   double seconds = 20;
   std::istringstream number(text);
+  number.imbue(std::locale::classic());
   ARGAND_CHECK(text.empty() || (number >> seconds && number.eof() && seconds > 0), ValueError,
                "ARGAND_CXX_TIMEOUT is '{}', but must be a positive number of seconds", text);
   return Seconds(seconds);

@@ -20,7 +20,7 @@ class Library {
   void* find(const std::string& symbol) const;
 
  private:
-  void* handle_;
+  void* handle_ = nullptr;
 };
 
 struct Outcome {
@@ -29,7 +29,7 @@ struct Outcome {
   std::string failure;  ///< Why there is no library.
 };
 
-/// `source` defines `kernel0` and maybe more. `flags` name its instruction set.
+/// `source` defines `kernel0` and maybe more. `flags` name its instruction set. Callers share what is still loaded.
 Outcome load_or_build(const std::string& source, const std::vector<std::string>& flags);
 
 }  // namespace argand::jit

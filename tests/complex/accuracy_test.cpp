@@ -4,6 +4,7 @@
 #include <iomanip>
 #include <iostream>
 
+#include "support/float_mode.h"
 #include "support/harness.h"
 #include "support/samples.h"
 
@@ -36,6 +37,26 @@ Long error_of(Long got, Long want, Long size, bool single) {
   return std::abs(got - want) / std::ldexp(1.0L, std::max(std::ilogb(size), 2 - top) + 1 - digits);
 }
 
+// A host's rounding direction changes no bit, and its flushing only those where a number is subnormal.
+void check_float_modes(const std::string& name, const std::function<Tensor()>& result, const Tensor& a,
+                       const Tensor& b) {
+  const Tensor usual = result();
+  for (const int rounding : {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO})
+    EXPECT_SAME(in_mode(false, rounding, result), usual) << name;
+  const double least = real_dtype(a.dtype()) == DType::float32 ? 0x1p-126 : 0x1p-1022;
+  Tensor is_spared = zeros_like(a, DType::bool_);
+  for (const Tensor& z : {a, b, usual}) {
+    for (const Tensor& part : {real(z), z.is_complex() ? imag(z) : z})
+      is_spared = is_spared | ((part != 0) & (abs(part) < least));
+  }
+  const Tensor flushed = where(is_spared, usual, in_mode(true, FE_TONEAREST, result));
+  if (name == "mul" || name == "square" || name == "pow") {  // These add up products, which may be subnormal.
+    EXPECT_CLOSE(flushed, usual, {4, least * (least > 1e-40 ? 0x1p23 : 0x1p52)});
+  } else {
+    EXPECT_SAME(flushed, usual) << name;
+  }
+}
+
 void check_bound(const Bound& bound, DType dtype) {
   const int64_t count = requested_samples ? std::atol(requested_samples) : 4000;
   const bool single = real_dtype(dtype) == DType::float32;
@@ -43,7 +64,9 @@ void check_bound(const Bound& bound, DType dtype) {
   const Tensor b = hard_samples(count, dtype, 2, !is_complex(dtype));
   std::vector<Value> args{a.to(device()), bound.number ? Value(*bound.number) : b.to(device())};
   if (bound.operands == 1 && !bound.number) args.pop_back();
-  const Array got(call("aten::" + bound.name, args).to<Tensor>().to(Device()));
+  const auto result = [&] { return call("aten::" + bound.name, args).to<Tensor>().to(Device()); };
+  const Array got(result());
+  if (device().is_host()) check_float_modes(bound.name, result, a, b);
   const Array x(a);
   const Array y(b);
   Long worst = 0;

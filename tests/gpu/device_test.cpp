@@ -108,6 +108,20 @@ TEST(Devices, ReuseFreedMemory) {
   EXPECT_EQ(growth_of(counts().allocations, work), 2);
 }
 
+TEST(Devices, KeepBuffersAndTablesWithinTheOneBudget) {
+  const Tensor z = on_device(ones({4096}, DType::complex64));
+  empty_cache();
+  z + z;
+  EXPECT_GE(cached_bytes(), 8 * z.numel());
+  fft::fft(z);
+  EXPECT_EQ(growth_of(counts().allocations, [&] { fft::fft(z); }), 0);
+  const int64_t limit = cache_limit();
+  set_cache_limit(0);
+  EXPECT_GE(growth_of(counts().allocations, [&] { EXPECT_EQ(fft::fft(z)[0].item(), 4096); }), 2);
+  EXPECT_EQ(cached_bytes(), 0);
+  set_cache_limit(limit);
+}
+
 TEST(Devices, GoOnAfterRunningOutOfMemory) {
   const DeviceScope scope(new_device([](gpu::Hardware& hardware) { hardware.memory = 1 << 20; }));
   empty({100'000});  // Its buffer is kept, and must make way.

@@ -63,8 +63,6 @@ TEST(Retracing, IsReportedOnce) {
   EXPECT_THAT(warnings_of([&](int i) { by_value(ones({2}), i); }),
               testing::MatchesRegex("argand: warning: [^\n]*traced 9 times[^\n]*argument 1 [^\n]*Scalar[^\n]*\n"));
   EXPECT_EQ(warnings_of([&](int i) { by_scalar(ones({2 + i % 5}), i * 0.5); }), "");
-  EXPECT_THAT(warnings_of([&](int i) { by_scalar(ones({i + 1}), 0.5); }),
-              testing::MatchesRegex("argand: warning: [^\n]*32 sets of shapes[^\n]*\n"));
 }
 
 }  // namespace

@@ -85,6 +85,20 @@ TEST_F(KernelCache, SurvivesRacingProcesses) {
   EXPECT_TRUE(run().from_cache);
 }
 
+TEST_F(KernelCache, ReadsItsSettingsAndWritesItsSourceAlikeInAnyLocale) {
+  struct DecimalComma : std::numpunct<char> {
+    char do_decimal_point() const override { return ','; }
+    char do_thousands_sep() const override { return '.'; }
+    std::string do_grouping() const override { return "\3"; }
+  };
+  const Setting timeout("ARGAND_CXX_TIMEOUT", "30.5");
+  const std::locale before = std::locale::global({std::locale(), new DecimalComma});
+  const CompileReport report = run();
+  std::locale::global(before);
+  EXPECT_EQ(report.fallback_reason, "");
+  EXPECT_EQ(report.source, run().source);
+}
+
 TEST_F(KernelCache, SaysWhyItFallsBack) {
   const auto reason = [](const char* name, const std::string& value) {
     const Setting setting(name, value);

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <iostream>
+#include <map>
 #include <optional>
 
 #include "argand/argand.h"
 #include "replay/wire.h"
+#include "support/float_mode.h"
 #include "support/meta_check.h"
 
 namespace argand::test {
@@ -15,7 +17,7 @@ using Json = nlohmann::json;
 
 constexpr const char* usage =
     "usage: argand_replay [--layout planar|interleaved|strided] [--backend NAME] [--device NAME] "
-    "[--check-meta] [--compiled]";
+    "[--check-meta] [--compiled] [--flush-to-zero] [--rounding upward|downward|toward-zero]";
 
 struct Options {
   Layout layout = Layout::planar;
@@ -23,9 +25,13 @@ struct Options {
   Device device;
   bool check_meta = false;
   bool compiled = false;
+  bool flushes = false;
+  int rounding = FE_TONEAREST;
 };
 
 Options parse_options(const std::vector<std::string>& words) {
+  const std::map<std::string, int> roundings{
+      {"upward", FE_UPWARD}, {"downward", FE_DOWNWARD}, {"toward-zero", FE_TOWARDZERO}};
   Options options;
   for (std::size_t i = 0; i < words.size(); ++i) {
     const std::string next = i + 1 < words.size() ? words[i + 1] : "";
@@ -34,6 +40,10 @@ Options parse_options(const std::vector<std::string>& words) {
       options.check_meta = true;
     } else if (words[i] == "--compiled") {
       options.compiled = true;
+    } else if (words[i] == "--flush-to-zero") {
+      options.flushes = true;
+    } else if (words[i] == "--rounding" && roundings.contains(next)) {
+      options.rounding = roundings.at(words[++i]);
     } else if (words[i] == "--layout" && layout != std::end(layout_names)) {
       options.layout = all_layouts[layout - layout_names];
       ++i;
@@ -76,6 +86,7 @@ Json answer(const Json& request, const Options& options) {
     const BackendScope scope(options.backend);
     const std::vector<Value> bound = op->schema().bind(args, kwargs);
     if (options.check_meta) meta.emplace(*op, bound);
+    const FloatMode mode(options.flushes, options.rounding);
     result = options.compiled ? call_compiled(*op, bound) : op->call(bound);
   } catch (const NotImplementedError& error) {
     return failure(error.what(), "not_implemented");

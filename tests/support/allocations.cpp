@@ -1,5 +1,7 @@
 #include "support/allocations.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
@@ -11,21 +13,26 @@ namespace {
 constinit std::atomic<std::int64_t> made{0};
 constinit std::atomic<std::int64_t> freed{0};
 constinit std::atomic<std::int64_t> bytes{0};
+constinit std::atomic<std::int64_t> held{0};
+constinit std::atomic<std::int64_t> ceiling{INT64_MAX};
 constinit std::atomic<const void*> spared_thread{};  // Known by the address of its `countdown`.
 constinit thread_local std::int64_t countdown = 0;
 
 void* allocate(std::size_t size, std::size_t alignment) {
   if (const void* const spared = spared_thread; spared && spared != &countdown) throw std::bad_alloc();
+  if (size > static_cast<std::size_t>(std::max<std::int64_t>(ceiling - held, 0))) throw std::bad_alloc();
   void* memory = nullptr;
   if ((countdown > 0 && --countdown == 0) || posix_memalign(&memory, std::max(alignment, sizeof(void*)), size) != 0)
     throw std::bad_alloc();
   ++made;
+  held += static_cast<std::int64_t>(malloc_usable_size(memory));
   bytes += static_cast<std::int64_t>(size);
   return memory;
 }
 
 void release(void* memory) {
   if (memory) ++freed;
+  held -= static_cast<std::int64_t>(malloc_usable_size(memory));
   std::free(memory);
 }
 
@@ -36,6 +43,10 @@ std::int64_t argand::test::allocated_bytes() { return bytes; }
 void argand::test::fail_other_threads(bool failing) { spared_thread = failing ? &countdown : nullptr; }
 std::int64_t argand::test::live_allocations() { return made - freed; }
 std::int64_t argand::test::fail_allocation(std::int64_t nth) { return std::exchange(countdown, nth); }
+std::int64_t argand::test::held_bytes() { return held; }
+
+argand::test::MemoryCap::MemoryCap(std::int64_t more) { ceiling = held + more; }
+argand::test::MemoryCap::~MemoryCap() { ceiling = INT64_MAX; }
 
 void* operator new(std::size_t size) { return allocate(size, __STDCPP_DEFAULT_NEW_ALIGNMENT__); }
 void* operator new[](std::size_t size) { return operator new(size); }

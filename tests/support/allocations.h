@@ -17,5 +17,16 @@ void fail_other_threads(bool failing);
 std::int64_t fail_allocation(std::int64_t nth);
 /// The blocks that have not been freed.
 std::int64_t live_allocations();
+/// Their bytes.
+std::int64_t held_bytes();
+
+/// Until the end of the scope, at most `more` bytes may be held beyond those now.
+class MemoryCap {
+ public:
+  explicit MemoryCap(std::int64_t more);
+  MemoryCap(const MemoryCap&) = delete;
+  MemoryCap& operator=(const MemoryCap&) = delete;
+  ~MemoryCap();
+};
 
 }  // namespace argand::test

@@ -9,7 +9,16 @@ namespace argand::detail {
 inline Tensor prod_rule(const Tensor& input, const OptionalDims& dims, std::optional<DType> given) {
   const Tensor result = reduction_meta(input, dims, total_dtype(input, given));
   if (input.numel() == 0) return ones(result.shape(), result.dtype());
-  Tensor factors = input.to(compute_dtype(result.dtype()));
+  const DType wide = compute_dtype(result.dtype());
+  if (is_inflated(input)) {
+    const int64_t dim = std::ranges::max_element(input.shape()) - input.shape().begin();
+    const Dims reduced = reduced_dims(input, dims);
+    const auto half = [&](const Tensor& part) { return restore_dims(prims::prod(part, dims, {wide}), reduced, true); };
+    const Tensor front = half(slice(input, dim, 0, cut_of(input.size(dim))));
+    const Tensor rest = half(slice(input, dim, cut_of(input.size(dim))));
+    return view(reduced.contains(dim) ? front * rest : cat({front, rest}, dim), result.shape()).to(result.dtype());
+  }
+  Tensor factors = input.to(wide);
   for (const int64_t dim : reduced_dims(input, dims)) {
     while (factors.size(dim) > 1) {
       const int64_t half = factors.size(dim) / 2;

@@ -42,10 +42,7 @@ class Generator {
 };
 
 /// The generator of random ops that are given none. It starts at seed 0.
-inline const Generator& default_generator() {
-  static const Generator* const generator = new Generator;  // Never destroyed: ops may run after main.
-  return *generator;
-}
+const Generator& default_generator();
 
 inline void manual_seed(std::uint64_t seed) { default_generator().manual_seed(seed); }
 

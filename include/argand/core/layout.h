@@ -52,6 +52,22 @@ struct Extent {
 /// Refuses strides that do not match the shape in number, or that overflow.
 Extent extent_of(const Dims& shape, const Dims& strides);
 
+/// A smaller window with all the elements of one that repeats them, as an expanded tensor or sliding windows do: the
+/// same without its broadcasts, or else the line that it spans, which may have more. For a window that is not empty.
+struct Distinct {
+  Distinct(const Dims& whole_shape, const Dims& whole_strides);
+
+  Dims shape;
+  Dims strides;
+  int64_t shift = 0;  ///< As in `make_view`.
+  int64_t count = 1;
+  Dims spread_strides;       ///< Those that make the whole window of a row-major copy of this one,
+  int64_t spread_shift = 0;  ///< from this place in it.
+};
+
+/// Whether a window has over twice as many elements as its `Distinct`, and more than `least`.
+bool repeats(const Dims& shape, const Dims& strides, int64_t least);
+
 /// Whether each im lies right after its re, whatever the strides.
 bool has_paired_planes(const Tensor& tensor);
 /// Whether the two may share an element. It compares ranges, so it can say yes for interlocking views.

@@ -1,6 +1,7 @@
 #pragma once
 
-// The cache of large blocks. Reusing them avoids page faults, which cost up to ten times the arithmetic.
+// One budget for all the memory that is kept between calls: freed blocks, whose page faults would cost up to ten times
+// the arithmetic, working memory, FFT plans, and the buffers and tables of devices.
 
 #include <cstddef>
 
@@ -8,12 +9,12 @@
 
 namespace argand {
 
-/// The bytes that freed tensors have left in the cache.
+/// The bytes that are kept.
 int64_t cached_bytes();
-/// The most that the cache may hold: 1 GiB unless set. The oldest blocks leave first.
+/// The most that may be kept: 1 GiB unless set. What was used longest ago leaves first.
 int64_t cache_limit();
 void set_cache_limit(int64_t bytes);
-/// Returns every cached block to the system, those of devices too.
+/// Returns all of it to the system, but for what a call on another thread is using.
 void empty_cache();
 
 namespace detail {
@@ -23,8 +24,23 @@ inline constexpr int64_t cache_line = 64;
 inline constexpr int64_t smallest_cached_block = int64_t{1} << 16;
 
 /// Eight sizes per power of two, so that similar requests share blocks and at most an eighth is wasted.
-std::size_t block_size(int64_t bytes);
+int64_t block_size(int64_t bytes);
 
+/// Where blocks come from. It lives as long as the process.
+class BlockSource {
+ public:
+  virtual void free_block(const void* block, int64_t size) const noexcept = 0;
+
+ protected:
+  ~BlockSource() = default;
+};
+
+/// A kept block of just that size, or null.
+const void* reuse_block(const BlockSource& source, int64_t size);
+/// Keeps a block if the budget allows, and otherwise frees it.
+void keep_block(const BlockSource& source, const void* block, int64_t size) noexcept;
+
+/// The same for the host's memory, in any size.
 std::byte* acquire_block(int64_t bytes);
 void release_block(std::byte* block, int64_t bytes) noexcept;
 

@@ -77,6 +77,7 @@ struct Storage {
   bool is_meta = false;
   bool read_only = false;
   bool cached = false;  // The memory goes back to the block cache, or to its device.
+  bool is_on_stack = false;
   Owner owner;
 
   /// Uninitialised memory, aligned to a cache line.

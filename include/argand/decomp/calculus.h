@@ -3,6 +3,7 @@
 // Differences, derivatives and integrals of samples.
 
 #include "argand/decomp/helpers.h"
+#include "argand/decomp/repeats.h"
 #include "argand/ops/arrange.h"
 #include "argand/ops/order.h"
 #include "argand/ops/reduction.h"
@@ -84,7 +85,7 @@ inline TensorList gradient_at_decomp(const Tensor& self, const TensorList& spaci
 
 template <bool running>
 Tensor total_of_trapezoids(const Tensor& y, const Tensor& widths, int64_t dim, DType dtype) {
-  const Tensor heights = y.to(compute_dtype(dtype));
+  const Tensor heights = read_as(y, compute_dtype(dtype));
   if (!running && widths.dim() == 0 && y.size(dim) > 1) {  // Each inner sample is half of two trapezoids.
     const Tensor ends = select(heights, dim, 0) + select(heights, dim, -1);
     return ((sum(slice(heights, dim, 1, -1), dim) + ends / 2) * widths).to(dtype);
@@ -110,12 +111,22 @@ Tensor trapezoid_at_decomp(const Tensor& y, const Tensor& x, int64_t given_dim) 
   return total_of_trapezoids<running>(y, steps_as(compute_dtype(dtype), coordinates, dim), dim, dtype);
 }
 
+inline Function trapezoid_at_by_slabs() {
+  const auto along = [](const Call& call, int64_t rank) {
+    const int64_t own_rank = call.args[0].to<Tensor>().dim();
+    return Dims(wrap_dim(call.args[2].to<int64_t>(), own_rank) + rank - own_rank);
+  };
+  const Function cutting_y = by_slabs(trapezoid_at_decomp<false>);  // A vector of coordinates runs along `dim`.
+  const Function cutting_both = by_slabs(trapezoid_at_decomp<false>, 2, along);
+  return [=](const Call& call) { return (call.args[1].to<Tensor>().dim() == 1 ? cutting_y : cutting_both)(call); };
+}
+
 inline void add_calculus_decompositions(const Decomposer& decompose) {
   decompose(op::diff, diff_decomp);
   decompose(op::gradient, gradient_decomp);
   decompose(op::gradient_at, gradient_at_decomp);
   decompose(op::trapezoid, trapezoid_decomp<false>);
-  decompose(op::trapezoid_at, trapezoid_at_decomp<false>);
+  decompose(op::trapezoid_at, trapezoid_at_by_slabs());
   decompose(op::cumulative_trapezoid, trapezoid_decomp<true>);
   decompose(op::cumulative_trapezoid_at, trapezoid_at_decomp<true>);
 }

@@ -4,8 +4,10 @@
 // into the right side of a matrix product.
 
 #include <algorithm>
+#include <numeric>
 
 #include "argand/decomp/helpers.h"
+#include "argand/decomp/repeats.h"
 #include "argand/ops/arrange.h"
 #include "argand/ops/convolution.h"
 #include "argand/ops/indexing.h"
@@ -50,6 +52,32 @@ struct Sliding {
     return result;
   }
 
+  /// `f(x, *this)`, which gives [..., which window...]. An inflated `x` is first cut, along the windows or one of its
+  /// first `independent` dimensions, so that padding copies only a piece.
+  template <class F>
+  Tensor in_pieces(const Tensor& x, int64_t independent, const F& f) const {
+    if (!is_inflated(x)) return f(x, *this);
+    const int64_t lead = x.dim() - rank;
+    Dims counts = concat(x.shape().slice(0, independent), Dims::filled(lead - independent, 1));
+    for (int64_t dim = 0; dim < rank; ++dim)
+      counts.push_back(
+          (checked_add(checked_add(x.size(lead + dim), before[dim]), after[dim]) - reach(dim) - 1) / stride[dim] + 1);
+    const int64_t at = std::ranges::max_element(counts) - counts.begin();
+    if (counts[at] <= 1) return f(x, *this);
+    const auto half = [&](int64_t first, int64_t last) {
+      if (at < lead) return in_pieces(slice(x, at, first, last), independent, f);
+      const int64_t dim = at - lead;
+      const int64_t start = first * stride[dim] - before[dim];
+      const int64_t length = (last - 1 - first) * stride[dim] + reach(dim) + 1;
+      const Tensor inside = slice(x, at, std::max<int64_t>(start, 0), std::max<int64_t>(start + length, 0));
+      Sliding part = *this;
+      part.before[dim] = std::clamp<int64_t>(-start, 0, length);
+      part.after[dim] = length - part.before[dim] - inside.size(at);
+      return part.in_pieces(inside, independent, f);
+    };
+    return cat({half(0, cut_of(counts[at])), half(cut_of(counts[at]), counts[at])}, at);
+  }
+
   int64_t rank;
   Dims kernel;
   Dims stride;
@@ -63,8 +91,8 @@ inline void check_channels_and_batch(const Tensor& x, int64_t rank) {
                "got shape {}, but needs an optional batch, channels and {} more dimensions", x.shape(), rank);
 }
 
-/// out [groups, filters, positions...] = filters [groups, filters, taps] times windows [groups, taps..., positions...].
-/// It halves the positions until a piece of `windows` has at most `budget` elements.
+/// out [groups, filters, positions...] = filters [groups, filters, taps...] times windows [groups, taps...,
+/// positions...]. It halves the positions until a piece of `windows` has at most `budget` elements.
 inline void apply_filters(const Tensor& out, const Tensor& filters, const Tensor& windows, int64_t budget) {
   for (int64_t dim = 2 - out.dim(); dim < 0 && windows.numel() > budget; ++dim) {
     if (out.size(dim) == 1) continue;
@@ -72,9 +100,15 @@ inline void apply_filters(const Tensor& out, const Tensor& filters, const Tensor
     apply_filters(slice(out, dim, 0, half), filters, slice(windows, dim, 0, half), budget);
     return apply_filters(slice(out, dim, half), filters, slice(windows, dim, half), budget);
   }
-  const Tensor columns =
-      reshape(windows, {out.size(0), filters.size(2), checked_numel(out.shape().slice(2, out.dim()))});
-  copy_(out, view(bmm(filters, columns), out.shape()));
+  if (is_inflated(filters)) return void(copy_(out, grouped_product(filters, windows, 1, filters.dim() - 2)));
+  const Tensor rows = flatten(filters, 2);
+  const Tensor columns = reshape(windows, {out.size(0), rows.size(2), checked_numel(out.shape().slice(2, out.dim()))});
+  copy_(out, view(bmm(rows, columns), out.shape()));
+}
+
+inline void check_bias(const std::optional<Tensor>& bias, int64_t channels) {
+  ARGAND_CHECK(!bias || bias->shape() == Dims{channels}, ShapeError,
+               "bias is {}, but must be a vector of {}, for the output channels", bias->shape(), channels);
 }
 
 inline Tensor correlated(const Tensor& input, const Tensor& weight, const std::optional<Tensor>& bias,
@@ -84,55 +118,85 @@ inline Tensor correlated(const Tensor& input, const Tensor& weight, const std::o
       weight.size(0) % groups == 0 && checked_mul(weight.size(1), groups) == input.size(1), ShapeError,
       "weight {} in {} groups does not fit input {}: it must be [out, in / groups, ...], with out a multiple of groups",
       weight.shape(), groups, input.shape());
-  ARGAND_CHECK(!bias || bias->shape() == Dims{weight.size(0)}, ShapeError,
-               "bias is {}, but must be a vector of {}, for the output channels", bias->shape(), weight.size(0));
+  check_bias(bias, weight.size(0));
   const DType dtype = bias ? result_type(input, weight, *bias) : result_type(input, weight);
   const DType wide = compute_dtype(dtype);
-  const auto widened = [&](const Tensor& x) { return x.to(x.is_complex() ? wide : real_dtype(wide)); };
-  const Tensor windows = sliding.windows(widened(input));
-  const Tensor result = empty(with_entry(windows.shape().slice(0, rank + 2), 1, weight.size(0)), wide);
-  if (result.numel() == 0) return result.to(dtype);
-
   const Dims per_group{groups, weight.size(0) / groups};
   const Dims order = concat(concat({1, 2}, Dims::range(rank + 3, 2 * rank + 3)), concat(0, Dims::range(3, rank + 3)));
-  apply_filters(movedim(unflatten(result, 1, per_group), 0, 2), unflatten(flatten(widened(weight), 1), 0, per_group),
-                permute(unflatten(windows, 1, {groups, weight.size(1)}), order),
-                std::max({current_tuning().cached_elements, input.numel() / 8, result.numel() / 8}));
+  const Tensor taps = in_precision(weight, wide);
+  const Tensor filters = unflatten(is_inflated(taps) ? taps : flatten(taps, 1), 0, per_group);
+  const Tensor result = sliding.in_pieces(input, 1, [&](const Tensor& x, const Sliding& part) {
+    const Tensor windows = part.windows(in_precision(x, wide));
+    const Tensor out = empty(with_entry(windows.shape().slice(0, rank + 2), 1, weight.size(0)), wide);
+    if (out.numel() == 0) return out;
+    apply_filters(movedim(unflatten(out, 1, per_group), 0, 2), filters,
+                  permute(unflatten(windows, 1, {groups, weight.size(1)}), order),
+                  std::max({current_tuning().cached_elements, x.numel() / 8, out.numel() / 8}));
+    return out;
+  });
   return (bias ? add_(result, along_dim(*bias, 1, rank + 2)) : result).to(dtype);
 }
 
-/// A transposed convolution is a plain one, with the weight reversed, of the input with zeros between its entries.
+/// Writes a transposed convolution into `out` [batch, channels, positions..., phases...], from `weight` [in, out /
+/// groups, taps..., phases...], of which the dimensions before `dim` have their phases already. Taps that are a period
+/// apart reach the same outputs, and so form a phase, which is a plain convolution. Those with equally many taps run as
+/// one.
+inline void write_phases(const Tensor& out, const Tensor& input, const Tensor& weight, Sliding sliding, int64_t groups,
+                         int64_t dim = 0) {
+  const int64_t rank = sliding.rank;
+  if (dim == rank) {
+    const Dims taps = Dims::range(3, rank + 3);
+    const Dims order = concat(concat({0, 2}, Dims::range(rank + 3, 2 * rank + 3)), concat(1, taps));
+    const Tensor filters = permute(flip(unflatten(weight, 0, {groups, weight.size(0) / groups}), taps), order);
+    const Tensor phases = correlated(input, flatten(filters, 0, rank + 1), {}, sliding, groups);
+    const Tensor target = movedim(out, Dims::range(-rank, 0), Dims::range(2, rank + 2));
+    copy_(target, view(phases, target.shape()));
+    return;
+  }
+  const int64_t at = dim + 2;
+  const int64_t size = sliding.kernel[dim];
+  const int64_t stride = std::exchange(sliding.stride[dim], 1);
+  const int64_t dilation = sliding.dilation[dim];
+  const int64_t period = stride / std::gcd(stride, dilation);
+  sliding.dilation[dim] /= stride / period;
+  for (const auto& [first, count] :
+       {std::pair(int64_t{0}, size % period), {size % period, size < period ? 0 : period - size % period}}) {
+    if (count == 0) continue;
+    const Tensor taps = unfold(slice(weight, at, first), at, count, std::min(period, size));
+    sliding.kernel[dim] = taps.size(at);
+    sliding.before[dim] = sliding.after[dim] = sliding.reach(dim);
+    const Tensor runs =
+        unfold(slice(out, at, first * dilation), at, (count - 1) * dilation + 1, std::min(stride, out.size(at)));
+    write_phases(slice(narrow(runs, at, 0, input.size(at) + sliding.reach(dim)), -1, {}, {}, dilation), input, taps,
+                 sliding, groups, dim + 1);
+  }
+}
+
 inline Tensor transposed_convolution(const Tensor& input, const Tensor& weight, const std::optional<Tensor>& bias,
-                                     Sliding sliding, const Dims& output_padding, int64_t groups) {
+                                     const Sliding& sliding, const Dims& output_padding, int64_t groups) {
   ARGAND_CHECK(
       weight.size(0) == input.size(1) && weight.size(0) % groups == 0, ShapeError,
       "weight {} in {} groups does not fit input {}: it must be [in, out / groups, ...], with in a multiple of groups",
       weight.shape(), groups, input.shape());
   const Dims extra = per_dimension(output_padding, sliding.rank, 0, "output_padding");
-  Dims shape = input.shape();
+  Dims shape{input.size(0), checked_mul(weight.size(1), groups)};
+  check_bias(bias, shape[1]);
   for (int64_t dim = 0; dim < sliding.rank; ++dim) {
     ARGAND_CHECK(extra[dim] < std::max(sliding.stride[dim], sliding.dilation[dim]), ValueError,
                  "output_padding {} must be below stride {} or dilation {}", extra, sliding.stride, sliding.dilation);
-    shape[dim + 2] = checked_add(checked_mul(shape[dim + 2] - 1, sliding.stride[dim]), 1);
-    sliding.before[dim] = sliding.reach(dim) - sliding.before[dim];
-    sliding.after[dim] = checked_add(sliding.before[dim], extra[dim]);
+    const int64_t last = checked_add(checked_mul(input.size(dim + 2) - 1, sliding.stride[dim]), sliding.reach(dim));
+    shape.push_back(checked_add(checked_add(last, extra[dim]), 1));
+    ARGAND_CHECK(input.size(dim + 2) > 0 && sliding.before[dim] <= (shape.back() - 1) / 2, ShapeError,
+                 "input {} with a kernel of {} and padding {} leaves no output; pad less", input.shape(),
+                 sliding.kernel, sliding.before);
   }
-  Tensor spread = zeros(shape, input.dtype());
-  Tensor entries = spread;
+  const DType dtype = bias ? result_type(input, weight, *bias) : result_type(input, weight);
+  const DType wide = compute_dtype(dtype);
+  Tensor result = zeros(shape, wide);
+  if (result.numel() > 0) write_phases(result, input, in_precision(weight, wide), sliding, groups);
   for (int64_t dim = 0; dim < sliding.rank; ++dim)
-    entries = slice(entries, dim + 2, {}, {}, std::exchange(sliding.stride[dim], 1));
-  copy_(entries, input);
-  // Padding adds before it crops, because one side may crop more than the input has.
-  for (int64_t dim = 0; dim < sliding.rank; ++dim) {
-    const int64_t cropped = std::min<int64_t>(sliding.before[dim], 0);
-    if (cropped == 0) continue;
-    const Dims later = Dims::filled(2 * (sliding.rank - 1 - dim), 0);
-    spread =
-        constant_pad_nd(constant_pad_nd(spread, concat(later, {0, extra[dim]})), concat(later, {cropped, cropped}));
-    sliding.before[dim] = sliding.after[dim] = 0;
-  }
-  const Tensor swapped = flatten(transpose(unflatten(weight, 0, {groups, weight.size(0) / groups}), 1, 2), 0, 1);
-  return correlated(spread, flip(swapped, Dims::range(2, weight.dim())), bias, sliding, groups);
+    result = slice(result, dim + 2, sliding.before[dim], shape[dim + 2] - sliding.before[dim]);
+  return contiguous((bias ? add_(result, along_dim(*bias, 1, result.dim())) : result).to(dtype));
 }
 
 inline Sliding sliding_of(const Tensor& input, const Tensor& weight, const Dims& stride, const Dims& padding,
@@ -163,14 +227,14 @@ inline Tensor conv_padding_decomp(const Tensor& input, const Tensor& weight, con
   ARGAND_CHECK(mode == "valid" || mode == "same", ValueError,
                "padding is '{}', but must be 'valid', 'same' or a list of sizes", mode);
   Sliding sliding = sliding_of(input, weight, stride, 0, dilation, groups);
-  Dims odd_ends;
-  for (int64_t dim = sliding.rank - 1; dim >= 0 && mode == "same"; --dim) {
+  for (int64_t dim = 0; dim < sliding.rank && mode == "same"; ++dim) {
     ARGAND_CHECK(sliding.stride[dim] == 1, ValueError, "stride is {}, but 'same' padding needs 1", stride);
     sliding.before[dim] = sliding.reach(dim) / 2;
-    odd_ends = concat(odd_ends, {0, sliding.reach(dim) % 2});
+    sliding.after[dim] = sliding.reach(dim) - sliding.before[dim];
   }
-  return convolution(odd_ends.contains(1) ? constant_pad_nd(input, odd_ends) : input, weight, bias, stride,
-                     sliding.before, dilation, false, 0, groups);
+  return sliding.before == sliding.after
+             ? convolution(input, weight, bias, stride, sliding.before, dilation, false, 0, groups)
+             : correlated(input, weight, bias, sliding, groups);
 }
 
 inline void add_convolutions(const Decomposer& decompose, int64_t rank, const Op& plain, const Op& by_mode,
@@ -221,16 +285,20 @@ Tensor avg_pool_decomp(const Tensor& self, const Dims& kernel_size, const Dims& 
     const Tensor starts = arange(last + 1) * step - pad;
     counts = unsqueeze(counts, -1) * (minimum(starts + kernel, size + margin) - maximum(starts, -margin));
   }
-  const Tensor totals = sum(sliding.windows(self), Dims::range(-rank, 0), false, compute_dtype(self.dtype()));
+  const Tensor totals = sliding.in_pieces(self, self.dim() - rank, [](const Tensor& x, const Sliding& part) {
+    return sum(part.windows(x), Dims::range(-rank, 0), false, compute_dtype(x.dtype()));
+  });
   return (divisor_override ? totals / *divisor_override : totals / counts).to(self.dtype());
 }
 
 inline Tensor im2col_decomp(const Tensor& self, const Dims& kernel_size, const Dims& dilation, const Dims& padding,
                             const Dims& stride) {
   check_channels_and_batch(self, 2);
-  const Tensor windows = Sliding(2, kernel_size, stride, padding, dilation).windows(self);
-  const Tensor by_tap = movedim(windows, {-2, -1}, {-4, -3});
-  return flatten(flatten(copy_(empty(by_tap.shape(), self.dtype()), by_tap), -2), -4, -2);
+  const auto by_taps = [](const Tensor& x, const Sliding& part) {
+    const Tensor windows = movedim(part.windows(x), {-2, -1}, {-4, -3});
+    return flatten(copy_(empty(windows.shape(), x.dtype()), windows), -5, -3);
+  };
+  return flatten(Sliding(2, kernel_size, stride, padding, dilation).in_pieces(self, self.dim() - 2, by_taps), -2);
 }
 
 inline Tensor col2im_decomp(const Tensor& self, const Dims& output_size, const Dims& kernel_size, const Dims& dilation,

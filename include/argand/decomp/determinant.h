@@ -36,6 +36,22 @@ inline std::pair<Tensor, Tensor> mantissa_and_exponent(const Tensor& given) {
   return {view(parts[0], batch), view(parts[1], batch)};
 }
 
+inline Tensor det_decomp(const Tensor& a) {
+  const auto [mantissa, exponent] = mantissa_and_exponent(a);
+  return times_power_of_two(mantissa, exponent).to(a.dtype());
+}
+
+inline TensorList slogdet_decomp(const Tensor& a) {
+  const auto [mantissa, exponent] = mantissa_and_exponent(a);
+  const Tensor size = abs(mantissa);
+  const Tensor sign = mantissa / where(size == 0, 1, size);  // Unlike sgn, this keeps a NaN.
+  return {sign.to(a.dtype()), rounded_to(add(log(size), exponent, {std::numbers::ln2}), a.dtype())};
+}
+
+inline Dims last_two_dims(const Call& /*call*/, int64_t rank) {
+  return Dims::range(std::max<int64_t>(rank - 2, 0), rank);
+}
+
 inline void add_determinant_decompositions(const Decomposer& decompose) {
   decompose.private_core(
       scaled_determinant,
@@ -43,16 +59,8 @@ inline void add_determinant_decompositions(const Decomposer& decompose) {
         return TensorList{meta_tensor({a.size(0)}, a.dtype()), meta_tensor({a.size(0)}, real_dtype(a.dtype()))};
       },
       scaled_determinant_decomp);
-  decompose(op::linalg_det, [](const Tensor& a) {
-    const auto [mantissa, exponent] = mantissa_and_exponent(a);
-    return times_power_of_two(mantissa, exponent).to(a.dtype());
-  });
-  decompose(op::linalg_slogdet, [](const Tensor& a) {
-    const auto [mantissa, exponent] = mantissa_and_exponent(a);
-    const Tensor size = abs(mantissa);
-    const Tensor sign = mantissa / where(size == 0, 1, size);  // Unlike sgn, this keeps a NaN.
-    return TensorList{sign.to(a.dtype()), rounded_to(add(log(size), exponent, {std::numbers::ln2}), a.dtype())};
-  });
+  decompose(op::linalg_det, by_slabs(det_decomp, 1, last_two_dims));
+  decompose(op::linalg_slogdet, by_slabs(slogdet_decomp, 1, last_two_dims));
 }
 
 }  // namespace argand::detail

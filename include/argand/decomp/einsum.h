@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "argand/decomp/helpers.h"
+#include "argand/decomp/repeats.h"
 #include "argand/ops/einsum.h"
 #include "argand/ops/product.h"
 #include "argand/ops/reduction.h"
@@ -100,7 +101,7 @@ class Contraction {
  public:
   Contraction(const Equation& equation, const TensorList& tensors, DType dtype) : output_(equation.output) {
     for (std::size_t i = 0; i < tensors.size(); ++i)
-      add(distinct({tensors[i].to(tensors[i].is_complex() ? dtype : real_dtype(dtype)), equation.inputs[i]}));
+      add(distinct({in_precision(tensors[i], dtype), equation.inputs[i]}));
     for (const int64_t label : output_) ++uses_[label];
     for (Term& term : terms_) {
       Dims lone;
@@ -140,12 +141,12 @@ class Contraction {
     const Term a = term(i);
     const Term b = term(j);
     const Roles roles = roles_in(a, b);
-    const Tensor left = matrices(a, roles.batch, roles.rows, roles.summed);
-    const Tensor right = matrices(b, roles.batch, roles.summed, roles.columns);
+    const Tensor left = arranged(a, concat(concat(roles.batch, roles.rows), roles.summed));
+    const Tensor right = arranged(b, concat(concat(roles.batch, roles.summed), roles.columns));
     const Dims labels = concat(concat(roles.batch, roles.rows), roles.columns);
     for (const int64_t label : concat(a.labels, b.labels)) --uses_[label];
     for (const int64_t at : {std::max(i, j), std::min(i, j)}) terms_.erase(terms_.begin() + at);
-    add({reshape(roles.summed.empty() ? left * right : bmm(left, right), pick(sizes_, labels)), labels});
+    add({grouped_product(left, right, roles.batch.size(), roles.summed.size()), labels});
   }
 
   /// The one operand that is left, as the equation wants it.
@@ -224,11 +225,6 @@ class Contraction {
       if (given.labels.contains(label)) order.push_back(position_of(label, given.labels));
     }
     return permute(given.tensor, order);
-  }
-
-  Tensor matrices(const Term& given, const Dims& batch, const Dims& rows, const Dims& columns) const {
-    const auto count = [&](const Dims& labels) { return checked_numel(pick(sizes_, labels)); };
-    return reshape(arranged(given, concat(concat(batch, rows), columns)), {count(batch), count(rows), count(columns)});
   }
 
   std::vector<Term> terms_;

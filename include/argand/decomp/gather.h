@@ -4,7 +4,9 @@
 // functional form is the same write to a copy.
 
 #include "argand/decomp/helpers.h"
+#include "argand/decomp/repeats.h"
 #include "argand/ops/indexing.h"
+#include "argand/ops/pointwise.h"
 #include "argand/ops/shape.h"
 #include "argand/prims/indexing.h"
 
@@ -29,7 +31,16 @@ inline Tensor storable_in(const Tensor& self, const Tensor& source) {
   ARGAND_CHECK(can_cast(source.dtype(), self.dtype()), TypeError,
                "self of dtype {} cannot hold values of {}; convert one of them with to()", self.dtype(),
                source.dtype());
-  return source.to(self.dtype());
+  return read_as(source, self.dtype());
+}
+
+/// The row-major positions of the elements that are not zero.
+inline Tensor flat_nonzero(const Tensor& self) {
+  if (!is_inflated(self)) return prims::nonzero(flatten(self.to(DType::bool_)));
+  TensorList found;
+  for (int64_t done = 0; const TensorList& piece : pieces_of({self}))
+    found.push_back(flat_nonzero(piece[0]) + std::exchange(done, done + piece[0].numel()));
+  return cat(found);
 }
 
 inline Tensor as_fill_value(const Tensor& self, const Tensor& value) {
@@ -81,6 +92,17 @@ inline Tensor index_select_decomp(const Tensor& self, int64_t dim, const Tensor&
   const Tensor lines = with_a_dim(self);
   const Tensor result = prims::gather(lines, dim, spread_over(lines, dim, as_position_vector(index)));
   return self.dim() > 0 ? result : squeeze(result);
+}
+
+inline Tensor take_decomp(const Tensor& self, const Tensor& index) {
+  Tensor positions = prims::wrap_index(as_positions(index), self.numel());
+  if (!is_inflated(self)) return view(index_select(flatten(self), 0, flatten(positions)), index.shape());
+  TensorList by_dim(static_cast<std::size_t>(self.dim()));
+  for (int64_t dim = self.dim() - 1; dim >= 0; --dim) {
+    by_dim[static_cast<std::size_t>(dim)] = remainder(positions, self.size(dim));
+    positions = floor_divide(positions, self.size(dim));
+  }
+  return dispatch(op::index, self, by_dim);
 }
 
 inline Tensor take_along_dim_decomp(const Tensor& self, const Tensor& indices, std::optional<int64_t> given_dim) {
@@ -138,10 +160,7 @@ inline void add_gather_decompositions(const Decomposer& decompose) {
   decompose(op::gather, gather_decomp);
   decompose(op::index_select, index_select_decomp);
   decompose(op::take_along_dim, take_along_dim_decomp);
-  decompose(op::take, [](const Tensor& self, const Tensor& index) {
-    return view(index_select(flatten(self), 0, flatten(prims::wrap_index(as_positions(index), self.numel()))),
-                index.shape());
-  });
+  decompose(op::take, take_decomp);
   decompose(op::embedding, [](const Tensor& weight, const Tensor& indices, int64_t /*padding_idx*/,
                               bool /*scale_grad_by_freq*/, bool /*sparse*/) {
     ARGAND_CHECK(weight.dim() == 2, ShapeError, "weight has shape {}, but must be a matrix", weight.shape());

@@ -61,9 +61,12 @@ inline Tensor in_compute_dtype(const Tensor& tensor) { return tensor.to(compute_
 /// `x` in at least single-precision floating point.
 inline Tensor as_computed_inexact(const Tensor& x) { return x.to(compute_dtype(inexact_dtype(x.dtype()))); }
 
-/// `operand` in the precision of `dtype`. A real one stays real, which halves a product's work.
+/// `x.to(dtype)`, for reading only: where `x` repeats its elements, so may the result.
+Tensor read_as(const Tensor& x, DType dtype);
+
+/// The same in the precision of `dtype`. A real operand stays real, which halves a product's work.
 inline Tensor in_precision(const Tensor& operand, DType dtype) {
-  return operand.to(operand.is_complex() ? dtype : real_dtype(dtype));
+  return read_as(operand, operand.is_complex() ? dtype : real_dtype(dtype));
 }
 
 /// a - b in the inexact `dtype`. Integers are subtracted first, since large ones would lose their differences.

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "argand/decomp/gather.h"
+#include "argand/decomp/repeats.h"
 #include "argand/ops/arrange.h"
 #include "argand/ops/order.h"
 #include "argand/ops/reduction.h"
@@ -77,7 +78,7 @@ struct MergedIndex {
     const bool is_mask = index.dtype() == DType::bool_;
     ARGAND_CHECK(!is_mask || with_a_dim(index).shape() == sizes, IndexError,
                  "a mask of shape {} indexes dimensions of sizes {}, but they must be equal", index.shape(), sizes);
-    const Tensor next = is_mask ? prims::nonzero(flatten(index)) : prims::wrap_index(as_positions(index), sizes[0]);
+    const Tensor next = is_mask ? flat_nonzero(index) : prims::wrap_index(as_positions(index), sizes[0]);
     positions = positions.defined() ? add(next, positions, {checked_numel(sizes)}) : next;
   }
 
@@ -113,7 +114,7 @@ inline Tensor index_decomp(const Tensor& self, const TensorList& indices) {
 }
 
 inline Tensor nonzero_decomp(const Tensor& self) {
-  Tensor rest = prims::nonzero(flatten(self.to(DType::bool_)));
+  Tensor rest = flat_nonzero(self);
   Tensor result = empty({rest.numel(), self.dim()}, DType::int64);
   for (int64_t dim = self.dim() - 1; dim > 0 && rest.numel() > 0; --dim) {
     const Tensor outer = prims::div(rest, expand(scalar_tensor(self.size(dim), DType::int64), rest.shape()));

@@ -107,7 +107,7 @@ Tensor norm_over(const Tensor& self, const Dims& dim, bool keepdim, std::optiona
   ARGAND_CHECK(is_complex(dtype) == self.is_complex() && promote_types(dtype, self.dtype()) == dtype, TypeError,
                "dtype is {}, but must be {} or a wider one of its kind", dtype, self.dtype());
   const Dims dims = wrap_dims(dim, self.dim());
-  const Tensor a = permute(self.to(compute_dtype(dtype)), concat(other_dims(dims, self.dim()), dims));
+  const Tensor a = permute(read_as(self, compute_dtype(dtype)), concat(other_dims(dims, self.dim()), dims));
   return restore_dims(norm(a), reduced_dims(self, dims), keepdim).to(real_dtype(dtype));
 }
 
@@ -228,6 +228,11 @@ inline Tensor vander_decomp(const Tensor& given, std::optional<int64_t> count) {
   return cumprod(where(arange(columns) == 0, true, unsqueeze(x, -1)), -1);
 }
 
+inline Tensor vecdot_decomp(const Tensor& x, const Tensor& y, int64_t dim) {
+  const DType dtype = result_type(x, y);
+  return sum(conj(in_compute_dtype(x)) * in_compute_dtype(y), dim).to(dtype);
+}
+
 inline void add_linalg_decompositions(const Decomposer& decompose) {
   decompose(op::linalg_qr, [](const Tensor& a, const std::string& mode) {
     const auto [q, r] = prims::qr(factorisable(a), mode);
@@ -254,7 +259,7 @@ inline void add_linalg_decompositions(const Decomposer& decompose) {
     return std::abs(p.value_or(2)) == 2 ? cond_by_values(self, p == -2) : cond_by_inverse(self, *p);
   });
   decompose(op::linalg_cond_named, cond_by_inverse<std::string>);
-  decompose(op::linalg_matrix_norm, matrix_norm_decomp);
+  decompose(op::linalg_matrix_norm, by_slabs(matrix_norm_decomp));
   decompose(op::linalg_matrix_norm_named, matrix_norm_named_decomp);
   decompose(op::linalg_norm, norm_decomp);
   decompose(op::linalg_norm_named, [](const Tensor& self, const std::string& ord, const OptionalDims& dim, bool keepdim,
@@ -264,10 +269,7 @@ inline void add_linalg_decompositions(const Decomposer& decompose) {
   decompose(op::linalg_matrix_exp, [](const Tensor& a) { return prims::matrix_exp(factorisable(a)).to(a.dtype()); });
   decompose(op::linalg_matrix_power, matrix_power_decomp);
   decompose(op::linalg_multi_dot, multi_dot_decomp);
-  decompose(op::linalg_vecdot, [](const Tensor& x, const Tensor& y, int64_t dim) {
-    const DType dtype = result_type(x, y);
-    return sum(conj(in_compute_dtype(x)) * in_compute_dtype(y), dim).to(dtype);
-  });
+  decompose(op::linalg_vecdot, by_slabs(vecdot_decomp, 2));
   decompose(op::linalg_cross, cross_decomp);
   decompose(op::linalg_vander, vander_decomp);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "argand/decomp/helpers.h"
+#include "argand/decomp/repeats.h"
 #include "argand/ops/arrange.h"
 #include "argand/ops/indexing.h"
 #include "argand/ops/linalg.h"
@@ -15,7 +16,7 @@ namespace argand::detail {
 inline Tensor factorisable(const Tensor& a) {
   check_matrices(a);
   check_inexact(a.dtype());
-  return in_compute_dtype(a);
+  return read_as(a, compute_dtype(a.dtype()));
 }
 
 /// A result in the precision of `dtype`. It stays real or complex.
@@ -43,8 +44,8 @@ struct LinearSystem {
                  "the matrix is {}, so the right side needs {} {}, but it is {}", matrix.shape(), matrix.size(-1),
                  left ? "rows" : "columns", right_side.shape());
     const Dims batch = broadcast_shapes(batch_shape(matrix), batch_shape(right_side));
-    a = with_batch(matrix.to(compute_dtype(dtype)), batch);
-    b = with_batch(right_side.to(compute_dtype(dtype)), batch);
+    a = with_batch(read_as(matrix, compute_dtype(dtype)), batch);
+    b = with_batch(read_as(right_side, compute_dtype(dtype)), batch);
   }
 
   DType dtype;  ///< Of the solution.

@@ -3,6 +3,7 @@
 // Ops that read or write where a mask is true.
 
 #include "argand/decomp/gather.h"
+#include "argand/decomp/repeats.h"
 #include "argand/ops/arrange.h"
 #include "argand/ops/order.h"
 #include "argand/prims/elementwise_plan.h"
@@ -67,7 +68,8 @@ inline void add_mask_decompositions(const Decomposer& decompose) {
   decompose(op::masked_select, [](Operand self, Operand mask) {
     check_mask(mask);
     const TensorList both = broadcast_tensors({self, mask});
-    return index_select(flatten(both[0]), 0, prims::nonzero(flatten(both[1])));
+    const Tensor positions = flat_nonzero(both[1]);
+    return is_inflated(both[0]) ? take(both[0], positions) : index_select(flatten(both[0]), 0, positions);
   });
 }
 

@@ -35,7 +35,7 @@ inline Tensor vector_norm_decomp(const Tensor& self, double ord, const OptionalD
 }
 
 inline void add_norm_decompositions(const Decomposer& decompose) {
-  decompose(op::linalg_vector_norm, vector_norm_decomp);
+  decompose(op::linalg_vector_norm, by_slabs(vector_norm_decomp));
 }
 
 }  // namespace argand::detail

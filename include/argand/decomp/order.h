@@ -18,6 +18,40 @@ inline TensorList sort_decomp(const Tensor& self, int64_t dim, bool descending) 
   return topk_decomp(self, with_a_dim(self).size(dim), dim, descending);
 }
 
+/// The lines of a tensor along one dimension, or all its elements as one line, in order. That dimension comes last.
+class SortedLines {
+ public:
+  SortedLines(const Tensor& self, std::optional<int64_t> dim) {
+    if (dim) {
+      sorted_ = sort(movedim(with_a_dim(self), *dim, -1)).values;
+      return;
+    }
+    const Tally tally(self);
+    const auto [values, order] = sort(tally.values);
+    sorted_ = values;
+    if (tally.counts.defined()) ends_ = cumsum(index_select(tally.counts, 0, order), 0);
+  }
+
+  /// The entries of each line at a vector of ranks.
+  Tensor at(const Tensor& ranks) const {
+    return index_select(sorted_, -1, ends_.defined() ? searchsorted(ends_, ranks, {.right = true}) : ranks);
+  }
+  /// NaN, if the line has one.
+  Tensor last() const { return slice(sorted_, -1, -1); }
+
+ private:
+  Tensor sorted_;
+  Tensor ends_;  // Where the repeats of each entry end.
+};
+
+inline Tensor whole_median_decomp(const Tensor& self) {
+  if (self.numel() == 0 && is_inexact(self.dtype())) return full({}, NAN, self.dtype());
+  if (!is_inflated(self)) return median(flatten(self), 0).values;
+  const SortedLines line(self, {});
+  const Tensor last = line.last();
+  return squeeze(where(last == last, line.at(full({1}, (self.numel() - 1) / 2)), last));
+}
+
 inline TensorList median_decomp(const Tensor& self, int64_t dim, bool keepdim) {
   const Tensor lines = with_a_dim(self);
   const auto [largest, first_largest] = max(lines, dim, true);  // The first NaN, if there is one.
@@ -82,10 +116,7 @@ inline void add_order_decompositions(const Decomposer& decompose) {
     return topk_decomp(self, k, dim, largest);
   });
   decompose(op::median_dim, median_decomp);
-  decompose(op::median, [](const Tensor& self) {
-    return self.numel() == 0 && is_inexact(self.dtype()) ? full({}, NAN, self.dtype())
-                                                         : median(flatten(self), 0).values;
-  });
+  decompose(op::median, whole_median_decomp);
   decompose(op::searchsorted, searchsorted_decomp);
   decompose(op::searchsorted_scalar, [](const Tensor& sequence, const Scalar& self, bool out_int32, bool right,
                                         const std::optional<std::string>& side, const std::optional<Tensor>& sorter) {

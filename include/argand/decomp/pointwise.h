@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "argand/decomp/helpers.h"
+#include "argand/decomp/repeats.h"
 #include "argand/ops/pointwise.h"
 #include "argand/ops/reduction.h"
 #include "argand/ops/shape.h"
@@ -117,6 +118,16 @@ inline Tensor isclose_decomp(const Tensor& self, const Tensor& other, double rto
   return equal_nan ? close | (isnan(self) & isnan(other)) : close;
 }
 
+template <class Relation>
+bool holds_everywhere(const Tensor& self, const Tensor& other, const Relation& relation) {
+  const auto holds = [&](const Tensor& a, const Tensor& b) { return all(relation(a, b)).template item<bool>(); };
+  if (!is_inflated(self) && !is_inflated(other)) return holds(self, other);
+  // A 0-d operand stays so, since it promotes otherwise than its broadcast.
+  return std::ranges::all_of(pieces_of(broadcast_tensors({self, other})), [&](const TensorList& piece) {
+    return holds(self.dim() > 0 ? piece[0] : self, other.dim() > 0 ? piece[1] : other);
+  });
+}
+
 inline void add_pointwise_decompositions(const Decomposer& decompose) {
   using Operand = const Tensor&;
   using std::numbers::pi;
@@ -181,10 +192,10 @@ inline void add_pointwise_decompositions(const Decomposer& decompose) {
             [](Operand self) { return self.is_complex() ? imag(self) == 0 : ones_like(self, DType::bool_); });
   decompose(op::isclose, isclose_decomp);
   decompose(op::allclose, [](Operand self, Operand other, double rtol, double atol, bool equal_nan) {
-    return all(isclose(self, other, rtol, atol, equal_nan)).item<bool>();
+    return holds_everywhere(self, other, [&](Operand a, Operand b) { return isclose(a, b, rtol, atol, equal_nan); });
   });
   decompose(op::equal, [](Operand self, Operand other) {
-    return self.shape() == other.shape() && all(self == other).item<bool>();
+    return self.shape() == other.shape() && holds_everywhere(self, other, [](Operand a, Operand b) { return a == b; });
   });
   decompose.in_place({op::clamp_, op::clamp_tensor_, op::div_mode_, op::div_scalar_mode_, op::addcmul_, op::addcdiv_});
 }

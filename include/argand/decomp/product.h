@@ -1,6 +1,7 @@
 #pragma once
 
 #include "argand/decomp/helpers.h"
+#include "argand/decomp/repeats.h"
 #include "argand/ops/product.h"
 #include "argand/ops/reduction.h"
 #include "argand/prims/meta/product.h"
@@ -33,6 +34,7 @@ inline Tensor inner_decomp(const Tensor& self, const Tensor& other) {
   if (self.dim() == 0 || other.dim() == 0) return self * other;
   ARGAND_CHECK(self.size(-1) == other.size(-1), ShapeError,
                "got shapes {} and {}, but their last dimensions must be equal", self.shape(), other.shape());
+  if (is_inflated(self) || is_inflated(other)) return dispatch(op::tensordot, self, other, Dims(-1), Dims(-1));
   const Dims left = self.shape().slice(0, self.dim() - 1);
   const Dims right = other.shape().slice(0, other.dim() - 1);
   const Tensor rows = reshape(self, {checked_numel(left), self.size(-1)});
@@ -78,14 +80,9 @@ inline Tensor tensordot_decomp(const Tensor& self, const Tensor& other, const Di
       a = sum(a, summed_a[i], true, a.dtype());
     }
   }
-  const Dims kept_a = other_dims(summed_a, a.dim());
-  const Dims kept_b = other_dims(summed_b, b.dim());
-  const Dims left = pick(a.shape(), kept_a);
-  const Dims right = pick(b.shape(), kept_b);
-  const int64_t terms = checked_numel(pick(a.shape(), summed_a));
-  a = reshape(permute(a, concat(kept_a, summed_a)), {checked_numel(left), terms});
-  b = reshape(permute(b, concat(summed_b, kept_b)), {terms, checked_numel(right)});
-  return reshape(mm(a, b), concat(left, right)).to(dtype);
+  return grouped_product(permute(a, concat(other_dims(summed_a, a.dim()), summed_a)),
+                         permute(b, concat(summed_b, other_dims(summed_b, b.dim()))), 0, summed_a.size())
+      .to(dtype);
 }
 
 /// beta self + alpha Multiply(a, b). As in PyTorch, integer tensors truncate real factors.

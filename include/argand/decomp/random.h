@@ -1,6 +1,7 @@
 #pragma once
 
 #include "argand/decomp/helpers.h"
+#include "argand/decomp/repeats.h"
 #include "argand/ops/order.h"
 #include "argand/ops/random.h"
 #include "argand/ops/reduction.h"
@@ -63,7 +64,7 @@ inline void add_random_decompositions(const Decomposer& decompose) {
     ARGAND_CHECK(n <= 0 || fits_in(n - 1, dtype), ValueError, "{} does not fit in {}; use a wider dtype", n - 1, dtype);
     return argsort(prims::randint({n}, {0, std::numeric_limits<int64_t>::max(), generator})).to(dtype);
   });
-  decompose(op::multinomial, multinomial_decomp);
+  decompose(op::multinomial, by_slabs(multinomial_decomp, 1, last_dim));
 }
 
 }  // namespace argand::detail

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "argand/decomp/helpers.h"
+#include "argand/decomp/repeats.h"
 #include "argand/ops/pointwise.h"
 #include "argand/ops/reduction.h"
 #include "argand/ops/shape.h"
@@ -52,6 +53,10 @@ inline Tensor nan_to_zero(const Tensor& self) {
   return is_floating_point(self.dtype()) ? nan_to_num(self, 0, INFINITY, -INFINITY) : where(self == self, self, false);
 }
 
+inline Tensor nansum_decomp(const Tensor& self, const OptionalDims& dim, bool keepdim, std::optional<DType> dtype) {
+  return sum(nan_to_zero(self), dim, keepdim, dtype);
+}
+
 /// The values and indices of a reduction that picks one entry along `dim`, from `indices` with that dimension kept.
 inline TensorList entries_at(const Tensor& self, int64_t dim, const Tensor& indices, bool keepdim) {
   const Dims dropped = keepdim && self.dim() > 0 ? Dims() : Dims(dim);
@@ -65,8 +70,25 @@ Tensor prims_argmax_argmin_decomp(const Tensor& a, int64_t dim) {
   return amin(where((a == extreme) | (a != a), along_dim(arange(a.size(dim)), dim, a.dim()), a.size(dim)), dim);
 }
 
+/// The position in all of `self`, as the best of its pieces' best.
+template <bool largest>
+Tensor extreme_position_by_pieces(const Tensor& self) {
+  const auto position_in = [](const Tensor& line) { return largest ? argmax(line, 0, true) : argmin(line, 0, true); };
+  TensorList values;
+  TensorList positions;
+  for (int64_t done = 0; const TensorList& piece : pieces_of({self})) {
+    const Tensor line = flatten(piece[0]);
+    const Tensor position = position_in(line);
+    values.push_back(prims::gather(line, 0, position));
+    positions.push_back(position + std::exchange(done, done + line.numel()));
+  }
+  return squeeze(prims::gather(cat(positions), 0, position_in(cat(values))));
+}
+
 template <bool largest>
 Tensor argmax_argmin_decomp(const Tensor& self, std::optional<int64_t> dim, bool keepdim) {
+  if (!dim && is_inflated(self))
+    return restore_dims(extreme_position_by_pieces<largest>(self), Dims::range(0, self.dim()), keepdim);
   const Tensor lines = dim ? with_a_dim(self) : flatten(self);
   return restore_dims((largest ? prims::argmax : prims::argmin)(lines, dim.value_or(0)),
                       reduced_dims(self, dim ? OptionalDims(*dim) : OptionalDims()), keepdim);
@@ -82,7 +104,7 @@ template <bool every>
 Tensor all_any_decomp(const Tensor& self, const OptionalDims& dim, bool keepdim) {
   const Dims dims = reduced_dims(self, dim);
   const DType dtype = self.dtype() == DType::uint8 ? DType::uint8 : DType::bool_;  // As in PyTorch.
-  const Tensor truth = self.to(DType::bool_);
+  const Tensor truth = read_as(self, DType::bool_);
   // For bool a product is "and" and a sum is "or", and unlike the extremes they take empty input.
   return restore_dims((every ? prims::prod : prims::sum)(truth, dims, {}).to(dtype), dims, keepdim);
 }
@@ -96,8 +118,8 @@ void add_truth_decompositions(const Decomposer& decompose, const Op& whole, cons
 }
 
 inline void add_extreme_decompositions(const Decomposer& decompose) {
-  decompose(prims::op::argmax, prims_argmax_argmin_decomp<true>);
-  decompose(prims::op::argmin, prims_argmax_argmin_decomp<false>);
+  decompose(prims::op::argmax, by_slabs(prims_argmax_argmin_decomp<true>));
+  decompose(prims::op::argmin, by_slabs(prims_argmax_argmin_decomp<false>));
   decompose(op::argmax, argmax_argmin_decomp<true>);
   decompose(op::argmin, argmax_argmin_decomp<false>);
   decompose(op::max, [](const Tensor& self) { return amax(self); });
@@ -109,7 +131,6 @@ inline void add_extreme_decompositions(const Decomposer& decompose) {
 }
 
 inline void add_reduction_decompositions(const Decomposer& decompose) {
-  using Given = std::optional<DType>;
   add_extreme_decompositions(decompose);
   decompose.core(op::sum,
                  [](const Tensor& self, std::optional<DType> dtype) { return sum_meta(self, {}, false, dtype); });
@@ -121,9 +142,7 @@ inline void add_reduction_decompositions(const Decomposer& decompose) {
     const Dims dims = dims_or_all(self, dim);
     return restore_dims(prims::sum(self, dims, {total_dtype(self, dtype)}), dims, keepdim);
   });
-  decompose(op::nansum, [](const Tensor& self, const OptionalDims& dim, bool keepdim, Given dtype) {
-    return sum(nan_to_zero(self), dim, keepdim, dtype);
-  });
+  decompose(op::nansum, on_distinct(nansum_decomp));
   decompose(op::trace, [](const Tensor& self) {
     ARGAND_CHECK(self.dim() == 2, ShapeError, "got shape {}, but needs a matrix; for a batch, sum its diagonal",
                  self.shape());
@@ -133,7 +152,7 @@ inline void add_reduction_decompositions(const Decomposer& decompose) {
     return count_nonzero(self, dim ? Dims(*dim) : Dims());
   });
   decompose(op::count_nonzero_dims,
-            [](const Tensor& self, const Dims& dim) { return sum(self.to(DType::bool_), dim); });
+            [](const Tensor& self, const Dims& dim) { return sum(read_as(self, DType::bool_), dim); });
   decompose(op::amax, [](const Tensor& self, const Dims& dim, bool keepdim) {
     const Dims dims = dims_or_all(self, dim);
     return restore_dims(prims::amax(self, dims), dims, keepdim);

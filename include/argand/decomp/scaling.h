@@ -19,13 +19,18 @@ inline Tensor times_power_of_two(const Tensor& x, const Tensor& exponent) {
   return x.is_complex() ? ComplexTensor(ldexp(real(x), exponent), ldexp(imag(x), exponent)) : ldexp(x, exponent);
 }
 
-/// The exponent of the largest part over `dims`, which are kept. It is 0 where scaling would change nothing.
-inline Tensor exponent_over(const Tensor& x, const Dims& dims) {
+/// The magnitude of the largest part over `dims`, which are kept.
+inline Tensor largest_part_over(const Tensor& x, const Dims& dims) {
   const auto largest = [&](const Tensor& part) {
     return x.numel() > 0 ? maximum(prims::amax(part, dims), -prims::amin(part, dims)) : prims::sum(part, dims);
   };
   const Tensor size = x.is_complex() ? maximum(largest(real(x)), largest(imag(x))) : largest(x);
-  return restore_dims(finite_or_zero(ilogb(size)), dims, true);
+  return restore_dims(size, dims, true);
+}
+
+/// Its exponent, which is 0 where scaling would change nothing.
+inline Tensor exponent_over(const Tensor& x, const Dims& dims) {
+  return finite_or_zero(ilogb(largest_part_over(x, dims)));
 }
 
 /// `x` over the power of two that `exponent_over` gave.

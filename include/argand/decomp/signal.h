@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "argand/decomp/helpers.h"
+#include "argand/decomp/repeats.h"
 #include "argand/ops/arrange.h"
 #include "argand/ops/fft.h"
 #include "argand/ops/order.h"
@@ -126,7 +127,7 @@ inline Tensor apply_matrix_decomp(const Tensor& self, const Tensor& matrix, cons
 
 inline void add_signal_decompositions(const Decomposer& decompose) {
   decompose.private_core(direct_convolution, direct_convolution_meta, direct_convolution_decomp);
-  decompose(signal::op::convolve, convolve_decomp);
+  decompose(signal::op::convolve, by_slabs(convolve_decomp, 2, last_dim));
   decompose(signal::op::correlate,
             [](const Tensor& self, const Tensor& other, const std::string& mode, const std::string& method) {
               return signal::convolve(self, flip(other.is_complex() ? conj(other) : other, {-1}), mode, method);

@@ -51,7 +51,7 @@ inline void add_softmax_decompositions(const Decomposer& decompose) {
         return meta_tensor(peak.shape(), self.dtype());
       },
       exponential_excess_decomp);
-  decompose(op::logsumexp, logsumexp_decomp);
+  decompose(op::logsumexp, by_slabs(logsumexp_decomp));
   decompose(op::softmax, softmax_decomp<false>);
   decompose(op::log_softmax, softmax_decomp<true>);
 }

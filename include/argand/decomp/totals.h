@@ -69,12 +69,32 @@ inline Tensor nanmean_decomp(const Tensor& self, const OptionalDims& dim, bool k
   return (dispatch(divided_sum, nan_to_zero(self), dims, keepdim, compute_dtype(dtype), room) / share).to(dtype);
 }
 
+/// The product of all the elements, as that of its pieces' mantissas.
+inline Tensor product_by_pieces(const Tensor& self, DType dtype) {
+  TensorList mantissas;
+  Tensor exponent = zeros({}, DType::int64);
+  for (const TensorList& piece : pieces_of({self})) {
+    const auto [mantissa, own] = scaled_products(flatten(piece[0]).to(dtype));
+    mantissas.push_back(mantissa);
+    exponent = exponent + own;
+  }
+  const auto [mantissa, own] = scaled_products(stack(mantissas));
+  return times_power_of_two(mantissa, (exponent + own).to(real_dtype(dtype)));
+}
+
 inline Tensor prod_decomp(const Tensor& self, const Dims& dims, bool keepdim, std::optional<DType> given) {
   const DType dtype = total_dtype(self, given);
-  const bool may_leave_range = is_inexact(dtype) && self.numel() > 0 && count_over(self, dims) > 1;
-  return restore_dims(may_leave_range ? dispatch(product_in_range, self.to(compute_dtype(dtype)), dims).to(dtype)
-                                      : prims::prod(self, dims, {dtype}),
-                      dims, keepdim);
+  if (!is_inexact(dtype) || self.numel() == 0 || count_over(self, dims) <= 1)
+    return restore_dims(prims::prod(self, dims, {dtype}), dims, keepdim);
+  const DType wide = compute_dtype(dtype);
+  const Tensor product = is_inflated(self)  // There is then one line, since slabs have been cut along the rest.
+                             ? view(product_by_pieces(self, wide), Dims::filled(self.dim() - dims.size(), 1))
+                             : dispatch(product_in_range, self.to(wide), dims);
+  return restore_dims(product.to(dtype), dims, keepdim);
+}
+
+inline Tensor prod_dim_decomp(const Tensor& self, int64_t dim, bool keepdim, std::optional<DType> dtype) {
+  return prod_decomp(self, reduced_dims(self, dim), keepdim, dtype);
 }
 
 inline void add_total_decompositions(const Decomposer& decompose) {
@@ -84,7 +104,7 @@ inline void add_total_decompositions(const Decomposer& decompose) {
       [](const Tensor& self, const Dims& dims, bool keepdim, DType dtype, double /*divisor*/) {
         return sum_meta(self, dims, keepdim, dtype);
       },
-      divided_sum_decomp);
+      on_distinct(divided_sum_decomp));
   decompose.private_core(
       product_in_range, [](const Tensor& self, const Dims& dims) { return reduction_meta(self, dims, {}); },
       product_in_range_decomp);
@@ -93,16 +113,14 @@ inline void add_total_decompositions(const Decomposer& decompose) {
       [](const Tensor& self, const Dims& dims, bool /*about_mean*/, double /*divisor*/, bool /*root*/) {
         return meta_tensor(kept_shape(self, dims), real_dtype(compute_dtype(self.dtype())));
       },
-      sum_of_squares_decomp);
+      on_distinct(sum_of_squares_decomp));
   decompose(op::mean, [](const Tensor& self, Given dtype) { return mean_decomp(self, {}, false, dtype); });
   decompose(op::mean_dims, mean_decomp);
-  decompose(op::nanmean, nanmean_decomp);
+  decompose(op::nanmean, on_distinct(nanmean_decomp));
   decompose(op::prod, [](const Tensor& self, Given dtype) {
     return prod_decomp(self, Dims::range(0, self.dim()), false, dtype);
   });
-  decompose(op::prod_dim, [](const Tensor& self, int64_t dim, bool keepdim, Given dtype) {
-    return prod_decomp(self, reduced_dims(self, dim), keepdim, dtype);
-  });
+  decompose(op::prod_dim, by_slabs(prod_dim_decomp));
 }
 
 }  // namespace argand::detail

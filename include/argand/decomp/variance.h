@@ -18,6 +18,13 @@ inline Tensor kept_spread(const Tensor& self, const Dims& dims, double correctio
   return dispatch(sum_of_squares, self, dims, true, freedom, root);
 }
 
+inline Tensor prims_var_decomp(const Tensor& inp, const OptionalDims& given, std::optional<double> correction,
+                               std::optional<DType> dtype) {
+  const Dims dims = reduced_dims(inp, given);
+  return squeeze(kept_spread(inp, dims, correction.value_or(1), false), dims)
+      .to(dtype.value_or(real_dtype(inp.dtype())));
+}
+
 template <bool root>
 Tensor var_std_decomp(const Tensor& self, const OptionalDims& dim, const std::optional<Scalar>& correction,
                       bool keepdim) {
@@ -32,27 +39,70 @@ TensorList var_std_mean_decomp(const Tensor& self, const OptionalDims& dim, cons
   return {var_std_decomp<root>(self, dim, correction, keepdim), mean(self, dim, keepdim)};
 }
 
-/// Variables, each less its observation at `origin`, and over 2^exponents.
-struct ScaledVariables {
-  explicit ScaledVariables(const Tensor& rows, const std::optional<Tensor>& origin = {}) {
-    const auto reference = [&](const Tensor& x) { return origin ? index_select(x, 1, *origin) : slice(x, 1, 0, 1); };
-    const DType dtype = compute_dtype(inexact_dtype(rows.dtype()));
-    const Tensor x = is_inexact(rows.dtype()) ? rows.to(dtype) : difference_as(dtype, rows, reference(rows));
-    exponents = exponent_over(x, {1});
-    values = scaled_down(x, exponents);
-    sub_(values, clone(reference(values)));
+/// Variables, each less one of its observations and over a power of two. Inflated ones are taken in runs of
+/// observations.
+class ScaledVariables {
+ public:
+  /// An observation without weight sets neither the origin nor the scale.
+  explicit ScaledVariables(const Tensor& rows, const Tensor& weights = {})
+      : rows_(rows),
+        weights_(weights),
+        origin_(weights.defined() && rows.size(1) > 0 ? argmax(weights, 0, true) : Tensor()),
+        run_(is_inflated(rows) ? std::max(current_tuning().cached_elements / rows.size(0), rows.size(0))
+                               : std::max<int64_t>(rows.size(1), 1)) {
+    const Tensor first = unscaled_from(0);
+    Tensor largest = largest_part_over(first, {1});
+    for (int64_t at = run_; at < rows.size(1); at += run_)
+      largest = maximum(largest, largest_part_over(unscaled_from(at), {1}));
+    exponents_ = finite_or_zero(ilogb(largest));
+    offsets_ = scaled_down(as_numbers(origin_of(rows)), exponents_);
+    first_ = sub_(scaled_down(first, exponents_), offsets_);
   }
 
-  /// The sums of products about the means.
-  Tensor scatter() const {
-    const Tensor centred = values - sum(values, 1, true) / values.size(1);
-    return mm(centred, mH(centred));
+  /// The weighted sums of products about the means, for weights that add up to `total`.
+  template <class Total>
+  Tensor scatter(const Total& total) const {
+    const Tensor means = over_runs([&](const Tensor& x, int64_t at) { return sum(weighted(x, at), 1, true); }) / total;
+    return over_runs([&](const Tensor& x, int64_t at) {
+      const Tensor centred = x - means;
+      return mm(weighted(centred, at), mH(centred));
+    });
   }
 
-  Tensor unscaled(const Tensor& products) const { return times_power_of_two(products, exponents + mT(exponents)); }
+  Tensor unscaled(const Tensor& products) const { return times_power_of_two(products, exponents_ + mT(exponents_)); }
 
-  Tensor values;
-  Tensor exponents;
+ private:
+  Tensor run_of(const Tensor& x, int64_t at) const { return run_ < x.size(-1) ? slice(x, -1, at, at + run_) : x; }
+  Tensor origin_of(const Tensor& x) const {
+    return origin_.defined() ? index_select(x, 1, origin_) : slice(x, 1, 0, 1);
+  }
+  Tensor weighted(const Tensor& x, int64_t at) const { return weights_.defined() ? x * run_of(weights_, at) : x; }
+
+  Tensor as_numbers(const Tensor& x) const {
+    const DType dtype = compute_dtype(inexact_dtype(x.dtype()));
+    return is_inexact(x.dtype()) ? x.to(dtype) : difference_as(dtype, x, origin_of(rows_));
+  }
+
+  Tensor unscaled_from(int64_t at) const {
+    const Tensor x = as_numbers(run_of(rows_, at));
+    return weights_.defined() ? x * (run_of(weights_, at) != 0) : x;
+  }
+
+  template <class Term>
+  Tensor over_runs(const Term& term) const {
+    Tensor total = term(first_, 0);
+    for (int64_t at = run_; at < rows_.size(1); at += run_)
+      add_(total, term(sub_(scaled_down(unscaled_from(at), exponents_), offsets_), at));
+    return total;
+  }
+
+  Tensor rows_;
+  Tensor weights_;
+  Tensor origin_;
+  int64_t run_;
+  Tensor exponents_;
+  Tensor offsets_;
+  Tensor first_;  // The first run, which is usually all.
 };
 
 inline Tensor variables_of(const Tensor& self) {
@@ -77,12 +127,9 @@ inline Tensor weighted_cov(const Tensor& rows, int64_t correction, const std::op
   importance = scaled_down(importance, exponent_over(importance, {0}));
   const Tensor weights = checked_weights(fweights, "fweights") * importance;
   const Tensor total = sum(weights);
-  // An observation without weight must set neither the origin nor the scale.
-  const ScaledVariables x(rows * (weights != 0),
-                          rows.size(1) > 0 ? std::optional(argmax(weights, 0, true)) : std::nullopt);
-  const Tensor centred = x.values - sum(x.values * weights, 1, true) / total;
+  const ScaledVariables x(rows, weights);
   const Tensor freedom = relu(total - sum(weights * importance) / total * correction);
-  return x.unscaled(mm(centred * weights, mH(centred)) / freedom);
+  return x.unscaled(x.scatter(total) / freedom);
 }
 
 inline Tensor cov_decomp(const Tensor& self, int64_t correction, const std::optional<Tensor>& fweights,
@@ -92,11 +139,12 @@ inline Tensor cov_decomp(const Tensor& self, int64_t correction, const std::opti
   if (fweights || aweights) return result(weighted_cov(rows, correction, fweights, aweights));
   const ScaledVariables x(rows);
   const double freedom = std::max(static_cast<double>(rows.size(1)) - static_cast<double>(correction), 0.0);
-  return result(x.unscaled(x.scatter() / (rows.size(1) > 0 ? freedom : 0)));
+  return result(x.unscaled(x.scatter(rows.size(1)) / (rows.size(1) > 0 ? freedom : 0)));
 }
 
 inline Tensor corrcoef_decomp(const Tensor& self) {
-  const Tensor c = ScaledVariables(variables_of(self)).scatter();
+  const Tensor rows = variables_of(self);
+  const Tensor c = ScaledVariables(rows).scatter(rows.size(1));
   const Tensor spread = sqrt(real(diagonal(c)));
   const Tensor r = squeeze(c / spread / unsqueeze(spread, 1));
   const Tensor re = clamp(real(r), -1, 1);  // Rounding may overshoot.
@@ -104,16 +152,11 @@ inline Tensor corrcoef_decomp(const Tensor& self) {
 }
 
 inline void add_variance_decompositions(const Decomposer& decompose) {
-  decompose(prims::op::var, [](const Tensor& inp, const OptionalDims& given, std::optional<double> correction,
-                               std::optional<DType> dtype) {
-    const Dims dims = reduced_dims(inp, given);
-    return squeeze(kept_spread(inp, dims, correction.value_or(1), false), dims)
-        .to(dtype.value_or(real_dtype(inp.dtype())));
-  });
-  decompose(op::var, var_std_decomp<false>);
-  decompose(op::std, var_std_decomp<true>);
-  decompose(op::var_mean, var_std_mean_decomp<false>);
-  decompose(op::std_mean, var_std_mean_decomp<true>);
+  decompose(prims::op::var, by_slabs(prims_var_decomp));
+  decompose(op::var, by_slabs(var_std_decomp<false>));
+  decompose(op::std, by_slabs(var_std_decomp<true>));
+  decompose(op::var_mean, by_slabs(var_std_mean_decomp<false>));
+  decompose(op::std_mean, by_slabs(var_std_mean_decomp<true>));
   decompose(op::cov, cov_decomp);
   decompose(op::corrcoef, corrcoef_decomp);
 }

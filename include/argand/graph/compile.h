@@ -1,5 +1,6 @@
 #pragma once
 
+#include "argand/core/tensor_or_span.h"
 #include "argand/graph/graph.h"
 
 namespace argand {
@@ -28,12 +29,23 @@ class BoxedCompiled {
 
   /// With destinations, it stores the results there and gives none.
   Value call(Args args, std::optional<std::span<const Tensor>> destinations = {}) const;
+  void prepare(int64_t shortest, int64_t longest, Args args, const TensorList& destinations) const;
   std::vector<CompilePass> passes(Args args) const;
   CompileReport report() const;
 
  private:
   Ref<Shared> state_;
 };
+
+/// The parameter through which a `P` goes to a function that also takes spans.
+template <class P>
+using OrSpan = std::conditional_t<std::derived_from<P, Tensor>, TensorOrSpan, P>;
+
+template <class P>
+const P& plain(const P& argument) {
+  return argument;
+}
+inline const Tensor& plain(const TensorOrSpan& argument) { return argument.tensor(); }
 
 }  // namespace detail
 
@@ -61,13 +73,38 @@ class Compiled<R(Ps...)> {
     call(std::span(outs.begin(), outs.size()), args...);
   }
   void into(const TensorList& outs, const Ps&... args) const { call(std::span(outs), args...); }
+  /// The same with `std::span`s for any of the tensors.
+  void into(const detail::TensorOrSpan& out, const detail::OrSpan<Ps>&... args) const {
+    call(std::span(&out.tensor(), 1), detail::plain(args)...);
+  }
+  template <std::size_t Count>
+  void into(const detail::TensorOrSpan (&outs)[Count], const detail::OrSpan<Ps>&... args) const {
+    Tensor tensors[Count];
+    for (std::size_t i = 0; i < Count; ++i) tensors[i] = outs[i].tensor();
+    call(std::span<const Tensor>(tensors), detail::plain(args)...);
+  }
+
+  /// Readies `into` for real time, on arguments like these: each tensor whose last dimension is `longest` may then have
+  /// any length from `shortest` on. Such a call stays on its thread, allocates nothing, takes no lock and makes no
+  /// system call. This changes no element, and must not run beside a call of `into`.
+  void prepare(int64_t shortest, int64_t longest, const detail::TensorOrSpan& out,
+               const detail::OrSpan<Ps>&... args) const {
+    boxed_.prepare(shortest, longest, std::vector<Value>{Value(detail::plain(args))...}, {out.tensor()});
+  }
+  void prepare(int64_t shortest, int64_t longest, std::initializer_list<detail::TensorOrSpan> outs,
+               const detail::OrSpan<Ps>&... args) const {
+    TensorList tensors;
+    for (const detail::TensorOrSpan& out : outs) tensors.push_back(out.tensor());
+    boxed_.prepare(shortest, longest, std::vector<Value>{Value(detail::plain(args))...}, tensors);
+  }
 
   /// The graph for such arguments as traced, and after each pass.
   std::vector<CompilePass> passes(const Ps&... args) const { return boxed_.passes(std::vector<Value>{Value(args)...}); }
   CompileReport report() const { return boxed_.report(); }
 
  private:
-  Value call(std::optional<std::span<const Tensor>> destinations, const Ps&... args) const {
+  template <class... Ts>
+  Value call(std::optional<std::span<const Tensor>> destinations, const Ts&... args) const {
     const Value boxed[] = {Value::borrow(args)..., Value()};
     return boxed_.call({boxed, sizeof...(Ps)}, destinations);
   }
@@ -83,6 +120,8 @@ struct Misused {
   Tensor operator()(const Ts&... args) const;
   template <class... Ts>
   void into(const Ts&... args) const;
+  template <class... Ts>
+  void prepare(const Ts&... args) const;
   template <class Signature>
   operator Compiled<Signature>() const;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <iosfwd>
 #include <string>
 
@@ -8,6 +9,29 @@ namespace argand {
 /// The threads that one op may use: `ARGAND_NUM_THREADS`, or else the cores that this process may run on.
 int num_threads();
 void set_num_threads(int count);
+
+/// Threads of a host, which help with large ops in the place of Argand's own.
+class HostThreads {
+ public:
+  /// A share in one op. It may be copied, and called on any thread at any time, or never: once the op has no work left
+  /// it returns at once.
+  class Task {
+   public:
+    explicit Task(std::uint64_t ticket) : ticket_(ticket) {}
+    void operator()() const noexcept;
+
+   private:
+    std::uint64_t ticket_;
+  };
+
+  virtual ~HostThreads() = default;
+  /// Has up to `count` more threads call `task`. It need not wait for them, and may call `task` itself. Any number of
+  /// threads may be in it at once.
+  virtual void lend(int count, Task task) noexcept = 0;
+};
+
+/// Null goes back to Argand's own threads. Once it returns, the ones that were set before are no longer asked.
+void set_host_threads(HostThreads* threads);
 
 struct BuildInfo {
   std::string version;

@@ -5,9 +5,15 @@
 // object; a copy carries on by itself.
 
 #include <cstdint>
+#include <memory>
 
 #include "argand/core/blob.h"
 #include "argand/core/tensor.h"
+#include "argand/core/tensor_or_span.h"
+
+namespace argand::detail {
+class Reserve;
+}
 
 namespace argand::signal {
 
@@ -24,9 +30,16 @@ class Fir {
   Tensor operator()(const Tensor& block);
   /// Stores them at the front of `out`, and gives their number. After the first block it allocates nothing.
   int64_t into(const Tensor& out, const Tensor& block);
+  /// The same with a `std::span` for either.
+  int64_t into(const detail::TensorOrSpan& out, const detail::TensorOrSpan& block) {
+    return into(out.tensor(), block.tensor());
+  }
+  /// Starts a new stream with the dtype and channels of `block`, for real time: `into` and `reset` then stay on their
+  /// thread, allocate nothing, take no lock and make no system call.
+  void prepare(const detail::TensorOrSpan& block);
   /// How many outputs the next block gives, if it has `samples`: at most `samples / decimation`, rounded up.
   int64_t output_size(int64_t samples) const;
-  /// Starts a new stream.
+  /// Starts a new stream. A prepared one keeps its dtype and channels.
   void reset();
 
  private:
@@ -38,6 +51,7 @@ class Fir {
   int64_t wait_ = 0;  // The samples before the one that the next output ends on.
   Tensor model_;      // A meta tensor like the first block.
   Tensor history_;    // The latest samples, and copied before a write if it is shared.
+  std::shared_ptr<detail::Reserve> reserve_;
 };
 
 /// A mixer: multiplies sample n by exp(i (phase + 2 pi frequency n)). It counts turns in 128-bit fixed point, so the
@@ -50,6 +64,10 @@ class Rotator {
   Tensor operator()(const Tensor& block);
   /// Stores the result in `out`, which may be `block`. After the first block it allocates nothing.
   void into(const Tensor& out, const Tensor& block);
+  /// The same with a `std::span` for either.
+  void into(const detail::TensorOrSpan& out, const detail::TensorOrSpan& block) { into(out.tensor(), block.tensor()); }
+  /// As that of `Fir`, but the phase goes on.
+  void prepare(const detail::TensorOrSpan& block);
   /// Retunes, with no jump in phase.
   void set_frequency(double frequency);
   /// Moves on as if `samples` had passed; a negative number goes back.
@@ -68,6 +86,7 @@ class Rotator {
   Turns turns_ = 0;
   std::uint64_t count_ = 0;    // The samples since tuning.
   std::vector<double> table_;  // The cosines of the first steps, and then their sines.
+  std::shared_ptr<detail::Reserve> reserve_;
 };
 
 }  // namespace argand::signal

@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "argand/core/check.h"
+#include "argand/core/float_mode.h"
 #include "cpu/elementwise/cost.h"
 #include "cpu/elementwise/streams.h"
 
@@ -66,9 +67,7 @@ bool run_as_one_tile(const backend::ElementwisePlan& plan, Kernel kernel, std::s
 
   Loop loop{plan.shape, streams.all(), inputs, kernel};
   loop.cost = cost_of(plan.fn, plan.compute);
-  loop.takes_repeats =
-      kernel_table()
-          .takes_repeats[static_cast<int>(plan.fn)][static_cast<int>(real_dtype(plan.compute))][complex_operands];
+  loop.takes_repeats = is_short(plan.fn, plan.compute, complex_operands);
   loop.bypasses_cache = !plan.in_place && results[0].numel() * element_size(plan.result) >= tuning::too_large_to_cache;
   run_loop(loop);
 }
@@ -79,6 +78,7 @@ void write_planned(const backend::ElementwisePlan& plan, std::span<const Tensor>
   if (plan.can_throw()) check_divisor(plan.operands[1], plan.compute);
   const auto [kernel, complex_operands] = variants_of(plan.fn, plan.compute).find(plan.complex_operands);
   ARGAND_CHECK(kernel, NotImplementedError, "the CPU has no kernel for {}", plan.compute);
+  const detail::KeepingSubnormals subnormals(!is_short(plan.fn, plan.compute, complex_operands));
 
   const bool may_be_one_tile = numel <= tuning::small_work && plan.uniform && complex_operands == plan.complex_operands;
   if (!may_be_one_tile || !run_as_one_tile(plan, kernel, results)) run_as_loop(plan, kernel, complex_operands, results);

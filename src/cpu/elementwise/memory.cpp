@@ -5,8 +5,8 @@
 #include "argand/core/layout.h"
 #include "argand/decomp/copy.h"
 #include "cpu/elementwise/copy.h"
-#include "cpu/engine/parallel.h"
 #include "cpu/kernels.h"
+#include "cpu/threads/parallel.h"
 
 namespace argand::cpu {
 

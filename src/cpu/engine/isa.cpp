@@ -5,7 +5,12 @@
 #include <ostream>
 
 #include "argand/core/check.h"
+#include "argand/core/system.h"
 #include "argand/ops/settings.h"
+
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
 
 namespace argand {
 namespace cpu {
@@ -22,12 +27,19 @@ Isa choose_isa() {
 #if defined(ARGAND_HAS_avx2) || defined(ARGAND_HAS_avx512)
   // Highway's own test is in its shared library, which spends 15 ms calibrating a timer when it loads.
   __builtin_cpu_init();
-  const bool has_avx2 =
-      __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
+  unsigned ignored = 0;
+  unsigned features = 0;
+  __get_cpuid(1, &ignored, &ignored, &features, &ignored);  // Clang 14 has no name for F16C.
+  // All that the kernels' flags allow, but for AES and PCLMUL, which Highway asks for and no kernel uses.
+  const bool has_avx2 = __builtin_cpu_supports("sse3") && __builtin_cpu_supports("ssse3") &&
+                        __builtin_cpu_supports("sse4.1") && __builtin_cpu_supports("sse4.2") &&
+                        __builtin_cpu_supports("popcnt") && __builtin_cpu_supports("avx") &&
+                        __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                        __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") && (features & bit_F16C) != 0;
 #endif
 #ifdef ARGAND_HAS_avx512
-  if (limit >= 2 && has_avx2 && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
-      __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512cd"))
+  if (limit >= 2 && has_avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512cd"))
     return Isa::avx512;
 #endif
 #ifdef ARGAND_HAS_avx2
@@ -39,8 +51,7 @@ Isa choose_isa() {
 }  // namespace
 
 Isa active_isa() {
-  static const Isa isa = choose_isa();
-  return isa;
+  return detail::made_once([] { return choose_isa(); });
 }
 
 }  // namespace cpu

@@ -6,6 +6,7 @@
 
 #include "argand/complex/variants.h"
 #include "argand/core/dtype.h"
+#include "argand/core/system.h"
 #include "argand/prims/elementwise_table.h"
 #include "cpu/engine/isa.h"
 
@@ -62,10 +63,18 @@ struct KernelTable {
   Converter converters[real_dtype_count][real_dtype_count];  // [from][to]
 };
 
-const KernelTable& kernel_table();
+const KernelTable* fill_kernel_table();
+inline const KernelTable& kernel_table() {
+  return *detail::made_once([] { return fill_kernel_table(); });
+}
 
 inline const detail::Variants<Kernel>& variants_of(Fn fn, DType dtype) {
   return kernel_table().elementwise[static_cast<int>(fn)][static_cast<int>(real_dtype(dtype))];
+}
+
+/// Whether a kernel is plain arithmetic, which heeds `Tile::repeated` and may flush subnormal numbers.
+inline bool is_short(Fn fn, DType dtype, unsigned complex_operands) {
+  return kernel_table().takes_repeats[static_cast<int>(fn)][static_cast<int>(real_dtype(dtype))][complex_operands];
 }
 
 /// The x for which erfc(x) is `rest`, which is below 1/2. It serves the vector kernels' rare lanes.

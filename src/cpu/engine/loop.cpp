@@ -5,11 +5,11 @@
 #include <cstring>
 
 #include "argand/core/layout.h"
+#include "argand/core/scratch.h"
 #include "cpu/engine/nest.h"
-#include "cpu/engine/parallel.h"
-#include "cpu/engine/scratch.h"
 #include "cpu/engine/transfer.h"
 #include "cpu/engine/tuning.h"
+#include "cpu/threads/parallel.h"
 
 namespace argand::cpu {
 namespace {
@@ -90,7 +90,7 @@ class Walk {
 
   void run(int64_t first, int64_t last) const {
     const int64_t slot = slot_bytes();
-    const Scratch buffers(scratch_bytes());
+    const detail::Scratch buffers(scratch_bytes());
     Rectangle held[max_streams];  // What each input's buffer has in it, so that a broadcast tile is gathered once.
     for (std::size_t s = 0; s < streams_; ++s) held[s].data = nullptr;
     Cursor at = nest_.at(first);

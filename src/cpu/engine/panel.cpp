@@ -4,8 +4,8 @@
 #include <cstdlib>
 
 #include "cpu/engine/nest.h"
-#include "cpu/engine/parallel.h"
 #include "cpu/engine/tuning.h"
+#include "cpu/threads/parallel.h"
 
 namespace argand::cpu {
 

@@ -12,13 +12,12 @@ namespace argand::cpu::tuning {
 
 using std::int64_t;
 
-// Threads and memory.
+// Threads.
 
 /// The least work, in roughly nanoseconds, that pays for waking another thread.
 inline constexpr int64_t thread_work = 60'000;
-/// Deeper or larger scratch buffers go back to the block cache after each use.
-inline constexpr int kept_scratch_depth = 16;
-inline constexpr int64_t largest_kept_scratch = int64_t{1} << 26;
+/// How long an idle worker looks for a job before it sleeps, and a caller for its helpers, in nanoseconds.
+inline constexpr int64_t spin_time = 100'000;
 
 // The loop engine.
 
@@ -66,6 +65,8 @@ inline constexpr int64_t shortest_run = 16;
 inline constexpr int64_t array_runs = 128;
 /// The terms that are computed at a time on their way into a reduction. They stay in L2, and pay for a loop's set-up.
 inline constexpr int64_t reduction_slab = 32 * max_tile;
+/// The most partial results of a pass over a view that repeats its elements.
+inline constexpr int64_t largest_partial = 1 << 16;
 /// The positions that a scatter reads before it stores.
 inline constexpr int positions_ahead = 4;
 /// Under one in this many entries, a selection beats a sort.
@@ -96,8 +97,6 @@ inline constexpr int64_t longest_strip = 1 << 14;
 inline constexpr int64_t untangled_piece = 1024;
 /// What the cost model charges for a call.
 inline constexpr double call_cycles = 25;
-/// The most that cached plans may hold.
-inline constexpr int64_t fft_plan_bytes = int64_t{1} << 27;
 
 // Linear algebra.
 

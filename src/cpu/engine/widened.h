@@ -5,11 +5,12 @@
 #include <optional>
 
 #include "argand/core/layout.h"
-#include "cpu/engine/scratch.h"
+#include "argand/core/scratch.h"
 
 namespace argand::cpu {
 
-/// A tensor's own planes if they have the real dtype `plane`, and otherwise row-major ones in scratch memory.
+/// A tensor's own planes if they have the real dtype `plane`, and otherwise copies in scratch memory. Those
+/// are row-major, but for an input that repeats its elements, which are copied once.
 class Widened {
  public:
   enum class Use {
@@ -33,11 +34,11 @@ class Widened {
   void store() const;
 
  private:
-  void transfer(Use use) const;
+  void transfer(Use use, const Dims& sizes, const Dims& steps, int64_t shift) const;
 
   const Tensor& tensor_;
   DType dtype_;
-  std::optional<Scratch> scratch_;
+  std::optional<detail::Scratch> scratch_;
   Dims strides_;
   std::byte* planes_[2] = {};
 };

@@ -4,15 +4,15 @@
 
 #include <cstdlib>
 
+#include "argand/core/kept.h"
+#include "argand/core/scratch.h"
 #include "argand/core/shape.h"
-#include "argand/ops/settings.h"
 #include "cpu/engine/nest.h"
-#include "cpu/engine/parallel.h"
-#include "cpu/engine/scratch.h"
 #include "cpu/engine/tuning.h"
-#include "cpu/fft/cache.h"
 #include "cpu/fft/line.h"
+#include "cpu/fft/plan.h"
 #include "cpu/fft/strip.h"
+#include "cpu/threads/parallel.h"
 
 namespace argand::cpu {
 namespace {
@@ -164,7 +164,7 @@ class Group {
   const Grouping& grouping_;
   int64_t plane_;
   int64_t buffer_size_;
-  Scratch scratch_;
+  detail::Scratch scratch_;
   Matrix<T> stage_;
   Matrix<T> spare_;
   int64_t count_ = 0;
@@ -198,7 +198,9 @@ template <class T>
 void transform_axis(const AxisTransform<T>& transform) {
   const int64_t n = transform.shape[transform.axis];
   const bool untangles = transform.kind != FftKind::complex && n % 2 == 0;
-  const CachedPlan<T> cached(untangles ? n / 2 : n, untangles);
+  static constexpr std::size_t kind = sizeof(T);
+  const detail::Kept<FftPlan<T>> cached({&kind, 2 * n + int64_t{untangles}},
+                                        [&] { return FftPlan<T>(untangles ? n / 2 : n, untangles); });
   const FftPlan<T>& plan = *cached;
   Nest<2> lines;
   lines.add_in_memory_order(transform.shape, transform.axis, 1, [&](int64_t dim, std::size_t i) {
@@ -226,7 +228,7 @@ void transform_axis(const AxisTransform<T>& transform) {
     }
   };
   const int64_t total = lines.count() * groups;
-  if (total < num_threads()) return run(0, total);  // Leaves the threads to long lines.
+  if (total < usable_threads()) return run(0, total);  // Leaves the threads to long lines.
   parallel_for(total, static_cast<int64_t>(grouping.cost / 2), run);
 }
 

@@ -65,7 +65,7 @@ void transform_as(const Tensor& out, const Tensor& self, const Request& request)
   const int64_t axis = dims.back();
   dims.pop_back();
   if (kind == FftKind::from_half && !dims.empty()) {
-    const Scratch scratch(2 * self.numel() * int64_t{sizeof(T)});
+    const detail::Scratch scratch(2 * self.numel() * int64_t{sizeof(T)});
     const Dims strides = detail::row_major_strides(self.shape());
     const Strided<T> rest{scratch.data<T>(), scratch.data<T>() + self.numel(), strides};
     for (const int64_t dim : dims)

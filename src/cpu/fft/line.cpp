@@ -2,10 +2,10 @@
 
 #include <utility>
 
-#include "cpu/engine/parallel.h"
-#include "cpu/engine/scratch.h"
+#include "argand/core/scratch.h"
 #include "cpu/engine/tuning.h"
 #include "cpu/fft/strip.h"
+#include "cpu/threads/parallel.h"
 
 namespace argand::cpu {
 namespace {
@@ -17,7 +17,7 @@ void for_each_strip(const StripPlan<T>& plan, int64_t count, int64_t columns, co
   const int64_t lanes = plan.kernels.lanes;
   const int64_t whole = count * lanes == columns ? count : count - 1;
   parallel_for(whole, static_cast<int64_t>(plan.cost / 2), [&](int64_t first, int64_t last) {
-    const Scratch work(4 * plan.length * lanes * int64_t{sizeof(T)});
+    const detail::Scratch work(4 * plan.length * lanes * int64_t{sizeof(T)});
     for (int64_t i = first; i < (last == whole ? count : last); ++i)
       body(i, std::min(i * lanes, columns - lanes), work.data<T>());
   });
@@ -57,7 +57,7 @@ class Turned {
   const SplitPlan<T>& plan_;
   int64_t lanes_;
   int64_t tile_step_;
-  Scratch scratch_;
+  detail::Scratch scratch_;
 };
 
 // A line as a row-major matrix.

@@ -1,11 +1,13 @@
 #include "cpu/fft/plan.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <complex>
 #include <numbers>
 
 #include "argand/core/shape.h"
+#include "argand/core/system.h"
 #include "cpu/engine/tuning.h"
 #include "cpu/fft/line.h"
 #include "math/roots.h"
@@ -26,9 +28,11 @@ void set(Matrix<T> place, std::complex<T> value) {
 // The active instruction set and those below it, whose narrower vectors suit short lines. Null if beyond the CPU.
 template <class T>
 const FftKernels<T>* kernels_of(Isa isa) {
-  const auto make = [](Isa level) { return ARGAND_FOR_ISA(std::min(level, active_isa()), fft_kernels<T>)(); };
-  static const FftKernels<T> kernels[] = {make(Isa::portable), make(Isa::avx2), make(Isa::avx512)};
-  return isa > active_isa() ? nullptr : &kernels[static_cast<int>(isa)];
+  const auto& kernels = detail::made_once([] {
+    const auto make = [](Isa level) { return ARGAND_FOR_ISA(std::min(level, active_isa()), fft_kernels<T>)(); };
+    return std::array{make(Isa::portable), make(Isa::avx2), make(Isa::avx512)};
+  });
+  return isa > active_isa() ? nullptr : &kernels[static_cast<std::size_t>(isa)];
 }
 
 constexpr Isa widest_first[] = {Isa::avx512, Isa::avx2, Isa::portable};
@@ -68,8 +72,7 @@ Table<T> packed_strips(int64_t rows, int64_t columns, int64_t lanes, const Value
 
 template <class T>
 const FftKernels<T>& active_fft_kernels() {
-  static const FftKernels<T>& active = *kernels_of<T>(active_isa());
-  return active;
+  return *detail::made_once([] { return kernels_of<T>(active_isa()); });
 }
 
 template <class T>

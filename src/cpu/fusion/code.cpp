@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
+#include "argand/core/float_mode.h"
 #include "argand/core/layout.h"
+#include "argand/core/scratch.h"
 #include "argand/ops/copy.h"
 #include "cpu/engine/loop.h"
-#include "cpu/engine/scratch.h"
 #include "cpu/engine/transfer.h"
 #include "cpu/engine/tuning.h"
 #include "cpu/reduce/reducing.h"
@@ -33,7 +34,7 @@ class Code final : public backend::RegionCode {
 
   void run(const backend::RegionCall& call) const override {
     const Tensor& model = call.reduction ? call.reduction->args[0].to<Tensor>() : call.stores[0];
-    const Scratch uniforms(static_cast<int64_t>(uniforms_) * uniform_pitch());
+    const detail::Scratch uniforms(static_cast<int64_t>(uniforms_) * uniform_pitch());
     fill_uniforms(call, model.numel(), uniforms.data());
     const Run context{this, uniforms.data()};
     Stream streams[max_streams];
@@ -92,7 +93,7 @@ class Code final : public backend::RegionCode {
   }
 
   void run_chunks(const Tile& tile, std::byte* uniforms) const {
-    const Scratch memory(scratch_bytes());
+    const detail::Scratch memory(scratch_bytes());
     auto** const slots = reinterpret_cast<std::byte**>(memory.data() + stages_.temporaries * pitch_);
     std::byte** next = std::copy_n(tile.planes, streams_, slots);
     for (std::size_t i = 0; i < uniforms_; ++i) *next++ = uniforms + static_cast<int64_t>(i) * uniform_pitch();
@@ -117,6 +118,7 @@ class Code final : public backend::RegionCode {
       planes[i] = all.planes[slot];
       if (slot < streams_) interleaved |= (all.interleaved >> slot & 1U) << i;
     }
+    const detail::KeepingSubnormals subnormals(!stage.is_short);
     stage.kernel({planes, all.count, interleaved, nullptr, stage.repeated});
   }
 

@@ -146,8 +146,8 @@ class Scheduler {
   Stage built_in(const Instruction& instruction) {
     Stage stage;
     const auto dtype = static_cast<int>(instruction.dtype);
-    const bool takes_repeats =
-        kernel_table().takes_repeats[static_cast<int>(instruction.fn)][dtype][instruction.complex_operands];
+    const bool takes_repeats = stage.is_short =
+        is_short(instruction.fn, instruction.dtype, instruction.complex_operands);
     for (const int value : instruction.inputs) {
       if (uniform_of(value) < region_.uniforms.size()) {
         stage.repeated |= std::uint64_t{takes_repeats} << stage.slots.size();

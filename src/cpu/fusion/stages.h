@@ -14,6 +14,7 @@ struct Stage {
   std::vector<int> slots = {};  ///< Its planes, in order. A generated kernel has none: it takes the whole table.
   std::string symbol = {};      ///< The name of a generated kernel.
   std::uint64_t repeated = 0;   ///< As in `Tile`.
+  bool is_short = true;
 };
 
 /// The slots are the planes of the loads, those of the stores, the uniforms, and then the temporaries.

@@ -11,9 +11,9 @@
 #include "cpu/elementwise/copy.h"
 #include "cpu/engine/loop.h"
 #include "cpu/engine/panel.h"
-#include "cpu/engine/parallel.h"
 #include "cpu/engine/tuning.h"
 #include "cpu/engine/vectorised.h"
+#include "cpu/threads/parallel.h"
 
 namespace argand::cpu {
 namespace {

@@ -3,9 +3,9 @@
 #include "argand/decomp/mask.h"
 
 #include "cpu/engine/nest.h"
-#include "cpu/engine/parallel.h"
 #include "cpu/engine/vectorised.h"
 #include "cpu/kernels.h"
+#include "cpu/threads/parallel.h"
 
 namespace argand::cpu {
 namespace {
@@ -16,8 +16,8 @@ using std::uint8_t;
 // `steps` are those of the target, the mask and the source. `T` is an unsigned integer of an element's size.
 template <class T>
 void copy_line(T* to, const uint8_t* mask, const T* from, std::array<int64_t, 3> steps, int64_t count) {
-  static const auto copy_array = vectorised<Isa::avx512>([](T* __restrict targets, const uint8_t* __restrict picks,
-                                                            const T* __restrict sources, int64_t step, int64_t length) {
+  const auto copy_array = vectorised<Isa::avx512>([](T* __restrict targets, const uint8_t* __restrict picks,
+                                                     const T* __restrict sources, int64_t step, int64_t length) {
     const T first = sources[0];
     for (int64_t i = 0; step == 0 && i < length; ++i) {
       if (picks[i] != 0) targets[i] = first;

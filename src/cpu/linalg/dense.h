@@ -8,8 +8,9 @@
 #include <complex>
 #include <limits>
 
+#include "argand/core/scratch.h"
 #include "argand/core/shape.h"
-#include "cpu/engine/scratch.h"
+#include "argand/core/system.h"
 #include "cpu/linalg/simd.h"
 #include "cpu/product/simd.h"
 
@@ -17,8 +18,7 @@ namespace argand::cpu::linalg {
 
 template <class T>
 const Kernels<T>& kernels() {
-  static const Kernels<T> active = ARGAND_ACTIVE(linalg_kernels<T>)();
-  return active;
+  return detail::made_once([] { return ARGAND_ACTIVE(linalg_kernels<T>)(); });
 }
 
 inline int64_t round_up(int64_t count, int64_t multiple) { return detail::ceil_div(count, multiple) * multiple; }
@@ -33,7 +33,7 @@ class Buffer {
   T& operator[](int64_t index) const { return data()[index]; }
 
  private:
-  Scratch memory_;
+  detail::Scratch memory_;
 };
 
 /// A planar column-major matrix of zeros in scratch memory.
@@ -130,7 +130,8 @@ T largest_part(Matrix<T> a, int64_t rows, int64_t columns) {
 
 /// y -= factor x, for columns.
 template <class T>
-void subtract_multiple(Matrix<T> y, std::type_identity_t<std::complex<T>> factor, Matrix<T> x, int64_t count) {
+[[gnu::always_inline]] inline void subtract_multiple(Matrix<T> y, std::type_identity_t<std::complex<T>> factor,
+                                                     Matrix<T> x, int64_t count) {
   kernels<T>().subtract_multiple({y.re, y.im}, {x.re, x.im}, count, {factor.real(), factor.imag()});
 }
 

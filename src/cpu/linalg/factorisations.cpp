@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "argand/core/float_mode.h"
 #include "argand/prims/linalg.h"
 #include "cpu/kernels.h"
 #include "cpu/linalg/eig.h"
@@ -16,6 +17,7 @@ namespace {
 // Calls `factor(matrix, index)` for each matrix of `a`. The first that fails is reported, whatever the threads.
 template <class Factorise>
 void for_each_matrix(const Tensor& a, const Factorise& factor) {
+  const detail::KeepingSubnormals subnormals;
   std::mutex mutex;
   std::pair failure(matrix_count(a), Outcome::success);
   parallel_for(matrix_count(a), cost_of(a, 0.5), [&](int64_t first, int64_t last) {

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "argand/core/float_mode.h"
 #include "argand/prims/linalg.h"
 #include "cpu/engine/nest.h"
 #include "cpu/engine/tuning.h"
@@ -156,6 +157,7 @@ bool is_finite(const Operands& call, Matrix<T> a) {
 
 void run(const Operands& call, bool check_errors) {
   if (call.info.numel() == 0) return;
+  const detail::KeepingSubnormals subnormals;
   const bool succeeded = detail::visit_float_type(call.a.dtype(), [&]<class T>(T) { return solve_batch<T>(call); });
   if (check_errors && !succeeded) refuse_first_failure(call);
 }

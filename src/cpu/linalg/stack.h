@@ -7,9 +7,9 @@
 #include "argand/core/check.h"
 #include "argand/core/layout.h"
 #include "argand/prims/meta/linalg.h"
-#include "cpu/engine/parallel.h"
 #include "cpu/engine/tuning.h"
 #include "cpu/linalg/simd.h"
+#include "cpu/threads/parallel.h"
 
 namespace argand::cpu::linalg {
 

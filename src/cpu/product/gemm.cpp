@@ -7,12 +7,11 @@
 #include <cstdlib>
 #include <utility>
 
+#include "argand/core/scratch.h"
 #include "argand/core/shape.h"
-#include "argand/ops/settings.h"
-#include "cpu/engine/parallel.h"
-#include "cpu/engine/scratch.h"
 #include "cpu/engine/tuning.h"
 #include "cpu/product/simd.h"
+#include "cpu/threads/parallel.h"
 
 namespace argand::cpu {
 namespace {
@@ -98,7 +97,7 @@ Total long_dot(Matrix<const T> a, Matrix<const T> b, int64_t count, bool conjuga
   if (count <= shortest_segment) return partial_dot(a, b, 0, count, conjugate_a);
   const int64_t segment = ceil_div(count, tuning::most_dot_segments * shortest_segment) * shortest_segment;
   const int64_t segments = ceil_div(count, segment);
-  const Scratch scratch(segments * int64_t{sizeof(Total)});
+  const detail::Scratch scratch(segments * int64_t{sizeof(Total)});
   Total* const sums = scratch.data<Total>();
   parallel_for(segments, segment * (a.im ? 2 : 1) / active_products<T>().lanes, [&](int64_t first, int64_t last) {
     for (int64_t i = first; i < last; ++i)
@@ -187,7 +186,7 @@ template <class T>
 void by_lanes(const Product<T>& p, const Batch& batch) {
   const int64_t lanes = active_products<T>().lanes;
   parallel_for(ceil_div(batch.count, lanes), lanes * cost_of(p, p.m, p.n), [&](int64_t first, int64_t last) {
-    const Scratch work((p.m * p.k + p.k * p.n + p.m * p.n) * 2 * lanes * int64_t{sizeof(T)});
+    const detail::Scratch work((p.m * p.k + p.k * p.n + p.m * p.n) * 2 * lanes * int64_t{sizeof(T)});
     Batch part = batch;
     part.count = std::min(last * lanes, batch.count) - first * lanes;
     active_products<T>().across_batch(part_of(p, batch, first * lanes, 0, 0), part, work.data<T>());
@@ -205,13 +204,13 @@ void by_packing(Product<T> p, Batch batch) {
   const int64_t columns = ceil_div(ceil_div(p.n, ceil_div(p.n, kernel.block_columns)), tile) * tile;
   const int64_t blocks = ceil_div(p.n, columns);
   // Each band of rows packs B again, so there are only as many as keep the threads evenly busy.
-  const int64_t threads = cost_of(p, p.m, p.n) < 2 * tuning::thread_work ? 1 : num_threads();
+  const int64_t threads = cost_of(p, p.m, p.n) < 2 * tuning::thread_work ? 1 : usable_threads();
   const int64_t tasks = batch.count * blocks;
   const int64_t wanted = tasks % threads == 0 || tasks >= 8 * threads ? 1 : threads;
   const int64_t rows = ceil_div(ceil_div(p.m, wanted), tile_rows) * tile_rows;
   const int64_t bands = ceil_div(p.m, rows);
   parallel_for(tasks * bands, cost_of(p, rows, columns), [&](int64_t first, int64_t last) {
-    const Scratch work(kernel.work_elements * int64_t{sizeof(T)});
+    const detail::Scratch work(kernel.work_elements * int64_t{sizeof(T)});
     for (int64_t i = first; i < last; ++i) {
       Product<T> part = part_of(p, batch, i / bands / blocks, i % bands * rows, i / bands % blocks * columns);
       part.m = std::min(part.m, rows);

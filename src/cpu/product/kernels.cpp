@@ -5,13 +5,12 @@
 #include <algorithm>
 
 #include "argand/ops/product.h"
-#include "argand/ops/settings.h"
 #include "argand/prims/product.h"
 #include "cpu/engine/nest.h"
-#include "cpu/engine/parallel.h"
 #include "cpu/engine/tuning.h"
 #include "cpu/engine/widened.h"
 #include "cpu/product/gemm.h"
+#include "cpu/threads/parallel.h"
 
 namespace argand::cpu {
 namespace {
@@ -23,6 +22,12 @@ void gemm(const Product<std::uint64_t>& p, const Batch& batch) {
       const auto a = p.a.shifted(i / p.m * batch.a_step).at(i % p.m, 0);
       const auto b = p.b.shifted(i / p.m * batch.b_step);
       const auto c = p.c.shifted(i / p.m * batch.c_step).at(i % p.m, 0);
+      if (p.n == 1) {  // The sum then stays in a register.
+        std::uint64_t total = 0;
+        for (int64_t term = 0; term < p.k; ++term) total += *a.at(0, term).re * *b.at(term, 0).re;
+        *c.re = total;
+        continue;
+      }
       for (int64_t column = 0; column < p.n; ++column) *c.at(0, column).re = 0;
       for (int64_t term = 0; term < p.k; ++term) {
         const std::uint64_t x = *a.at(0, term).re;
@@ -84,7 +89,7 @@ void multiply_as(DType plane, const Tensor& out, const Tensor& left, const Tenso
       gemm(part, batch);
     }
   };
-  if (loop.count() == 1 || loop.count() < num_threads()) {
+  if (loop.count() == 1 || loop.count() < usable_threads()) {
     run(0, loop.count());  // Leaves the threads to `gemm`.
   } else {
     const int64_t entries = std::min(out.numel() / loop.count(), tuning::thread_work);

@@ -2,6 +2,7 @@
 
 // What `gemm` asks of an instruction set. Each kernel runs on one thread, and needs m, n and k of 1 or more.
 
+#include "argand/core/system.h"
 #include "cpu/product/gemm.h"
 
 namespace argand::cpu {
@@ -50,8 +51,7 @@ ARGAND_PER_ISA(template <class T> ProductKernels<T> product_kernels());
 /// Those of the instruction set in use.
 template <class T>
 const ProductKernels<T>& active_products() {
-  static const ProductKernels<T> active = ARGAND_ACTIVE(product_kernels<T>)();
-  return active;
+  return detail::made_once([] { return ARGAND_ACTIVE(product_kernels<T>)(); });
 }
 
 }  // namespace argand::cpu

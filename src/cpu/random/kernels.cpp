@@ -7,8 +7,8 @@
 #include "argand/backend/random.h"
 #include "argand/core/layout.h"
 #include "argand/prims/random.h"
-#include "cpu/engine/parallel.h"
 #include "cpu/random/simd.h"
+#include "cpu/threads/parallel.h"
 
 namespace argand::cpu {
 namespace {

@@ -26,10 +26,20 @@ void find_extremes(const T* data, int64_t* out, const Panel& panel) {
   if (panel.width == 1) {
     Number best = *data;
     *out = 0;
-    for (int64_t i = 1; i < panel.length; ++i) {
-      if (beats(data[i * along], best)) [[unlikely]] {
-        best = data[i * along];
-        *out = i;
+    // Few blocks have a new best, and asking that takes no branch.
+    constexpr int64_t block = 32;
+    for (int64_t first = 1; first < panel.length && best == best; first += block) {
+      if (along == 1 && first + block <= panel.length) {
+        int others = 0;
+        for (int64_t i = 0; i < block; ++i)
+          others += (largest ? Number{data[first + i]} <= best : Number{data[first + i]} >= best) ? 1 : 0;
+        if (others == block) continue;
+      }
+      for (int64_t i = first; i < std::min(first + block, panel.length); ++i) {
+        if (beats(data[i * along], best)) [[unlikely]] {
+          best = data[i * along];
+          *out = i;
+        }
       }
     }
     return;

@@ -24,6 +24,12 @@ struct Work {
 
   bool is_reduced(int64_t dim) const { return out_steps[dim] == 0 && shape[dim] > 1; }
 
+  Dims kept_shape() const {
+    Dims kept = shape;
+    for (int64_t dim = 0; dim < kept.size(); ++dim) kept[dim] = is_reduced(dim) ? 1 : kept[dim];
+    return kept;
+  }
+
   // Drops dimensions of size 1, sorts the rest by step, and joins those that run on from each other.
   void tidy() {
     Dims order;

@@ -8,13 +8,13 @@
 #include <cstring>
 #include <optional>
 
+#include "argand/core/scratch.h"
 #include "cpu/engine/loop.h"
 #include "cpu/engine/nest.h"
-#include "cpu/engine/parallel.h"
-#include "cpu/engine/scratch.h"
 #include "cpu/engine/transfer.h"
 #include "cpu/engine/tuning.h"
 #include "cpu/reduce/pass.h"
+#include "cpu/threads/parallel.h"
 
 namespace argand::cpu {
 namespace {
@@ -83,12 +83,13 @@ class Reducer {
     const std::optional<Pass> pass = next_pass(work);
     if (!pass) return store(work);
     if (is_short_array(work, *pass)) return fold_array(work, pass->has_pairs);
+    if (is_inflated(work, *pass)) return run_in_halves(work);
     // The last pass writes the result itself.
     Work next{out_, dtype_, work.shape, work.out_steps, work.out_steps};
     next.shape[pass->dim] = ceil_div(work.shape[pass->dim], pass->factor());
     bool is_last = out_dtype_ == dtype_;
     for (int64_t dim = 0; dim < work.shape.size(); ++dim) is_last &= !next.is_reduced(dim);
-    const Scratch buffer(is_last ? 0 : detail::checked_numel(next.shape) * size_);
+    const detail::Scratch buffer(is_last ? 0 : detail::checked_numel(next.shape) * size_);
     if (!is_last) {
       next.data = buffer.data();
       next.steps = detail::row_major_strides(next.shape);
@@ -109,6 +110,38 @@ class Reducer {
   bool is_short_array(const Work& work, const Pass& pass) const {
     return (pass.has_pairs ? work.shape.size() == 2 : work.shape.size() == 1 && work.steps[0] == 1) &&
            work.dtype == dtype_ && out_dtype_ == dtype_ && work.shape[0] <= tuning::array_runs * tuning::max_tile;
+  }
+
+  // Whether the buffer of a pass would be out of proportion to the memory that it reads and the result.
+  static bool is_inflated(const Work& work, const Pass& pass) {
+    return detail::repeats(work.shape, work.steps, tuning::largest_partial * pass.factor()) &&
+           detail::checked_numel(work.shape) > pass.factor() * detail::checked_numel(work.kept_shape());
+  }
+
+  void run_in_halves(const Work& work) const {
+    const Dims kept = work.kept_shape();
+    const int64_t results = detail::checked_numel(kept);
+    const bool cuts_results = results > tuning::largest_partial / 32;
+    Dims sizes = work.shape;
+    for (int64_t dim = 0; dim < sizes.size(); ++dim) sizes[dim] *= int64_t{work.is_reduced(dim) != cuts_results};
+    const int64_t dim = std::ranges::max_element(sizes) - sizes.begin();
+    Work front = work;
+    Work rest = work;
+    rest.shape[dim] -= front.shape[dim] /= 2;
+    rest.data += front.shape[dim] * work.steps[dim] * element_size(work.dtype);
+    if (cuts_results) {
+      run(front);
+      return Reducer(fold_, out_dtype_, out_ + front.shape[dim] * work.out_steps[dim] * element_size(out_dtype_))
+          .run(rest);
+    }
+    const Dims steps = detail::row_major_strides(kept);
+    for (int64_t at = 0; at < kept.size(); ++at)
+      front.out_steps[at] = rest.out_steps[at] = work.is_reduced(at) ? 0 : steps[at];
+    const detail::Scratch both(2 * results * size_);
+    Reducer(fold_, dtype_, both.data()).run(front);
+    Reducer(fold_, dtype_, both.data() + results * size_).run(rest);
+    run({both.data(), dtype_, detail::concat(2, kept), detail::concat(results, steps),
+         detail::concat(0, work.out_steps)});
   }
 
   // Both passes, without their geometry, which would cost as much as thousands of elements.
@@ -232,10 +265,10 @@ void reduce(Fold fold, Results results, DType dtype, const Loop& producer, const
   const auto planes = static_cast<int>(results.size());
   const int64_t next_bytes = detail::checked_numel(next.shape) * element_size(next.dtype);
   const int64_t slab_bytes = SlabbedPass::slab_size * element_size(work.dtype);
-  const Scratch folded(planes * next_bytes);
+  const detail::Scratch folded(planes * next_bytes);
   const SlabbedPass slabs(work, pass);
   parallel_for(slabs.part_count(), SlabbedPass::slab_size * producer.cost / 4, [&](int64_t begin, int64_t end) {
-    const Scratch slab(planes * slab_bytes);
+    const detail::Scratch slab(planes * slab_bytes);
     for (int64_t index = begin; index < end; ++index) {
       const SlabbedPass::Part part = slabs.part(index);
       for (int64_t row = 0; row < part.rows; ++row) {

@@ -1,10 +1,10 @@
 #include "cpu/reduce/reducing.h"
 
 #include "argand/decomp/totals.h"
-#include "cpu/engine/parallel.h"
 #include "cpu/engine/range_watch.h"
 #include "cpu/kernels.h"
 #include "cpu/reduce/reduce.h"
+#include "cpu/threads/parallel.h"
 
 namespace argand::cpu {
 namespace {

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <array>
 
+#include "argand/core/scratch.h"
 #include "argand/decomp/softmax.h"
 #include "cpu/elementwise/cost.h"
 #include "cpu/engine/range_watch.h"
-#include "cpu/engine/scratch.h"
 #include "cpu/kernels.h"
 #include "cpu/reduce/reduce.h"
 #include "cpu/reduce/reducing.h"
@@ -73,7 +73,7 @@ class Squares {
   // differences to their first element.
   void about_mean() const {
     const int64_t size = out_.numel();
-    const Scratch memory(5 * size * int64_t{sizeof(T)});
+    const detail::Scratch memory(5 * size * int64_t{sizeof(T)});
     T* const totals = plane_data<T>(out_);
     T* const means = memory.data<T>();
     T* const offsets = means + 2 * size;
@@ -156,7 +156,7 @@ Value exponential_excess_kernel(const Call& call) {
   const auto& peak = call.args[2].to<Tensor>();
   if (x.numel() <= out.numel()) return write_by_decomposition(call), Value();
   const Dims dims = call.args[3].to<Dims>();
-  const Scratch ties(out.numel() * element_size(out.dtype()));
+  const detail::Scratch ties(out.numel() * element_size(out.dtype()));
   Terms terms(x, dims);
   terms.add(plane_data(peak), peak.dtype(), peak.strides());
   std::byte* const results[] = {plane_data(out), ties.data()};
@@ -174,8 +174,8 @@ void multiply_complex(const Tensor& out, const Tensor& z, const Dims& dims) {
   const DType dtype = real_dtype(z.dtype());
   const int64_t size = element_size(dtype);
   const Kernel multiply = variants_of(Fn::mul, dtype).by_complex_operands[3];
-  const Scratch larger(z.numel() * size);
-  const Scratch smaller(z.numel() / 2 * size);
+  const detail::Scratch larger(z.numel() * size);
+  const detail::Scratch smaller(z.numel() / 2 * size);
   std::byte* buffers[] = {larger.data(), smaller.data()};
   Dims shape = z.shape();
   Dims strides = z.strides();

@@ -1,10 +1,10 @@
 #include "cpu/signal/filter.h"
 
-#include "cpu/engine/parallel.h"
-#include "cpu/engine/scratch.h"
+#include "argand/core/scratch.h"
 #include "cpu/engine/tuning.h"
 #include "cpu/signal/line.h"
 #include "cpu/signal/simd.h"
+#include "cpu/threads/parallel.h"
 
 namespace argand::cpu {
 namespace {
@@ -36,7 +36,7 @@ class Filter {
     parallel_for(rows * tiles, cost, [&](int64_t first, int64_t last) { run_tiles(first, last, tiles); },
                  {work_bytes()});
     if (!job_.history) return;
-    const Scratch scratch(work_bytes());
+    const detail::Scratch scratch(work_bytes());
     T* memory = scratch.data<T>();
     const Matrix<T> window = take_row(memory, taps_, job_.x.is_complex());
     for (int64_t row = 0; row < rows; ++row) {
@@ -77,7 +77,7 @@ class Filter {
   }
 
   void run_tiles(int64_t first, int64_t last, int64_t tiles) const {
-    const Scratch scratch(work_bytes());
+    const detail::Scratch scratch(work_bytes());
     T* memory = scratch.data<T>();
     const Matrix<T> window = take_row(memory, span_, job_.x.is_complex());
     const Matrix<T> dealt = take_row(memory, dealt_size(), job_.x.is_complex());

@@ -5,7 +5,6 @@
 #include <bit>
 
 #include "argand/ops/signal.h"
-#include "cpu/engine/parallel.h"
 #include "cpu/engine/tuning.h"
 #include "cpu/engine/widened.h"
 #include "cpu/product/gemm.h"
@@ -13,6 +12,7 @@
 #include "cpu/signal/filter.h"
 #include "cpu/signal/line.h"
 #include "cpu/signal/simd.h"
+#include "cpu/threads/parallel.h"
 
 namespace argand::cpu {
 namespace {
@@ -65,7 +65,7 @@ bool apply_in_registers(const Tensor& state, Axes axes, Matrix<const T> matrix, 
   int64_t row_offsets[most_mixed];
   std::transform(row_places, row_places + row_count, row_offsets, [](Place place) { return place.offset; });
   const int64_t weight_count = inputs * row_count;
-  const Scratch weights(weight_count * kernels.lanes * int64_t{sizeof(T)});
+  const detail::Scratch weights(weight_count * kernels.lanes * int64_t{sizeof(T)});
   T* weight = weights.data<T>();
   for (int flip = 0; flip <= lane_mask; ++flip) {
     for (int64_t in = 0; (flip & ~lane_mask) == 0 && in < row_count; ++in) {
@@ -125,7 +125,7 @@ void apply_by_tiles(const Tensor& state, const Axes& axes, Matrix<const T> matri
   const int64_t pieces = detail::ceil_div(along.size, columns);
   parallel_for(outer.count() * pieces * inner.count(), order * columns * (1 + order / 8),
                [&](int64_t first, int64_t last) {
-                 const Scratch scratch(tile_bytes);
+                 const detail::Scratch scratch(tile_bytes);
                  T* memory = scratch.data<T>();
                  const Matrix<T> before = take_row(memory, order * columns, state.is_complex()).with_steps(columns, 1);
                  const Matrix<T> after = take_row(memory, order * columns, state.is_complex()).with_steps(columns, 1);

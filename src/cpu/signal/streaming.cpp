@@ -4,14 +4,15 @@
 #include <numbers>
 
 #include "argand/core/check.h"
+#include "argand/core/kept.h"
 #include "argand/core/print.h"
 #include "argand/dispatch/mode.h"
 #include "argand/ops/copy.h"
 #include "argand/ops/creation.h"
-#include "cpu/engine/parallel.h"
 #include "cpu/signal/filter.h"
 #include "cpu/signal/line.h"
 #include "cpu/signal/simd.h"
+#include "cpu/threads/parallel.h"
 
 namespace argand::signal {
 namespace {
@@ -45,6 +46,12 @@ Dims with_length(const Tensor& block, int64_t length) {
   return detail::with_entry(block.shape(), block.dim() - 1, length);
 }
 
+// A block to rehearse on. The working memory does not depend on the length.
+Tensor silence_like(const Tensor& block, const char* tool) {
+  check_block(block, tool);
+  return new_zeros(block, with_length(block, 1));
+}
+
 // The upper half of a count of turns, from -pi to pi.
 double radians(std::uint64_t turns) {
   return static_cast<double>(static_cast<int64_t>(turns)) * (0x1p-63 * std::numbers::pi);
@@ -67,7 +74,22 @@ int64_t Fir::output_size(int64_t samples) const {
 
 void Fir::reset() {
   wait_ = 0;
-  model_ = history_ = Tensor();
+  if (!reserve_) {
+    model_ = history_ = Tensor();
+  } else if (history_.impl().references > 1) {
+    history_ = zeros_like(history_);
+  } else {
+    const detail::Storage& samples = *history_.impl().planes[0].storage.get();
+    std::fill_n(samples.start.address(), samples.bytes, std::byte{0});
+  }
+}
+
+void Fir::prepare(const detail::TensorOrSpan& block) {
+  Fir prepared(taps_, decimation_);
+  prepared.reserve_ = std::make_shared<detail::Reserve>();
+  prepared(silence_like(block.tensor(), "Fir"));
+  prepared.reset();
+  *this = std::move(prepared);
 }
 
 DType Fir::result_dtype(const Tensor& block) const {
@@ -106,6 +128,8 @@ int64_t Fir::into(const Tensor& out, const Tensor& block) {
   ARGAND_CHECK(!MetaScope::active(), NoDataError, "Fir keeps samples, so it cannot run under a MetaScope");
   if (!model_.defined()) start(block);
   if (history_.impl().references > 1) history_ = clone(history_);
+  const detail::ReserveScope scope(reserve_.get());
+  const detail::RoundingToNearest rounding;
   cpu::filter({out, block, taps_, wait_, count, decimation_, &history_});
   wait_ = count == 0 ? wait_ - samples : decimation_ - 1 - (samples - wait_ - 1) % decimation_;
   return count;
@@ -113,6 +137,7 @@ int64_t Fir::into(const Tensor& out, const Tensor& block) {
 
 Rotator::Rotator(double frequency, double phase) : table_(2 * table_size) {
   ARGAND_CHECK(std::isfinite(phase), ValueError, "Rotator got the phase {}, but needs a finite one", phase);
+  const detail::RoundingToNearest rounding;
   turns_ = to_turns(phase / (2 * std::numbers::pi));
   set_frequency(frequency);
 }
@@ -124,6 +149,7 @@ Rotator::Turns Rotator::to_turns(double cycles) {
 
 void Rotator::set_frequency(double frequency) {
   ARGAND_CHECK(std::isfinite(frequency), ValueError, "Rotator got the frequency {}, but needs a finite one", frequency);
+  const detail::RoundingToNearest rounding;
   step_ = to_turns(frequency);
   count_ = 0;
   for (std::size_t i = 0; i < table_size; ++i) {
@@ -131,6 +157,12 @@ void Rotator::set_frequency(double frequency) {
     table_[i] = std::cos(angle);
     table_[table_size + i] = std::sin(angle);
   }
+}
+
+void Rotator::prepare(const detail::TensorOrSpan& block) {
+  const Tensor silence = silence_like(block.tensor(), "Rotator");
+  reserve_ = std::make_shared<detail::Reserve>();
+  Rotator{*this}(silence);
 }
 
 void Rotator::skip(int64_t samples) {
@@ -152,6 +184,8 @@ void Rotator::into(const Tensor& out, const Tensor& block) {
   check_out(out, out.shape() == block.shape(), block, block.size(-1), complex_dtype(block.dtype()));
   ARGAND_CHECK(!detail::write_clobbers(out, block), ValueError,
                "into got a destination that overlaps the block; pass the block itself, or other memory");
+  const detail::ReserveScope scope(reserve_.get());
+  const detail::RoundingToNearest rounding;
   if (block.numel() > 0) detail::visit_float_type(block.dtype(), [&]<class T>(T /*type*/) { rotate<T>(out, block); });
   skip(block.size(-1));
 }

@@ -7,9 +7,9 @@
 #include <numeric>
 
 #include "argand/core/layout.h"
+#include "argand/core/scratch.h"
 #include "argand/prims/indexing.h"
 #include "cpu/engine/panel.h"
-#include "cpu/engine/scratch.h"
 #include "cpu/engine/tuning.h"
 
 namespace argand::cpu {
@@ -63,7 +63,7 @@ const Entry* sort_entries(Entry* entries, Entry* spare, int64_t length, int64_t 
 template <class Key, class Entry, class T>
 void sort_panel(const T* input, T* values, int64_t* indices, const Panel panel, bool descending, int64_t start,
                 int64_t count) {
-  const Scratch buffer(detail::checked_mul(panel.length, 2 * sizeof(Entry)));
+  const detail::Scratch buffer(detail::checked_mul(panel.length, 2 * sizeof(Entry)));
   auto* const entries = buffer.data<Entry>();
   const Panel::Operand from = panel.operands[0];
   const Panel::Operand to = panel.operands[1];

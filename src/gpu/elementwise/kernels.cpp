@@ -85,10 +85,10 @@ class SingleCall {
     }
     key += '>';
     std::ranges::for_each(region_.stores, add);
-    static auto* const bodies = new std::map<std::string, std::string>;  // Never destroyed: ops may run after main.
-    const auto lock = detail::fork_safe_lock<SingleCall>();
-    const auto known = bodies->find(key);
-    return (known != bodies->end() ? known : bodies->emplace(key, body_of(region_)).first)->second;
+    auto& bodies = detail::made_once([] { return std::map<std::string, std::string>(); });
+    const detail::ForkSafeLock<SingleCall> lock;
+    const auto known = bodies.find(key);
+    return (known != bodies.end() ? known : bodies.emplace(key, body_of(region_)).first)->second;
   }
 
   backend::Region region_;

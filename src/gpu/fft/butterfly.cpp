@@ -119,10 +119,9 @@ class PassWriter {
 }  // namespace
 
 const std::string& pass_body(int64_t radix, DType real) {
-  static auto* const bodies =
-      new std::map<std::pair<int64_t, DType>, std::string>;  // Never destroyed: ops may run after main.
-  const auto lock = detail::fork_safe_lock<PassWriter>();
-  std::string& body = (*bodies)[{radix, real}];
+  auto& bodies = detail::made_once([] { return std::map<std::pair<int64_t, DType>, std::string>(); });
+  const detail::ForkSafeLock<PassWriter> lock;
+  std::string& body = bodies[{radix, real}];
   if (body.empty()) body = PassWriter(radix, real).text;
   return body;
 }

@@ -20,10 +20,13 @@ namespace {
 
 using detail::with_entry;
 
+enum class Table { roots, chirp, chirp_spectrum };
+
 // A table of `count` complex numbers. The host makes it in double precision, and rounds once.
-Tensor table(const Tensor& model, const char* name, int64_t n, int64_t count,
-             const std::function<std::complex<double>(int64_t)>& entry, bool as_spectrum = false) {
-  return Gpu::of(model).table(fmt::format("{} {} {}", name, n, model.dtype()), [&] {
+Tensor table(const Tensor& model, Table kind, int64_t n, int64_t count,
+             const std::function<std::complex<double>(int64_t)>& entry) {
+  const int64_t key = 8 * n + 2 * static_cast<int64_t>(kind) + int64_t{model.dtype() == DType::complex128};
+  return Gpu::of(model).table(key, [&] {
     const BackendScope host(Backend::host());
     const Tensor values = detail::make_tensor({count}, DType::complex128);
     for (int64_t i = 0; i < count; ++i) {
@@ -31,7 +34,7 @@ Tensor table(const Tensor& model, const char* name, int64_t n, int64_t count,
       backend::plane_data<double>(values, 0)[i] = value.real();
       backend::plane_data<double>(values, 1)[i] = value.imag();
     }
-    return (as_spectrum ? prims::fft_c2c(values, {0}) / count : values).to(model.dtype());
+    return (kind == Table::chirp_spectrum ? prims::fft_c2c(values, {0}) / count : values).to(model.dtype());
   });
 }
 
@@ -94,7 +97,7 @@ Tensor transform_along(Tensor x, int64_t dim, double scale, const Tensor& wanted
   const Dims radices = radices_of(n);
   if (radices.empty()) return by_chirps(x, dim, scale);
   LazyRoots root(n);
-  const Tensor roots = table(x, "roots", n, n, std::ref(root));
+  const Tensor roots = table(x, Table::roots, n, n, std::ref(root));
   for (int64_t done = 1; const int64_t radix : radices) {
     const bool is_last = done * radix == n;
     const bool ends_there =
@@ -124,11 +127,11 @@ Tensor by_chirps(const Tensor& x, int64_t dim, double scale) {
   const auto along_dim = [&](const Tensor& line) {
     return view(line, with_entry(Dims::filled(x.dim(), 1), dim, line.numel()));
   };
-  const Tensor chirp = along_dim(table(x, "chirp", n, n, chirp_at));
+  const Tensor chirp = along_dim(table(x, Table::chirp, n, n, chirp_at));
   const Tensor signal = new_zeros(x, with_entry(x.shape(), dim, padded));
   copy_(narrow(signal, dim, 0, n), x * chirp);
   const Tensor spectrum =
-      transform_along(signal, dim, 1) * along_dim(table(x, "chirp spectrum", n, padded, filter_at, true));
+      transform_along(signal, dim, 1) * along_dim(table(x, Table::chirp_spectrum, n, padded, filter_at));
   return narrow(exchanged(transform_along(exchanged(spectrum), dim, scale)), dim, 0, n) * chirp;
 }
 

@@ -1,8 +1,8 @@
 #include "gpu/runtime/gpu.h"
 
 #include "argand/core/check.h"
+#include "argand/core/kept.h"
 #include "argand/core/layout.h"
-#include "gpu/runtime/tuning.h"
 #include "jit/cache.h"
 
 namespace argand::gpu {
@@ -22,26 +22,45 @@ Gpu::Opened& Gpu::opened() const {
   return *opened_;
 }
 
+int64_t Gpu::size_for(int64_t bytes) const {
+  constexpr int64_t smallest = 512;
+  return std::min(detail::block_size(std::max(bytes, smallest)), hardware_.largest_buffer);
+}
+
+const void* Gpu::new_block(int64_t size) const {
+  Opened& device = opened();
+  const void* const block = device.allocated + size <= hardware_.memory ? device.context->allocate(size) : nullptr;
+  if (block) device.allocated += size;
+  return block;
+}
+
+void Gpu::free_block(const void* block, int64_t size) const noexcept {
+  if (!process_.is_current()) return;
+  opened_.load()->context->release(block);
+  opened_.load()->allocated -= size;
+}
+
 const void* Gpu::allocate(int64_t bytes) const {
-  Pool& pool = opened().pool;
-  if (const void* const buffer = pool.take(bytes)) return buffer;
-  drop_tables();
-  const void* const buffer = pool.take(bytes);
+  const Opened& device = opened();
+  const void* buffer = nullptr;
+  if (bytes <= hardware_.largest_buffer) {
+    const int64_t size = size_for(bytes);
+    buffer = detail::reuse_block(*this, size);
+    if (!buffer) buffer = new_block(size);
+    if (!buffer) {
+      argand::empty_cache();
+      buffer = new_block(size);
+    }
+  }
   ARGAND_CHECK(buffer, DeviceError,
                "{} has no room for {} bytes: tensors hold {} of its {}, and one plane may have {}; free some, or work "
                "in smaller pieces",
-               name(), bytes, pool.in_use(), hardware_.memory, hardware_.largest_buffer);
+               name(), bytes, device.allocated.load(), hardware_.memory, hardware_.largest_buffer);
   return buffer;
 }
 
 void Gpu::release(const void* handle, int64_t bytes) const noexcept {
-  if (process_.is_current()) opened_.load()->pool.give_back(handle, bytes);
-}
-
-void Gpu::empty_cache() const {
-  if (!process_.is_current() || !opened_) return;
-  drop_tables();
-  opened().pool.clear();
+  detail::keep_block(*this, handle, size_for(bytes));
 }
 
 const Kernel& Gpu::kernel(std::string_view signature, std::string_view body,
@@ -74,30 +93,21 @@ void Gpu::launch(const Kernel& kernel, int64_t items, std::span<std::uint64_t> a
   device.context->launch(kernel.handle, items, arguments);
 }
 
-Tensor Gpu::table(const std::string& key, const std::function<Tensor()>& make) const {
-  Opened& device = opened();
-  std::unique_lock lock(device.tabling);
-  if (const auto known = device.tables.find(key); known != device.tables.end()) return known->second;
-  lock.unlock();  // An allocation may drop the tables.
-  const Tensor values = make();
-  Tensor made = detail::make_tensor(values.shape(), values.dtype(), false, Device::of(this));
-  const int64_t bytes = values.numel() * detail::plane_size(values.dtype());
-  for (int plane = 0; plane < detail::plane_count(values.dtype()); ++plane)
-    write(detail::plane_data(values, plane), detail::location_of(made, plane), bytes);
-  lock.lock();
-  if (device.table_bytes > hardware_.memory / tuning::table_divisor) {
-    device.tables.clear();
-    device.table_bytes = 0;
-  }
-  if (device.tables.emplace(key, made).second) device.table_bytes += bytes * detail::plane_count(values.dtype());
-  return made;
-}
-
-void Gpu::drop_tables() const {
-  Opened& device = opened();
-  const std::lock_guard lock(device.tabling);
-  device.tables.clear();
-  device.table_bytes = 0;
+Tensor Gpu::table(int64_t key, const std::function<Tensor()>& make) const {
+  struct Table {
+    int64_t bytes() const { return values.numel() * element_size(values.dtype()); }
+    Tensor values;
+  };
+  const detail::Kept<Table> kept({this, key}, [&] {
+    const Tensor values = make();
+    const Tensor made = detail::make_tensor(values.shape(), values.dtype(), false, Device::of(this));
+    for (int plane = 0; plane < detail::plane_count(values.dtype()); ++plane) {
+      write(detail::plane_data(values, plane), detail::location_of(made, plane),
+            values.numel() * detail::plane_size(values.dtype()));
+    }
+    return Table{made};
+  });
+  return (*kept).values;
 }
 
 }  // namespace argand::gpu

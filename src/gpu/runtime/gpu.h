@@ -3,8 +3,9 @@
 #include <map>
 #include <mutex>
 
+#include "argand/core/memory.h"
 #include "argand/core/tensor.h"
-#include "gpu/runtime/pool.h"
+#include "gpu/runtime/context.h"
 #include "gpu/runtime/process.h"
 
 namespace argand::gpu {
@@ -15,8 +16,9 @@ struct Kernel {
   bool from_cache;
 };
 
-/// A device of either runtime, with what it keeps: buffers, built kernels and tables. It is opened at its first use.
-class Gpu final : public backend::Driver {
+/// A device of either runtime, with its built kernels. It is opened at its first use. The one queue runs in order, so a
+/// freed buffer can be handed on while work that uses it is still queued.
+class Gpu final : public backend::Driver, detail::BlockSource {
  public:
   Gpu(std::string name, Hardware hardware);
   using Driver::publish;
@@ -27,7 +29,6 @@ class Gpu final : public backend::Driver {
 
   const void* allocate(int64_t bytes) const override;
   void release(const void* handle, int64_t bytes) const noexcept override;
-  void empty_cache() const override;
   void read(Location from, void* to, int64_t bytes) const override { opened().context->read(from, to, bytes); }
   void write(const void* from, Location to, int64_t bytes) const override { opened().context->write(from, to, bytes); }
   void synchronize() const override { opened().context->wait(); }
@@ -38,28 +39,27 @@ class Gpu final : public backend::Driver {
   void launch(const Kernel& kernel, int64_t items, std::span<std::uint64_t> arguments) const;
 
   /// A copy on the device of the dense host tensor that `make` gives, kept under `key`.
-  Tensor table(const std::string& key, const std::function<Tensor()>& make) const;
+  Tensor table(int64_t key, const std::function<Tensor()>& make) const;
 
  private:
   template <class T>
   using ByText = std::map<std::string, T, std::less<>>;
 
   struct Opened {
-    explicit Opened(const Hardware& hardware) : context(hardware.open()), pool(*context, hardware) {}
+    explicit Opened(const Hardware& hardware) : context(hardware.open()) {}
 
     std::unique_ptr<Context> context;
-    Pool pool;
+    std::atomic<int64_t> allocated{0};
     std::mutex launching;
     std::mutex building;
     ByText<ByText<Kernel>> kernels;
-    std::mutex tabling;
-    ByText<Tensor> tables;
-    int64_t table_bytes = 0;
   };
 
   Opened& opened() const;
   Kernel build(std::string source) const;
-  void drop_tables() const;
+  int64_t size_for(int64_t bytes) const;
+  const void* new_block(int64_t size) const;
+  void free_block(const void* block, int64_t size) const noexcept override;
 
   Hardware hardware_;
   Process process_;

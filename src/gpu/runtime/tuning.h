@@ -14,9 +14,6 @@ inline constexpr std::int64_t staged_write = 1 << 16;
 inline constexpr std::int64_t folded_at_once = 32;
 /// The radices that have a butterfly, in the order of their passes. Other lengths take Bluestein's algorithm.
 inline constexpr std::int64_t radices[] = {16, 8, 4, 2, 3, 5, 7, 11, 13};
-/// The shares of a device's memory that freed buffers, and tables such as twiddles, may keep.
-inline constexpr std::int64_t cache_divisor = 2;
-inline constexpr std::int64_t table_divisor = 16;
 
 inline constexpr backend::Tuning of_layers_above{
     .cached_elements = 1 << 26,  // A launch costs more than a small temporary saves.

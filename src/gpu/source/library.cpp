@@ -4,6 +4,8 @@
 #include <set>
 #include <sstream>
 
+#include "argand/core/system.h"
+
 namespace argand::gpu {
 
 namespace {
@@ -15,23 +17,22 @@ constexpr const char* files[] = {
 using Library = std::map<std::string, std::string, std::less<>>;
 
 const Library& library() {
-  static const auto* const functions = [] {  // Never destroyed: ops may run after main.
-    auto* const all = new Library;
+  return detail::made_once([] {
+    Library all;
     for (const char* const file : files) {
       std::istringstream lines(file);
       std::string* current = nullptr;
       for (std::string line; std::getline(lines, line);) {
         if (line.starts_with("static ")) {
           const std::string head = line.substr(0, line.find('('));
-          current = &(*all)[head.substr(head.rfind(' ') + 1)];
+          current = &all[head.substr(head.rfind(' ') + 1)];
         }
         const std::string code = line.substr(0, line.find("//"));
         if (current && !code.empty()) *current += code + '\n';
       }
     }
     return all;
-  }();
-  return *functions;
+  });
 }
 
 void add_definitions(std::string_view text, std::set<std::string_view>& seen, std::string& definitions) {

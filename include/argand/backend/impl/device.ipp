@@ -47,13 +47,12 @@ class DeviceRuntime {
 };
 
 std::vector<DeviceRuntime*>& added_runtimes() {
-  static auto* const list = new std::vector<DeviceRuntime*>;  // Never destroyed: ops may run after main.
-  return *list;
+  return detail::made_once([] { return std::vector<DeviceRuntime*>(); });
 }
 
 std::vector<DeviceRuntime*> device_runtimes() {
   default_registry();  // Filling it adds the built-in ones.
-  const auto lock = detail::fork_safe_lock<DeviceRuntime>();
+  const detail::ForkSafeLock<DeviceRuntime> lock;
   return added_runtimes();
 }
 
@@ -89,7 +88,7 @@ Driver::Driver(std::string name, std::string description, bool is_gpu)
 }
 
 void backend::add_runtime(const std::string& name, std::function<std::vector<const Driver*>()> find) {
-  const auto lock = detail::fork_safe_lock<DeviceRuntime>();
+  const detail::ForkSafeLock<DeviceRuntime> lock;
   const auto is_taken = [&](const DeviceRuntime* runtime) { return runtime->name() == name; };
   ARGAND_CHECK(!name.empty() && name != "cpu" && name != "gpu" && name.find(':') == std::string::npos &&
                    std::ranges::none_of(added_runtimes(), is_taken),

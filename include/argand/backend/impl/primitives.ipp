@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "argand/backend/primitives.h"
+#include "argand/core/system.h"
 #include "argand/prims/elementwise_row.h"
 #include "argand/prims/indexing.h"
 #include "argand/prims/linalg.h"
@@ -12,24 +13,23 @@
 namespace argand {
 
 const std::vector<backend::Primitive>& backend::primitives() {
-  static const auto* const list = [] {  // Never destroyed: ops may run after main.
+  return detail::made_once([] {
     namespace op = prims::op;
-    auto* const all = new std::vector<Primitive>;
+    std::vector<Primitive> all;
     const auto add = [&](std::initializer_list<const Op*> ops, bool needs_complex_kernel) {
-      for (const Op* const each : ops) all->push_back({std::string(each->name()), needs_complex_kernel});
+      for (const Op* const each : ops) all.push_back({std::string(each->name()), needs_complex_kernel});
     };
     for (const detail::ElementwiseOp& each : detail::elementwise_ops()) {
-      if (each.form == detail::Form::primitive) all->push_back({each.name});
+      if (each.form == detail::Form::primitive) all.push_back({each.name});
     }
     add({&op::copy_to, &op::scalar_tensor, &op::iota, &op::uniform, &op::normal, &op::randint}, false);
     add({&op::sum, &op::prod, &op::amax, &op::amin, &op::scan, &op::sort}, false);
     add({&op::gather, &op::scatter_, &op::wrap_index, &op::nonzero}, false);
     add({&op::bmm, &op::solve, &op::solve_triangular, &op::lu_permutation, &op::svdvals, &op::matrix_exp}, false);
     add({&op::lu_factor, &op::cholesky, &op::qr, &op::eigh, &op::eig, &op::svd}, true);
-    std::ranges::sort(*all, {}, &Primitive::name);
+    std::ranges::sort(all, {}, &Primitive::name);
     return all;
-  }();
-  return *list;
+  });
 }
 
 std::vector<std::string> Registry::missing_primitives(std::string_view name) const {

@@ -4,6 +4,7 @@
 #include "argand/backend/writers.h"
 #include "argand/complex/formulas/recipe.h"
 #include "argand/core/check.h"
+#include "argand/core/float_mode.h"
 #include "argand/ops/copy.h"
 
 namespace argand {
@@ -48,6 +49,7 @@ void write_by_decomposition(const Call& call) {
   ARGAND_CHECK(body, NotImplementedError, "{} has no decomposition; its writer must serve every call", call.op.name());
   const std::span<const Tensor> results = call.args[0].tensors();
   const DeviceScope scope(results[0].device());
+  const detail::KeepingSubnormals subnormals;  // Such calls are those at the ends of the range.
   const Value made = (*body)({call.op, call.args.subspan(1)});
   for (std::size_t i = 0; i < results.size(); ++i) copy_(results[i], made.tensors()[i]);
 }

@@ -3,6 +3,7 @@
 #include "argand/complex/by_primitives.h"
 #include "argand/complex/formulas/recipe.h"
 #include "argand/complex/rules.h"
+#include "argand/core/float_mode.h"
 #include "argand/decomp/helpers.h"
 #include "argand/prims/elementwise_plan.h"
 #include "argand/prims/memory.h"
@@ -73,6 +74,7 @@ Tensor as_result(const ElementwisePlan& plan, const Tensor& plane, const TensorL
 }  // namespace
 
 Value by_primitives(const Call& call) {
+  const KeepingSubnormals subnormals;
   ElementwisePlan plan(*call.op.elementwise(), call.args);
   plan.compute = formula::recipe_dtype(plan.fn, plan.compute);
   const DType dtype = real_dtype(plan.compute);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
+#include <numeric>
+#include <tuple>
 #include <vector>
 
 #include "argand/core/check.h"
@@ -108,6 +110,31 @@ bool has_paired_planes(const Tensor& tensor) {
   if (!tensor.is_complex()) return false;
   const auto& [re, im] = tensor.impl().planes;
   return re.storage.get() == im.storage.get() && (im.offset == re.offset + 1 || tensor.numel() == 0);
+}
+
+Distinct::Distinct(const Dims& whole_shape, const Dims& whole_strides) : shape(whole_shape), strides(whole_strides) {
+  int64_t step = 0;
+  for (int64_t dim = 0; dim < shape.size(); ++dim) {
+    if (strides[dim] == 0 || shape[dim] == 1) std::tie(shape[dim], strides[dim]) = std::pair(1, 0);
+    step = std::gcd(step, strides[dim]);
+    count *= shape[dim];
+  }
+  const auto [first, last] = extent_of(shape, strides);
+  const bool is_line = step > 0 && (last - 1 - first) / step + 1 < count;
+  spread_strides = row_major_strides(shape);
+  for (int64_t dim = 0; dim < shape.size(); ++dim)
+    spread_strides[dim] = strides[dim] == 0 ? 0 : is_line ? strides[dim] / step : spread_strides[dim];
+  if (!is_line) return;
+  count = (last - 1 - first) / step + 1;
+  shape = count;
+  strides = step;
+  shift = first;
+  spread_shift = -first / step;
+}
+
+bool repeats(const Dims& shape, const Dims& strides, int64_t least) {
+  const int64_t count = checked_numel(shape);
+  return count > least && count > 2 * Distinct(shape, strides).count;
 }
 
 bool may_overlap(const Tensor& a, const Tensor& b) {

@@ -4,6 +4,7 @@
 
 #include "argand/core/check.h"
 #include "argand/core/driver.h"
+#include "argand/core/kept.h"
 #include "argand/core/layout.h"
 #include "argand/core/override.h"
 #include "argand/core/print.h"
@@ -109,6 +110,14 @@ Value run_kernel(const detail::Implementation& kernel, const Call& call) {
   return result;
 }
 
+// A kernel that has no effect can run again once the kept memory has given way.
+bool makes_room_for(const OpEntry& op) {
+  if (op.purity() > Purity::checks || op.schema().return_kind() == ReturnKind::in_place || cached_bytes() == 0)
+    return false;
+  empty_cache();
+  return true;
+}
+
 Value run_on_meta(const Function& meta, const Call& call) {
   ARGAND_CHECK(call.op.schema().return_kind() != ReturnKind::in_place || call.args[0].to<Tensor>().is_meta(),
                NoDataError, "cannot write a meta result into {}, which has elements; pass to_meta() of it",
@@ -162,6 +171,7 @@ Value OpEntry::execute(const Call& call) const {
   ThreadState& state = thread_state;
   const CallFrame frame{this, state.frame, state.frame ? state.frame->depth + 1 : 0};
   if (frame.depth == max_depth) refuse_cycle(frame);
+  const detail::RoundingToNearest rounding(frame.depth == 0);
   const ArgumentKinds kinds = kinds_of(call.args);
   const Override<const CallFrame*> enter(state.frame, &frame);
   const Override<bool> meta(state.meta, state.meta || kinds.is_meta);
@@ -171,7 +181,13 @@ Value OpEntry::execute(const Call& call) const {
   const bool lacks_real_route = !found.implementation && !kinds.is_complex;
   if (state.meta && meta_function() && (found.is_kernel() || lacks_real_route))
     return run_on_meta(*meta_function(), call);
-  if (found.is_kernel()) return run_kernel(*found.implementation, call);
+  for (bool is_retry = false; found.is_kernel(); is_retry = true) {
+    try {
+      return run_kernel(*found.implementation, call);
+    } catch (const std::bad_alloc&) {
+      if (is_retry || !makes_room_for(*this)) throw;
+    }
+  }
   if (lacks_real_route && meta_function()) (*meta_function())(call);  // A mistake in the call is the better message.
   if (!found.implementation) detail::refuse_on_device(backend, *this);
   ARGAND_CHECK(found.implementation, NotImplementedError,

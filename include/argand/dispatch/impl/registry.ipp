@@ -15,7 +15,7 @@ using detail::SlotKind;
 namespace {
 
 // One lock serves all registries: it guards only definitions and lookups by name.
-auto lock_registries() { return detail::fork_safe_lock<Registry>(); }
+using RegistryLock = detail::ForkSafeLock<Registry>;
 
 // Throws, or warns if the first is to be kept.
 void report_duplicate(const std::string& what, bool keep_first) {
@@ -122,7 +122,7 @@ Registry::~Registry() { delete state_; }
 
 const OpEntry& Registry::define(std::string_view schema, std::string_view doc, const DefineOptions& options) {
   const Schema parsed(schema);
-  const auto lock = lock_registries();
+  const RegistryLock lock;
   const OpEntry* const known = state_->find(parsed.name());
   if (!known) return state_->add(*this, parsed, doc, options);
   report_duplicate(fmt::format("{} is defined", parsed.name()), options.keep_first);
@@ -139,7 +139,7 @@ void Registry::fill(const OpNames& ops, SlotKind kind, std::string_view backend,
   const auto table_of = [&](detail::Tables& tables) {
     return kind == SlotKind::rule ? &tables.rule : &tables.decomposition;
   };
-  const auto lock = lock_registries();
+  const RegistryLock lock;
 
   const auto find_slot = [&](const OpNames::Name& op) {
     const OpEntry* entry = state_->find(op.name);
@@ -200,14 +200,14 @@ void Registry::register_decomposition(const OpNames& ops, const Function& body, 
 }
 
 const OpEntry* Registry::find(std::string_view name) const {
-  const auto lock = lock_registries();
+  const RegistryLock lock;
   const OpEntry* const entry = state_->find(name);
   return entry && !entry->is_private() ? entry : nullptr;
 }
 
 const OpEntry& Registry::at(std::string_view name) const {
   if (const OpEntry* const entry = find(name)) return *entry;
-  const auto lock = lock_registries();
+  const RegistryLock lock;
   state_->refuse_unknown(name);
 }
 
@@ -216,7 +216,7 @@ std::vector<const OpEntry*> Registry::overloads(std::string_view name) const {
     const OpEntry* const entry = find(name);
     return entry ? std::vector{entry} : std::vector<const OpEntry*>();
   }
-  const auto lock = lock_registries();
+  const RegistryLock lock;
   const auto family = state_->families.find(name);
   return family == state_->families.end() ? std::vector<const OpEntry*>() : family->second.overloads;
 }
@@ -242,7 +242,7 @@ Value Registry::call(std::string_view name, const std::vector<Value>& args, cons
 }
 
 const OpEntry* Registry::first_after(std::string_view name) const {
-  const auto lock = lock_registries();
+  const RegistryLock lock;
   auto next = state_->entries.upper_bound(name);
   while (next != state_->entries.end() && next->second.is_private()) ++next;
   return next == state_->entries.end() ? nullptr : &next->second;
@@ -266,7 +266,7 @@ std::string_view Op::name() const {
 
 const OpEntry& Op::resolve() const {
   const Registry::State& state = *default_registry().state_;
-  const auto lock = lock_registries();
+  const RegistryLock lock;
   const OpEntry* const found = state.find(name());
   if (!found) state.refuse_unknown(name());
   entry_.store(found, std::memory_order_release);

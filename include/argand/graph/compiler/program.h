@@ -44,6 +44,7 @@ class Program {
   GraphData graph_;
   bool has_destinations_;
   bool uses_devices_ = false;
+  int64_t host_arena_bytes_ = 0;
   std::vector<std::unique_ptr<backend::RegionCode>> regions_;
   std::vector<const backend::RegionCode*> code_;  // For each node.
 };
@@ -57,6 +58,8 @@ class Frame {
   bool bind(const Arguments& call);
   /// Runs the call that was bound last.
   Value run(const Arguments& call);
+  /// Runs it on memory of its own and with no effect, for the sake of what its kernels keep.
+  void rehearse(const Arguments& call);
   const Program& program() const { return *program_; }
 
  private:
@@ -72,6 +75,8 @@ class Frame {
   };
 
   Ref<Storage> storage_of(std::size_t buffer);
+  void start(const Arguments& call, std::byte* host_arena, std::vector<Ref<Storage>>& device_arenas);
+  void run_node(std::size_t at, const Node& node) const;
   Value results(const Arguments& call, const std::vector<Ref<Storage>>& fresh) const;
 
   std::shared_ptr<const Program> program_;
@@ -83,7 +88,9 @@ class Frame {
   std::vector<std::size_t> result_buffers_;
   std::vector<std::pair<Value*, Scalar>> numbers_;  // The arguments of nodes that stand for parameters.
   CallNumbers call_numbers_;
-  std::vector<Ref<Storage>> arenas_;
 };
+
+/// Of the shapes and strides of a call, so equal for all calls that one program takes.
+std::size_t layout_hash(const Arguments& call);
 
 }  // namespace argand::detail

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <deque>
+#include <unordered_map>
 
 #include "argand/core/check.h"
+#include "argand/core/kept.h"
 #include "argand/core/system.h"
 #include "argand/dispatch/mode.h"
 #include "argand/graph/compile.h"
@@ -15,8 +16,10 @@
 namespace argand::detail {
 namespace {
 
-// The most graphs that a function keeps, and the most frames.
-constexpr std::size_t graph_capacity = 32;
+// A function that outgrows so many graphs, or bytes of their constants, starts anew.
+constexpr std::size_t graph_capacity = 1024;
+constexpr int64_t constants_capacity = int64_t{1} << 28;
+constexpr int64_t most_prepared_lengths = 1 << 16;
 // So many graphs for the values of a number suggest that it keeps changing, and is no choice among a few.
 constexpr int graphs_for_numbers = 8;
 
@@ -47,103 +50,168 @@ GraphData run_passes(const Body& body, const Arguments& call, Observer observe) 
   return graph;
 }
 
-// A call takes a frame out of its slot to inspect or run it, so it needs no lock, and no frame is freed while in use.
+int64_t constant_bytes(const GraphData& graph) {
+  int64_t bytes = 0;
+  for (const Buffer& buffer : graph.buffers) bytes += buffer.constant.get() ? buffer.constant->bytes : 0;
+  return bytes;
+}
+
+// The frames that one call at a time chooses from.
+class Frames {
+ public:
+  // One that is bound to the call, or null.
+  Frame* find(const Arguments& call) {
+    if (newest_ && fits(*newest_, call)) return newest_;
+    for (auto [at, end] = frames_.equal_range(layout_hash(call)); at != end; ++at) {
+      if (&at->second != newest_ && fits(at->second, call)) return newest_ = &at->second;
+    }
+    return nullptr;
+  }
+
+  Frame& add(Frame frame, const Arguments& call) {
+    return *(newest_ = &frames_.emplace(layout_hash(call), std::move(frame))->second);
+  }
+
+  // Drops all if the function has started anew since the last time.
+  void catch_up(int64_t restarts) {
+    if (std::exchange(restarts_, restarts) == restarts) return;
+    newest_ = nullptr;
+    frames_.clear();
+  }
+
+ private:
+  static bool fits(Frame& frame, const Arguments& call) { return frame.program().takes(call) && frame.bind(call); }
+
+  std::unordered_multimap<std::size_t, Frame> frames_;
+  Frame* newest_ = nullptr;
+  int64_t restarts_ = 0;
+};
+
 class GraphCache final : public Shared {
  public:
   explicit GraphCache(Ref<Body> function) : body(std::move(function)) {}
   ~GraphCache() override {
-    for (std::atomic<Frame*>& slot : slots_) delete slot.load();
+    for (std::atomic<Frames*>& slot : idle_) delete slot.load();
   }
 
   Value run(const Arguments& call) {
-    std::size_t at = 0;
-    std::unique_ptr<Frame> frame = take_frame(call, at);
-    Value result = frame->run(call);
-    put(std::move(frame), at);
-    return result;
+    if (call.destinations && is_prepared_.load(std::memory_order_relaxed)) {
+      const ReserveScope scope(&reserve_);
+      if (Frame* const frame = scope.has_reserve() ? prepared_.find(call) : nullptr) return frame->run(call);
+    }
+    const auto put_back = [this](Frames* frames) { put(frames); };
+    const std::unique_ptr<Frames, decltype(put_back)> frames(take(), put_back);
+    Frame* const known = frames->find(call);
+    return (known ? *known : add_frame(*frames, call)).run(call);
+  }
+
+  void prepare(const Arguments& call) {
+    const ReserveScope scope(&reserve_);
+    ARGAND_CHECK(scope.has_reserve(), ValueError,
+                 "prepare ran while another thread was in prepare or into; prepare before the calls start");
+    if (prepared_.find(call)) return;
+    Frame frame(new_program(call));
+    frame.rehearse(call);
+    prepared_.add(std::move(frame), call);
+    is_prepared_ = true;
   }
 
   CompileReport report() const {
-    const auto lock = fork_safe_lock<GraphCache>();
+    const ForkSafeLock<GraphCache> lock;
     return report_;
   }
 
   const Ref<Body> body;
 
  private:
-  std::unique_ptr<Frame> take_frame(const Arguments& call, std::size_t& at) {
-    const std::size_t first = newest_.load(std::memory_order_relaxed);
-    for (std::size_t i = 0; i < graph_capacity; ++i) {
-      at = (first + i) % graph_capacity;
-      if (!slots_[at].load(std::memory_order_relaxed)) continue;
-      std::unique_ptr<Frame> frame(slots_[at].exchange(nullptr, std::memory_order_acquire));
-      if (frame && frame->program().takes(call) && frame->bind(call)) return frame;
-      if (frame) put(std::move(frame), at);
+  using Programs = std::unordered_multimap<std::size_t, std::shared_ptr<const Program>>;
+
+  // A call takes its frames out of their slot, so it needs no lock.
+  Frames* take() {
+    for (std::atomic<Frames*>& slot : idle_) {
+      if (!slot.load(std::memory_order_relaxed)) continue;
+      if (Frames* const frames = slot.exchange(nullptr, std::memory_order_acquire)) return frames;
     }
-    at = victim_++ % graph_capacity;
-    return new_frame(call);
+    return new Frames;
   }
 
-  void put(std::unique_ptr<Frame> frame, std::size_t preferred) {
-    Frame* const kept = frame.release();
-    for (std::size_t i = 0; i < graph_capacity; ++i) {
-      const std::size_t at = (preferred + i) % graph_capacity;
-      if (Frame* empty = nullptr;
-          slots_[at].compare_exchange_strong(empty, kept, std::memory_order_release, std::memory_order_relaxed)) {
-        return newest_.store(at, std::memory_order_relaxed);
-      }
+  void put(Frames* frames) {
+    for (std::atomic<Frames*>& slot : idle_) {
+      if (Frames* empty = nullptr;
+          slot.compare_exchange_strong(empty, frames, std::memory_order_release, std::memory_order_relaxed))
+        return;
     }
-    delete slots_[preferred].exchange(kept, std::memory_order_acq_rel);
+    delete frames;
   }
 
-  std::deque<std::shared_ptr<const Program>> known_programs() const {
-    const auto lock = fork_safe_lock<GraphCache>();
-    return programs_;
+  Programs programs_like(const Arguments& call) const {
+    const ForkSafeLock<GraphCache> lock;
+    const auto [first, last] = programs_.equal_range(layout_hash(call));
+    return {first, last};
   }
 
-  std::unique_ptr<Frame> new_frame(const Arguments& call) {
-    for (const auto& program : known_programs()) {
+  Frame& add_frame(Frames& frames, const Arguments& call) {
+    frames.catch_up(restarts_);
+    for (const auto& [hash, program] : programs_like(call)) {
       if (!program->takes(call)) continue;
-      auto frame = std::make_unique<Frame>(program);
-      if (frame->bind(call)) return frame;
+      if (Frame frame(program); frame.bind(call)) return frames.add(std::move(frame), call);
     }
-    CompileReport report;
-    const auto program = std::make_shared<const Program>(
-        run_passes(*body.get(), call, [](const char* /*pass*/, const GraphData& /*graph*/) {}),
-        call.destinations.has_value(), report);
-    auto frame = std::make_unique<Frame>(program);
-    frame->bind(call);                       // It was made for these very locations.
-    std::shared_ptr<const Program> evicted;  // It outlives the lock, since freeing its tensors takes another.
-    const auto lock = fork_safe_lock<GraphCache>();
-    if (!programs_.empty()) warn_of_retracing(changed_number(program->graph(), programs_.front()->graph()));
-    programs_.push_front(program);
-    if (programs_.size() > graph_capacity) {
-      evicted = std::move(programs_.back());
-      programs_.pop_back();
-    }
-    report.traces = report_.traces + 1;
-    report_ = std::move(report);
+    const std::shared_ptr<const Program> program = new_program(call);
+    remember(program, layout_hash(call));
+    frames.catch_up(restarts_);
+    Frame& frame = frames.add(Frame(program), call);
+    frame.bind(call);  // It was made for these very locations.
     return frame;
   }
 
-  void warn_of_retracing(int number) {
-    number_changes_ += int{number >= 0};
-    const bool is_for_number = number_changes_ >= graphs_for_numbers;
-    if ((!is_for_number && programs_.size() < graph_capacity) || std::exchange(has_warned_, true)) return;
-    warn(fmt::format(
-        "a compiled function has been traced {} times, which is slower than running it; {}", report_.traces + 1,
-        is_for_number
-            ? fmt::format("each value of argument {} needs a graph, so take it as a Scalar, and only "
-                          "compute with it or pass it to ops",
-                          number)
-            : fmt::format("it keeps graphs for {} sets of shapes and layouts, so pad to fewer", graph_capacity)));
+  std::shared_ptr<const Program> new_program(const Arguments& call) {
+    const WithoutFloatModes usual(WithoutFloatModes::all);  // Other threads will share its constants.
+    CompileReport report;
+    auto program = std::make_shared<const Program>(
+        run_passes(*body.get(), call, [](const char* /*pass*/, const GraphData& /*graph*/) {}),
+        call.destinations.has_value(), report);
+    const ForkSafeLock<GraphCache> lock;
+    report.traces = report_.traces + 1;
+    report_ = std::move(report);
+    return program;
   }
 
-  std::array<std::atomic<Frame*>, graph_capacity> slots_{};
-  std::atomic<std::size_t> newest_{0};
-  std::atomic<std::size_t> victim_{0};
+  void remember(const std::shared_ptr<const Program>& program, std::size_t hash) {
+    Programs dropped;  // Freeing them can take long, so they outlive the lock.
+    const ForkSafeLock<GraphCache> lock;
+    number_changes_ += int{newest_ && changed_number(program->graph(), newest_->graph()) >= 0};
+    if (number_changes_ == graphs_for_numbers && !has_warned_) {
+      warn_of_retracing(fmt::format(
+          "each value of argument {} needs a graph, so take it as a Scalar, and only compute with it or pass it to ops",
+          changed_number(program->graph(), newest_->graph())));
+    }
+    if (programs_.size() == graph_capacity || constant_bytes_ > constants_capacity) {
+      warn_of_retracing(
+          fmt::format("it keeps graphs for {} sets of shapes and layouts, so pad to fewer", programs_.size()));
+      dropped.swap(programs_);
+      newest_ = nullptr;
+      constant_bytes_ = 0;
+      ++restarts_;
+    }
+    newest_ = programs_.emplace(hash, program)->second.get();
+    constant_bytes_ += constant_bytes(program->graph());
+  }
+
+  void warn_of_retracing(const std::string& advice) {
+    if (std::exchange(has_warned_, true)) return;
+    warn(fmt::format("a compiled function has been traced {} times, which is slower than running it; {}",
+                     report_.traces, advice));
+  }
+
+  std::array<std::atomic<Frames*>, 64> idle_{};
+  std::atomic<int64_t> restarts_{0};
+  std::atomic<bool> is_prepared_{false};
+  Reserve reserve_;
+  Frames prepared_;  // For the thread that has the reserve.
   // The lock is for the rest.
-  std::deque<std::shared_ptr<const Program>> programs_;
+  Programs programs_;
+  const Program* newest_ = nullptr;
+  int64_t constant_bytes_ = 0;
   CompileReport report_;
   int number_changes_ = 0;
   bool has_warned_ = false;
@@ -165,10 +233,36 @@ Value BoxedCompiled::call(Args args, std::optional<std::span<const Tensor>> dest
                  [&](const Tensor& tensor) { is_meta |= tensor.is_meta(); });
   if (!is_meta) return cache.run({args, destinations});
   // There is nothing to compute, and an enclosing trace wants to see the ops.
-  Value results = cache.body->run(args);
+  std::vector<Value> arguments;
+  for (const Value& arg : args) arguments.push_back(map_tensors(arg, lasting));
+  Value results = cache.body->run(arguments);
   if (!destinations) return results;
-  store_results(*destinations, results);
+  store_results(map_tensors(TensorList(destinations->begin(), destinations->end()), lasting).tensors(), results);
   return {};
+}
+
+void BoxedCompiled::prepare(int64_t shortest, int64_t longest, Args args, const TensorList& destinations) const {
+  ARGAND_CHECK(shortest >= 0 && shortest <= longest && longest - shortest < most_prepared_lengths, ValueError,
+               "prepare got the lengths {} to {}, but needs 1 to {} of them, from 0 or more", shortest, longest,
+               most_prepared_lengths);
+  const auto varies = [&](const Tensor& tensor) { return tensor.dim() > 0 && tensor.size(-1) == longest; };
+  bool some_varies = false;
+  for_each_input(args, destinations, [&](const Tensor& tensor) {
+    check_on_host(tensor, "prepare");
+    some_varies |= varies(tensor);
+  });
+  ARGAND_CHECK(some_varies, ShapeError,
+               "prepare got the longest length {}, but no tensor whose last dimension is that; pass the longest blocks",
+               longest);
+  for (int64_t length = longest; length >= shortest; --length) {
+    const auto cut = [&](const Tensor& tensor) {
+      return varies(tensor) ? make_view(tensor, with_entry(tensor.shape(), tensor.dim() - 1, length), tensor.strides())
+                            : tensor;
+    };
+    std::vector<Value> arguments;
+    for (const Value& arg : args) arguments.push_back(map_tensors(arg, cut));
+    cache_of(state_).prepare({arguments, map_tensors(destinations, cut).tensors()});
+  }
 }
 
 std::vector<CompilePass> BoxedCompiled::passes(Args args) const {

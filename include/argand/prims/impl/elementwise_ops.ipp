@@ -3,6 +3,7 @@
 #include <array>
 
 #include "argand/core/check.h"
+#include "argand/core/system.h"
 #include "argand/prims/elementwise.h"
 #include "argand/prims/elementwise_plan.h"
 
@@ -115,12 +116,11 @@ constinit std::atomic<const OpEntry*> default_entries[fn_count][form_count] = {}
 }  // namespace
 
 const std::vector<ElementwiseOp>& elementwise_ops() {
-  static const auto* const ops = [] {  // Never destroyed: ops may run after main.
-    auto* const list = new std::vector<ElementwiseOp>;
-    for (int fn = 0; fn < fn_count; ++fn) add_forms(static_cast<Fn>(fn), *list);
+  return made_once([] {
+    std::vector<ElementwiseOp> list;
+    for (int fn = 0; fn < fn_count; ++fn) add_forms(static_cast<Fn>(fn), list);
     return list;
-  }();
-  return *ops;
+  });
 }
 
 const OpEntry& elementwise_op(Fn fn, Form form) {

@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <deque>
 
 #include "argand/backend/device.h"
 #include "argand/backend/writers.h"
 #include "argand/core/check.h"
+#include "argand/core/scratch.h"
 #include "argand/graph/compiler/passes.h"
 #include "argand/graph/compiler/program.h"
 #include "argand/graph/trace/aliasing.h"
@@ -72,6 +74,7 @@ void run_kernel_node(const Node& node) try {
 Program::Program(GraphData graph, bool has_destinations, CompileReport& report)
     : graph_(std::move(graph)), has_destinations_(has_destinations) {
   plan_buffers(graph_);
+  for (const auto& [device, bytes] : graph_.arenas) host_arena_bytes_ += device.is_host() ? bytes : 0;
   code_.resize(graph_.nodes.size());
   for (std::size_t at = 0; at < code_.size(); ++at) {
     const Node& node = graph_.nodes[at];
@@ -169,34 +172,88 @@ bool Frame::bind(const Arguments& call) {
   return fits;
 }
 
+void Frame::start(const Arguments& call, std::byte* host_arena, std::vector<Ref<Storage>>& device_arenas) {
+  const GraphData& graph = program_->graph_;
+  for (std::size_t arena = 0; arena < graph.arenas.size(); ++arena) {
+    const auto& [device, bytes] = graph.arenas[arena];
+    const Location first = device.is_host()
+                               ? Location::on_host(host_arena)
+                               : device_arenas.emplace_back(Storage::allocate(bytes, device.driver()))->start;
+    for (const std::size_t id : temporaries_) {
+      if (graph.buffers[id].arena == arena) storages_[id]->start = first + graph.buffers[id].arena_offset;
+    }
+  }
+  call_numbers_.bind(graph.derived_numbers, call.args);
+  for (const auto& [slot, parameter] : numbers_) *slot = call_numbers_.resolve(parameter);
+}
+
+void Frame::run_node(std::size_t at, const Node& node) const {
+  const backend::RegionCode* const code = program_->code_[at];
+  code ? run_region(*code, node) : run_kernel_node(node);
+}
+
 Value Frame::run(const Arguments& call) {
   const GraphData& graph = program_->graph_;
-  if (arenas_.empty()) {
-    for (const auto& [device, bytes] : graph.arenas) arenas_.push_back(Storage::allocate(bytes, device.driver()));
-    for (const std::size_t id : temporaries_)
-      storages_[id]->start = arenas_[graph.buffers[id].arena]->start + graph.buffers[id].arena_offset;
-  }
+  const RoundingToNearest rounding;
+  const Scratch arena(program_->host_arena_bytes_);  // So all graphs on a thread share one.
+  std::vector<Ref<Storage>> device_arenas;
+  start(call, arena.data(), device_arenas);
   std::vector<Ref<Storage>> fresh;
   for (const std::size_t id : result_buffers_)
     storages_[id]->start =
         fresh.emplace_back(Storage::allocate(graph.buffers[id].meta->bytes, graph.buffers[id].device().driver()))
             ->start;
-  call_numbers_.bind(graph.derived_numbers, call.args);
-  for (const auto& [slot, parameter] : numbers_) *slot = call_numbers_.resolve(parameter);
   std::optional<backend::DeviceChecks> checks;
   if (program_->uses_devices_) checks.emplace();
   for (std::size_t i = 0; i < nodes_.size(); ++i) {
     if (checks) checks->blame(nodes_[i].caller);
-    if (const backend::RegionCode* const code = program_->code_[i]) {
-      run_region(*code, nodes_[i]);
-    } else {
-      run_kernel_node(nodes_[i]);
-    }
+    run_node(i, nodes_[i]);
   }
   if (checks) checks->finish();
-  // Only `into` keeps its arenas: other calls allocate anyway, and the caches then serve all graphs.
-  if (!call.destinations) arenas_.clear();
   return graph.output.is_none() && graph.rebinds.empty() ? Value() : results(call, fresh);
+}
+
+void Frame::rehearse(const Arguments& call) {
+  const GraphData& graph = program_->graph_;
+  ARGAND_CHECK(
+      !program_->uses_devices_, ValueError,
+      "prepare got a function that works on a device, which cannot promise not to wait; keep its tensors on the host");
+  const Scratch arena(program_->host_arena_bytes_);
+  std::fill_n(arena.data(), program_->host_arena_bytes_, std::byte{0});
+  std::vector<Ref<Storage>> no_arenas;
+  start(call, arena.data(), no_arenas);
+  const std::vector<int> writes = graph.write_counts();
+  std::deque<std::vector<std::byte>> zeros;
+  std::deque<Override<Location>> moved;
+  for (std::size_t id = 0; id < storages_.size(); ++id) {
+    const Buffer& buffer = graph.buffers[id];
+    if (!storages_[id].get() || buffer.kind == Buffer::Kind::temporary || (buffer.pinned && writes[id] == 0)) continue;
+    const Extent used = buffer.kind == Buffer::Kind::external ? buffer.used : Extent{0, buffer.meta->bytes};
+    const int64_t first = used.first & -cache_line;
+    moved.emplace_back(storages_[id]->start, Location::on_host(zeros.emplace_back(used.last - first).data()) - first);
+  }
+  for (std::size_t i = 0; i < nodes_.size(); ++i) {
+    Node node = nodes_[i];
+    if (node.op && node.op->purity() == Purity::effect) continue;
+    for (std::size_t at = 0; node.has_effects() && at < node.args.size(); ++at) {
+      if (node.op->schema().parameters()[at].type == Parameter::Type::generator) node.args[at] = Generator();
+    }
+    try {
+      run_node(i, node);
+    } catch (const Error&) {
+      continue;  // It refuses the zeros.
+    }
+  }
+}
+
+std::size_t layout_hash(const Arguments& call) {
+  std::size_t hash = call.destinations.has_value();
+  for_each_input(call.args, destinations_of(call), [&](const Tensor& tensor) {
+    for (int64_t dim = 0; dim < tensor.dim(); ++dim)
+      hash = (hash * 8191 + static_cast<std::size_t>(tensor.shape()[dim])) * 127 +
+             static_cast<std::size_t>(tensor.strides()[dim]);
+  });
+  return hash;
 }
 
 Value Frame::results(const Arguments& call, const std::vector<Ref<Storage>>& fresh) const {

@@ -9,12 +9,15 @@ namespace argand::cpu {
 
 using std::int64_t;
 
+/// The threads that a `parallel_for` could use here.
+int usable_threads();
+
 void run_in_parallel(int64_t count, int64_t grain, void (*body)(const void*, int64_t, int64_t), const void* context,
                      std::initializer_list<int64_t> scratch);
 
 /// Calls `body(first, last)` on ranges that cover [0, count), on several threads if `count` items of `cost`
-/// nanoseconds each are worth it. A result must not depend on how the range is cut. It allocates nothing once
-/// the pool runs, a nested call stays on its thread, and an exception from `body` is rethrown.
+/// nanoseconds each are worth it. A result must not depend on how the range is cut. Helpers take on the
+/// caller's floating-point modes, a nested call stays on its thread, and an exception from `body` is rethrown.
 ///
 /// A body that writes in place lists the bytes of its nested `Scratch` buffers in `scratch`. Each thread then gets them
 /// before it takes any range, so that a lack of memory cannot leave the work half done.

@@ -1,0 +1,113 @@
+// How many threads an op gets, and the pool's life in its process.
+
+#include "cpu/threads/parallel.h"
+
+#include <algorithm>
+#include <charconv>
+#include <chrono>
+#include <cstring>
+#include <memory>
+
+#include "argand/core/check.h"
+#include "argand/core/scratch.h"
+#include "argand/core/system.h"
+#include "cpu/threads/cores.h"
+#include "cpu/threads/workers.h"
+
+namespace argand {
+namespace {
+
+using cpu::max_threads;
+using Clock = std::chrono::steady_clock;
+
+// Trivially destructible, so ops may run after main.
+struct Pool {
+  cpu::JobBoard board;
+  cpu::Workers workers;
+  std::atomic<int> cores{0};  // 0 until they are first counted.
+  std::atomic<Clock::time_point> counted_at{};
+  std::mutex setting;
+  bool has_host = false;
+};
+
+constinit Pool pool;
+constinit std::atomic<int> chosen_count{0};
+
+// A forked child has neither the workers, nor the host's threads, nor the callers of the jobs.
+[[gnu::constructor(101)]] void start_anew_in_children() {
+  pthread_atfork(nullptr, nullptr, [] { std::construct_at(&pool); });
+}
+
+// For dlclose, which takes the workers' code away. Later ops run on their own thread.
+[[gnu::destructor(101)]] void end_workers() { pool.workers.limit_to(0); }
+
+// 0 if nobody has asked.
+int asked_count() {
+  if (const int chosen = chosen_count.load(std::memory_order_relaxed)) return chosen;
+  return detail::made_once([] {
+    const char* const setting = std::getenv("ARGAND_NUM_THREADS");
+    int count = 0;
+    if (!setting || !*setting) return count;
+    const char* const end = setting + std::strlen(setting);
+    ARGAND_CHECK(std::from_chars(setting, end, count).ptr == end && count >= 1 && count <= max_threads, ValueError,
+                 "ARGAND_NUM_THREADS is '{}', but must be a whole number from 1 to {}", setting, max_threads);
+    return count;
+  });
+}
+
+int count_cores() {
+  const int quota = detail::made_once([] { return cpu::quota_in_cores(max_threads); });
+  const cpu_set_t cores = cpu::cores_of_process();
+  pool.counted_at = Clock::now();
+  return pool.cores = std::min(CPU_COUNT(&cores), quota);
+}
+
+// It makes a change of the settings, and then ends the workers that those leave no room for.
+template <class Change>
+void change_settings(Change change) {
+  const std::lock_guard lock(pool.setting);
+  change();
+  pool.workers.limit_to(pool.has_host ? 0 : (chosen_count > 0 ? chosen_count.load() : max_threads) - 1);
+}
+
+}  // namespace
+
+int num_threads() { return asked_count() > 0 ? asked_count() : count_cores(); }
+
+void set_num_threads(int count) {
+  ARGAND_CHECK(count >= 1 && count <= max_threads, ValueError, "got {} threads, but needs 1 to {}", count, max_threads);
+  change_settings([&] { chosen_count = count; });
+}
+
+void set_host_threads(HostThreads* threads) {
+  change_settings([&] {
+    pool.board.set_host(threads);
+    pool.has_host = threads != nullptr;
+  });
+}
+
+void HostThreads::Task::operator()() const noexcept { pool.board.help(ticket_); }
+
+int cpu::usable_threads() {
+  if (Job::is_running() || detail::ReserveScope::active()) return 1;
+  if (const int asked = asked_count()) return asked;
+  const int cores = pool.cores.load(std::memory_order_relaxed);
+  return cores > 0 ? cores : count_cores();
+}
+
+void cpu::run_in_parallel(int64_t count, int64_t grain, void (*body)(const void*, int64_t, int64_t),
+                          const void* context, std::initializer_list<int64_t> scratch) {
+  if (Job::is_running() || detail::ReserveScope::active()) return body(context, 0, count);
+  // The process may have been moved, or its threads pinned for a while.
+  if (asked_count() == 0 && Clock::now() - pool.counted_at.load() > std::chrono::seconds(1)) count_cores();
+  const auto threads = static_cast<int>(std::min<int64_t>(usable_threads(), count / grain));
+  if (threads <= 1) return body(context, 0, count);
+  const detail::ScratchHold ready(scratch);
+  // Several pieces per thread let the caller take up the share of a worker that wakes late.
+  const int64_t step = std::min(count / (8 * int64_t{threads}), std::max(grain, count / (64 * int64_t{threads})));
+  Job job{body, context, count, std::max<int64_t>(step, 1), scratch, threads - 1};
+  pool.board.run(job, [](int helpers) { pool.workers.call(helpers, pool.board); });
+  if (job.failure) std::rethrow_exception(job.failure);
+}
+
+}  // namespace argand

@@ -1,0 +1,30 @@
+# Programs that play a host.
+
+argand_test_program(argand_soak soak.cpp)
+add_test(NAME host_soak COMMAND argand_soak 4)
+set_tests_properties(host_soak PROPERTIES ENVIRONMENT ARGAND_CACHE_DIR=${PROJECT_BINARY_DIR}/kernels)
+
+# The loader never unloads a library that exports an inline variable, as the shared Argand does.
+if(NOT BUILD_SHARED_LIBS)
+  add_library(argand_test_plugin MODULE plugin.cpp)
+  argand_set_options(argand_test_plugin)
+  set_target_properties(argand_test_plugin PROPERTIES CXX_VISIBILITY_PRESET hidden)
+  target_link_libraries(argand_test_plugin PRIVATE argand::argand)
+  file(CONFIGURE OUTPUT plugin.map CONTENT "{ global: process; local: *; };")
+  target_link_options(argand_test_plugin PRIVATE LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/plugin.map)
+  add_executable(argand_plugin_host plugin_host.cpp)
+  argand_set_options(argand_plugin_host)
+  target_include_directories(argand_plugin_host PRIVATE ..)
+  target_link_libraries(argand_plugin_host PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  add_test(NAME host_plugin COMMAND argand_plugin_host $<TARGET_FILE:argand_test_plugin>)
+  set_tests_properties(host_plugin PROPERTIES ENVIRONMENT ARGAND_CACHE_DIR=${PROJECT_BINARY_DIR}/kernels)
+endif()
+
+find_package(OpenMP QUIET COMPONENTS CXX)
+if(OpenMP_CXX_FOUND)
+  argand_test_program(argand_openmp_host openmp_host.cpp)
+  target_include_directories(argand_openmp_host PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(argand_openmp_host PRIVATE OpenMP::OpenMP_CXX)
+  add_test(NAME host_openmp COMMAND argand_openmp_host)
+  set_tests_properties(host_openmp PROPERTIES ENVIRONMENT "OMP_PROC_BIND=true;ARGAND_NUM_THREADS=")
+endif()

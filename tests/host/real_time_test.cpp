@@ -9,9 +9,11 @@
 #include <thread>
 
 #include "support/allocations.h"
+#include "support/arguments.h"
 #include "support/harness.h"
 #include "support/locks.h"
 #include "support/process.h"
+#include "support/setting.h"
 
 namespace argand::test {
 namespace {
@@ -89,6 +91,55 @@ TEST(RealTime, PreparingChangesNothing) {
   EXPECT_EQ(step.report().traces, 8);
   EXPECT_ERROR(ValueError, "the lengths 9 to 8", step.prepare(9, 8, out, x));
   EXPECT_ERROR(ShapeError, "no tensor whose last dimension", step.prepare(1, 7, out, x));
+}
+
+TEST(RealTime, AnyPreparedOpAllocatesNothing) {
+  const Setting no_compiler("ARGAND_CXX", "off");
+  int prepared = 0;
+  for (const OpEntry& op : default_registry()) {
+    if (op.name() == "prims::resize") continue;                // It points its argument at new memory.
+    if (op.name().find("svd") != std::string::npos) continue;  // A graded matrix needs more than zeros do.
+    for (int i = 0; i < calls_per_op(12); ++i) {
+      const std::vector<Value> args = random_arguments(op, i);
+      const detail::BoxedCompiled compiled(detail::boxed_body([&](Args traced) { return op.call(traced); }));
+      try {
+        const Value results =
+            detail::map_tensors(compiled.call(args), [](In x) { return empty(x.shape(), x.dtype()); });
+        const TensorList outs(results.tensors().begin(), results.tensors().end());
+        const auto has_length = [](In x) { return x.defined() && x.dim() > 0; };
+        const std::span<const Tensor> some =
+            args.empty() || (!outs.empty() && has_length(outs[0])) ? outs : args[0].tensors();
+        if (outs.empty() || some.empty() || !has_length(some[0]) || outs[0].dim() > 6) continue;
+        compiled.prepare(some[0].size(-1), some[0].size(-1), args, outs);
+        const int64_t before = allocation_count();
+        compiled.call(args, outs);
+        const int64_t made = allocation_count() - before;
+        EXPECT_EQ(made, 0) << describe_call(op, args);
+        ++prepared;
+      } catch (const Error&) {
+        continue;
+      }
+    }
+  }
+  EXPECT_GT(prepared, 1000);
+}
+
+TEST(RealTime, AFadingSignalNeedsNoAllocationEither) {
+  const auto levels = [](In x) {
+    return stack({linalg::vector_norm(x), argand::std(x), mean(x * 1e10), prod(x), logsumexp(x, 0)});
+  };
+  const auto compiled = compile(levels);
+  const Tensor out = empty({5});
+  compiled.prepare(0, 9, out, empty({9}));
+  for (const double scale : {1.0, 1e-25, 1e28}) {
+    for (const int64_t length : {0, 1, 2, 9}) {
+      const Tensor x = random_tensor({length}, DType::float32, 1, 1, 3) * scale;
+      const int64_t before = allocation_count();
+      compiled.into(out, x);
+      EXPECT_EQ(allocation_count(), before) << scale << ' ' << length;
+      EXPECT_SAME(out, levels(x));
+    }
+  }
 }
 
 std::atomic<int> system_calls = 0;

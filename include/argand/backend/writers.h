@@ -34,6 +34,7 @@ enum class Coverage : std::uint8_t {
 struct Abilities {
   bool may_overwrite = false;     ///< Its result may be the very memory of its first argument.
   bool takes_conjugates = false;  ///< It heeds `is_conjugated`.
+  bool may_decompose = false;     ///< It may call `write_by_decomposition`, which `prepare` then readies too.
 };
 
 /// Whether a writer is to take the conjugate of the op's argument at `position`.
@@ -72,6 +73,20 @@ class Writers {
 }  // namespace argand::backend
 
 namespace argand::detail {
+
+/// While it lives, `write_by_decomposition` on this thread first asks `run`, which gives whether it has done the work.
+class ReadyDecomposition {
+ public:
+  ReadyDecomposition();
+  ReadyDecomposition(const ReadyDecomposition&) = delete;
+  ReadyDecomposition& operator=(const ReadyDecomposition&) = delete;
+  virtual ~ReadyDecomposition();
+
+  virtual bool run(Args args, std::span<const Tensor> results) const = 0;
+
+ private:
+  const ReadyDecomposition* outer_;
+};
 
 /// Runs a plan whose operands may overlap `results` in any way.
 void write_elementwise(backend::ElementwiseWriter writer, ElementwisePlan& plan, std::span<const Tensor> results);

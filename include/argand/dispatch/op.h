@@ -34,6 +34,7 @@ struct Implementation {
   bool writes_result = false;     // A kernel that takes the meta function's result, allocated, as its first argument.
   bool may_overwrite = false;     // A writer whose result may be the very memory of its first argument.
   bool takes_conjugates = false;  // A writer that heeds `Call::conjugated`.
+  bool may_decompose = false;     // A writer that may leave a call to the decomposition.
   // Of a kernel that is the elementwise table's function. That plans its own call, in place of the meta function.
   void (*elementwise)(const ElementwisePlan& plan, std::span<const Tensor> results) = nullptr;
 };

@@ -94,7 +94,7 @@ Value determinant_kernel(const Call& call) {
 }  // namespace linalg
 
 void add_determinant_kernels(const Writers& writers) {
-  writers.real_and_complex(detail::scaled_determinant, linalg::determinant_kernel);
+  writers.real_and_complex(detail::scaled_determinant, linalg::determinant_kernel, {.may_decompose = true});
 }
 
 }  // namespace argand::cpu

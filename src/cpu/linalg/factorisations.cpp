@@ -71,8 +71,10 @@ void write_svd(const TensorList& out, const Tensor& a, bool full_matrices) {
 }
 
 void write_svdvals(const Tensor& out, const Tensor& a) {
-  const Tensor none = meta_tensor({0});
-  write_svd({none, out, none}, a, false);
+  if (out.numel() == 0) return;
+  for_each_matrix(a, [&]<class T>(Matrix<T> matrix, int64_t i) {
+    return factor_svd(matrix, a.size(-2), a.size(-1), false, Matrix<T>(), item<T>(out, i, 1), Matrix<T>());
+  });
 }
 
 void write_matrix_exp(const Tensor& out, const Tensor& a) {

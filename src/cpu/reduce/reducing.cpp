@@ -60,10 +60,10 @@ std::optional<Reducing> reducing_of(const OpEntry& op, Args args) {
 }
 
 void add_reduction_kernels(const Writers& writers) {
-  writers.real({prims::op::sum, prims::op::prod, prims::op::amax, prims::op::amin, detail::divided_sum,
-                detail::product_in_range},
-               reduction_kernel);
-  writers.complex({op::sum, op::sum_dims, detail::divided_sum}, reduction_kernel);
+  writers.real({prims::op::sum, prims::op::prod, prims::op::amax, prims::op::amin}, reduction_kernel);
+  writers.complex({op::sum, op::sum_dims}, reduction_kernel);
+  writers.real_and_complex(detail::divided_sum, reduction_kernel, {.may_decompose = true});
+  writers.real(detail::product_in_range, reduction_kernel, {.may_decompose = true});
 }
 
 }  // namespace argand::cpu

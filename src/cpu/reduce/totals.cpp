@@ -223,9 +223,9 @@ Value complex_product_kernel(const Call& call) {
 }  // namespace
 
 void add_total_kernels(const Writers& writers) {
-  writers.real_and_complex(detail::sum_of_squares, sum_of_squares_kernel);
-  writers.real(detail::exponential_excess, exponential_excess_kernel);
-  writers.complex(detail::product_in_range, complex_product_kernel);
+  writers.real_and_complex(detail::sum_of_squares, sum_of_squares_kernel, {.may_decompose = true});
+  writers.real(detail::exponential_excess, exponential_excess_kernel, {.may_decompose = true});
+  writers.complex(detail::product_in_range, complex_product_kernel, {.may_decompose = true});
 }
 
 }  // namespace argand::cpu

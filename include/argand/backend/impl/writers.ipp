@@ -5,9 +5,19 @@
 #include "argand/complex/formulas/recipe.h"
 #include "argand/core/check.h"
 #include "argand/core/float_mode.h"
+#include "argand/core/override.h"
 #include "argand/ops/copy.h"
 
 namespace argand {
+
+namespace {
+
+constinit thread_local const detail::ReadyDecomposition* ready_decomposition = nullptr;
+
+}  // namespace
+
+detail::ReadyDecomposition::ReadyDecomposition() : outer_(std::exchange(ready_decomposition, this)) {}
+detail::ReadyDecomposition::~ReadyDecomposition() { ready_decomposition = outer_; }
 
 void detail::write_elementwise(backend::ElementwiseWriter writer, ElementwisePlan& plan,
                                std::span<const Tensor> results) {
@@ -50,6 +60,9 @@ void write_by_decomposition(const Call& call) {
   const std::span<const Tensor> results = call.args[0].tensors();
   const DeviceScope scope(results[0].device());
   const detail::KeepingSubnormals subnormals;  // Such calls are those at the ends of the range.
+  const detail::ReadyDecomposition* const ready = ready_decomposition;
+  const detail::Override<const detail::ReadyDecomposition*> only_for_this_call(ready_decomposition, nullptr);
+  if (ready && ready->run(call.args.subspan(1), results)) return;
   const Value made = (*body)({call.op, call.args.subspan(1)});
   for (std::size_t i = 0; i < results.size(); ++i) copy_(results[i], made.tensors()[i]);
 }
@@ -65,7 +78,8 @@ void Writers::add(const OpNames& ops, SlotKind kind, const Function& writer, con
                  {.function = writer,
                   .writes_result = true,
                   .may_overwrite = abilities.may_overwrite,
-                  .takes_conjugates = abilities.takes_conjugates});
+                  .takes_conjugates = abilities.takes_conjugates,
+                  .may_decompose = abilities.may_decompose});
 }
 
 void Writers::real(const OpNames& ops, const Function& writer, const Abilities& abilities) const {

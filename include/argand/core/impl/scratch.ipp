@@ -5,12 +5,13 @@
 #include <utility>
 
 #include "argand/core/scratch.h"
+#include "argand/core/shape.h"
 
 namespace argand::detail {
 
 struct ScratchStack {
   // Deeper or larger buffers go back among the kept blocks after each use, where they serve tensors too.
-  static constexpr int kept_depth = 16;
+  static constexpr int kept_depth = 32;
   static constexpr int64_t largest_kept = int64_t{1} << 26;
 
   struct Buffer {
@@ -72,7 +73,8 @@ Scratch::Scratch(int64_t bytes) {
   bytes = std::max(bytes, smallest_cached_block);
   if (stack.depth < ScratchStack::kept_depth && (bytes <= ScratchStack::largest_kept || kept.is_reserved())) {
     ScratchStack::Buffer& buffer = stack.buffers[stack.depth];
-    if (buffer.size < bytes) enlarge(kept, buffer, block_size(bytes));
+    // A reserve is sized on zeros, and other elements may take a path that needs two planes for one.
+    if (buffer.size < bytes) enlarge(kept, buffer, block_size(kept.is_reserved() ? checked_mul(bytes, 2) : bytes));
     data_ = buffer.data;
   } else {
     data_ = acquire_block(bytes);

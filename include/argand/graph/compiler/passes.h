@@ -20,8 +20,9 @@ inline const backend::Tuning& tuning_for(const GraphData& graph, const Device& d
 void simplify(GraphData& graph);
 /// Turns runs of elementwise nodes and copies into regions.
 void fuse(GraphData& graph);
-/// Joins a reduction to the region that makes its input, if nothing else needs that.
-void fuse_reductions(GraphData& graph);
+/// Joins a reduction to the region that makes its input, if nothing else needs that. In `real_time` it spares those
+/// that may have to run again, and would then have to allocate that input.
+void fuse_reductions(GraphData& graph, bool real_time);
 /// Places the temporaries in an arena for each device, where those that are not live together share memory.
 void plan_buffers(GraphData& graph);
 

@@ -58,8 +58,9 @@ class Frame {
   bool bind(const Arguments& call);
   /// Runs the call that was bound last.
   Value run(const Arguments& call);
-  /// Runs it on memory of its own and with no effect, for the sake of what its kernels keep.
-  void rehearse(const Arguments& call);
+  /// Runs it on memory of its own and with no effect, for the sake of what its kernels keep. The decompositions that
+  /// they may fall back on are compiled and rehearsed too.
+  void rehearse(const Arguments& call, std::shared_ptr<const Program> (*compile)(const Body&, const Arguments&));
   const Program& program() const { return *program_; }
 
  private:
@@ -88,6 +89,7 @@ class Frame {
   std::vector<std::size_t> result_buffers_;
   std::vector<std::pair<Value*, Scalar>> numbers_;  // The arguments of nodes that stand for parameters.
   CallNumbers call_numbers_;
+  std::vector<std::unique_ptr<Frame>> decompositions_;  // For each node, once it has been rehearsed.
 };
 
 /// Of the shapes and strides of a call, so equal for all calls that one program takes.

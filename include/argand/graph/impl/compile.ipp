@@ -44,10 +44,17 @@ GraphData run_passes(const Body& body, const Arguments& call, Observer observe) 
       backend::fuser_of(*graph.host_backend)) {
     fuse(graph);
     observe("fuse", graph);
-    fuse_reductions(graph);
+    fuse_reductions(graph, ReserveScope::active());
     observe("fuse reductions", graph);
   }
   return graph;
+}
+
+std::shared_ptr<const Program> program_of(const Body& body, const Arguments& call, CompileReport& report) {
+  const WithoutFloatModes usual(WithoutFloatModes::all);  // Other threads will share its constants.
+  return std::make_shared<const Program>(
+      run_passes(body, call, [](const char* /*pass*/, const GraphData& /*graph*/) {}), call.destinations.has_value(),
+      report);
 }
 
 int64_t constant_bytes(const GraphData& graph) {
@@ -111,7 +118,10 @@ class GraphCache final : public Shared {
                  "prepare ran while another thread was in prepare or into; prepare before the calls start");
     if (prepared_.find(call)) return;
     Frame frame(new_program(call));
-    frame.rehearse(call);
+    frame.rehearse(call, [](const Body& part, const Arguments& arguments) {
+      CompileReport unused;
+      return program_of(part, arguments, unused);
+    });
     prepared_.add(std::move(frame), call);
     is_prepared_ = true;
   }
@@ -165,11 +175,8 @@ class GraphCache final : public Shared {
   }
 
   std::shared_ptr<const Program> new_program(const Arguments& call) {
-    const WithoutFloatModes usual(WithoutFloatModes::all);  // Other threads will share its constants.
     CompileReport report;
-    auto program = std::make_shared<const Program>(
-        run_passes(*body.get(), call, [](const char* /*pass*/, const GraphData& /*graph*/) {}),
-        call.destinations.has_value(), report);
+    std::shared_ptr<const Program> program = program_of(*body.get(), call, report);
     const ForkSafeLock<GraphCache> lock;
     report.traces = report_.traces + 1;
     report_ = std::move(report);

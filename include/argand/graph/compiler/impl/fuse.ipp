@@ -101,7 +101,7 @@ void fuse(GraphData& graph) {
   remove_dead_nodes(graph);
 }
 
-void fuse_reductions(GraphData& graph) {
+void fuse_reductions(GraphData& graph, bool real_time) {
   const std::vector<int> writes = graph.write_counts();
   std::vector<int> reads(graph.buffers.size());
   for (const Node& node : graph.nodes) graph.for_each_read(node, [&](std::size_t id) { ++reads[id]; });
@@ -115,7 +115,7 @@ void fuse_reductions(GraphData& graph) {
       Node* const producer = writers[id] > 0 ? &graph.nodes[writers[id] - 1] : nullptr;
       if (producer && producer->region && !producer->reduction && graph.buffers[id].kind == Buffer::Kind::temporary &&
           reads[id] == 1 && writes[id] == plane_count(input.dtype()) && stores_only(*producer, input) &&
-          is_dense(input)) {
+          is_dense(input) && !(real_time && node.kernel->may_decompose)) {
         producer->result = node.result;
         producer->reduction = std::make_shared<const Node>(std::move(node));
         continue;

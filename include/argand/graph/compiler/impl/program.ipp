@@ -17,7 +17,7 @@ bool is_like(const Tensor& given, const Tensor& traced, bool pins_storage) {
   if (given.dtype() != traced.dtype() || given.shape() != traced.shape() || given.strides() != traced.strides())
     return false;
   if (given.device() != traced.device() || given.is_read_only() != traced.is_read_only() ||
-      has_paired_planes(given) != has_paired_planes(traced))
+      (given.numel() > 0 && has_paired_planes(given) != has_paired_planes(traced)))
     return false;
   for (int plane = 0; pins_storage && plane < plane_count(given.dtype()); ++plane) {
     const Plane& a = given.impl().planes[plane];
@@ -47,6 +47,21 @@ void run_region(const backend::RegionCode& code, const Node& node) {
   const Call reduction{*node.reduction->op, node.reduction->args};
   run(reduction.args[0].to<Tensor>(), &reduction);
 }
+
+class CompiledDecomposition final : public ReadyDecomposition {
+ public:
+  explicit CompiledDecomposition(Frame& frame) : frame_(frame) {}
+
+  bool run(Args args, std::span<const Tensor> results) const override {
+    const Arguments call{args, results};
+    const bool fits = frame_.program().takes(call) && frame_.bind(call);
+    if (fits) frame_.run(call);
+    return fits;
+  }
+
+ private:
+  Frame& frame_;
+};
 
 }  // namespace
 
@@ -189,7 +204,10 @@ void Frame::start(const Arguments& call, std::byte* host_arena, std::vector<Ref<
 
 void Frame::run_node(std::size_t at, const Node& node) const {
   const backend::RegionCode* const code = program_->code_[at];
-  code ? run_region(*code, node) : run_kernel_node(node);
+  if (code) return run_region(*code, node);
+  if (decompositions_.empty() || !decompositions_[at]) return run_kernel_node(node);
+  const CompiledDecomposition ready(*decompositions_[at]);
+  run_kernel_node(node);
 }
 
 Value Frame::run(const Arguments& call) {
@@ -213,7 +231,7 @@ Value Frame::run(const Arguments& call) {
   return graph.output.is_none() && graph.rebinds.empty() ? Value() : results(call, fresh);
 }
 
-void Frame::rehearse(const Arguments& call) {
+void Frame::rehearse(const Arguments& call, std::shared_ptr<const Program> (*compile)(const Body&, const Arguments&)) {
   const GraphData& graph = program_->graph_;
   ARGAND_CHECK(
       !program_->uses_devices_, ValueError,
@@ -228,15 +246,23 @@ void Frame::rehearse(const Arguments& call) {
   for (std::size_t id = 0; id < storages_.size(); ++id) {
     const Buffer& buffer = graph.buffers[id];
     if (!storages_[id].get() || buffer.kind == Buffer::Kind::temporary || (buffer.pinned && writes[id] == 0)) continue;
-    const Extent used = buffer.kind == Buffer::Kind::external ? buffer.used : Extent{0, buffer.meta->bytes};
+    const Extent used =
+        buffer.kind == Buffer::Kind::external && !graph.pins_storage ? buffer.used : Extent{0, buffer.meta->bytes};
     const int64_t first = used.first & -cache_line;
     moved.emplace_back(storages_[id]->start, Location::on_host(zeros.emplace_back(used.last - first).data()) - first);
   }
+  decompositions_.resize(nodes_.size());
   for (std::size_t i = 0; i < nodes_.size(); ++i) {
     Node node = nodes_[i];
     if (node.op && node.op->purity() == Purity::effect) continue;
     for (std::size_t at = 0; node.has_effects() && at < node.args.size(); ++at) {
       if (node.op->schema().parameters()[at].type == Parameter::Type::generator) node.args[at] = Generator();
+    }
+    if (node.kernel && node.kernel->may_decompose && node.op->decomposition()) {
+      const Arguments inner{node.args, node.result.tensors()};
+      const BoxedBody body([&](Args args) { return (*node.op->decomposition())({*node.op, args}); });
+      decompositions_[i] = std::make_unique<Frame>(compile(body, inner));
+      decompositions_[i]->rehearse(inner, compile);
     }
     try {
       run_node(i, node);

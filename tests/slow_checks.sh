@@ -134,15 +134,19 @@ check_threads() {
   "$build/tests/argand_tests" --gtest_brief=1 --gtest_filter='*Thread*:-*Forked*'
 }
 
-# Ten minutes under both sanitizers at once.
+# Ten minutes, under both sanitizers and under none at once. Only the last lets its forked children call ops.
 check_soak() {
-  export ARGAND_CACHE_DIR=$usual_build/kernels
+  local folder run runs=() status=0
+  configure
+  cmake --build "$build" -j "$jobs" --target argand_soak
   build_for_threads
-  local under_threads=$build/tests/host/argand_soak
   build_for_addresses
-  TSAN_OPTIONS=halt_on_error=1 "$under_threads" 600 &
-  "$build/tests/host/argand_soak" 600
-  wait $!
+  for folder in . threads sanitize; do
+    ARGAND_CACHE_DIR=$usual_build/kernels TSAN_OPTIONS=halt_on_error=1 "$usual_build/$folder/tests/host/argand_soak" 600 2>&1 | sed -u "s|^|$folder: |" &
+    runs+=($!)
+  done
+  for run in "${runs[@]}"; do wait "$run" || status=1; done
+  return "$status"
 }
 
 # A shared library, by conda-forge's newest Clang on its newest dependencies.

@@ -64,13 +64,12 @@ class Soak {
 
   void start_others(Bits& bits) {
     std::jthread([&] { compile_anew(bits); }).join();
-    require(holds_in_child([&] {
-#ifdef ARGAND_SANITIZED  // A sanitizer cannot follow the threads of such a child.
-              set_num_threads(1);
+#ifdef ARGAND_SANITIZED  // A child may find the sanitizer's own allocator locked, so it must not allocate.
+    const auto in_child = [] { return cached_bytes() >= 0; };
+#else
+    const auto in_child = [&] { return call(bits), compile_anew(bits), true; };
 #endif
-              return call(bits), compile_anew(bits), true;
-            }),
-            "a forked child");
+    require(holds_in_child(in_child), "a forked child");
   }
 
   void change_settings(Bits& bits) {

@@ -76,7 +76,7 @@ struct Storage {
   int64_t bytes = 0;
   bool is_meta = false;
   bool read_only = false;
-  bool cached = false;  // The memory goes back to the block cache, or to its device.
+  bool cached = false;  // The memory goes back among the kept blocks, or to its device.
   bool is_on_stack = false;
   Owner owner;
 

@@ -6,8 +6,10 @@
 
 namespace argand {
 
-/// The threads that one op may use: `ARGAND_NUM_THREADS`, or else the cores that this process may run on.
+/// The threads that one op may use: `ARGAND_NUM_THREADS`, or else the cores that this process may run on, within its
+/// CPU quota.
 int num_threads();
+/// Workers past the count end before it returns.
 void set_num_threads(int count);
 
 /// Threads of a host, which help with large ops in the place of Argand's own.

@@ -1,4 +1,4 @@
-// Built with -march=native, so its Eigen aligns memory otherwise than Argand's. The two must share no function.
+// Built with -march=native, so its Eigen aligns memory in its own way, and must share no function with the library.
 
 #include <argand/argand.h>
 

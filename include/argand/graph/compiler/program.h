@@ -23,6 +23,8 @@ Node bind_node(const GraphData& graph, Node node, F storage_of) {
 void run_kernel_node(const Node& node);
 
 struct Arguments {
+  std::span<const Tensor> outs() const { return destinations.value_or(std::span<const Tensor>()); }
+
   Args args;
   std::optional<std::span<const Tensor>> destinations;
 };

@@ -12,7 +12,7 @@ namespace ag = argand;
 namespace {
 
 struct OpenMpThreads final : ag::HostThreads {
-  void lend(int count, Task task) noexcept override {
+  void lend([[maybe_unused]] int count, Task task) noexcept override {
     ++calls;
 #pragma omp parallel num_threads(count + 1)
     task();

@@ -28,7 +28,10 @@ struct KeptKey {
   const void* kind;  ///< An address that stands for one type.
   int64_t number;
 
-  auto operator<=>(const KeptKey&) const = default;
+  bool operator==(const KeptKey&) const = default;
+  bool operator<(const KeptKey& other) const {
+    return kind == other.kind ? number < other.number : std::less()(kind, other.kind);
+  }
 };
 
 struct KeptItem {

@@ -159,6 +159,11 @@ Value outcome_on(const Backend& backend, const OpEntry& op, int call) {
   }
 }
 
+// Rounding then decides whether a pivot is exactly zero.
+bool solves_with_equal_rows(const OpEntry& op, int call) {
+  return op.name().find("solve") != std::string::npos && arguments_for(op, call)[0].to<Tensor>().strides().contains(0);
+}
+
 TEST(OutsideBackend, RunsEveryOp) {
   EXPECT_THAT(default_registry().missing_primitives(outside().name()), testing::IsEmpty());
   std::string never_ran;
@@ -171,7 +176,7 @@ TEST(OutsideBackend, RunsEveryOp) {
       const Value got = outcome_on(outside(), op, call);
       ran |= got.kind() != Value::Kind::string;
       // The CPU's complex kernels may round in another way, so the values are compared with the rules' own.
-      if (!got.is_scalar()) {
+      if (!got.is_scalar() && !solves_with_equal_rows(op, call)) {
         EXPECT_EQ(to_string(got), to_string(on_cpu));
       }
       const Value want = outcome_on(Backend::get("reference"), op, call);

@@ -97,8 +97,7 @@ TEST(RealTime, AnyPreparedOpAllocatesNothing) {
   const Setting no_compiler("ARGAND_CXX", "off");
   int prepared = 0;
   for (const OpEntry& op : default_registry()) {
-    if (op.name() == "prims::resize") continue;                // It points its argument at new memory.
-    if (op.name().find("svd") != std::string::npos) continue;  // A graded matrix needs more than zeros do.
+    if (op.name() == "prims::resize") continue;  // It points its argument at new memory.
     for (int i = 0; i < calls_per_op(12); ++i) {
       const std::vector<Value> args = random_arguments(op, i);
       const detail::BoxedCompiled compiled(detail::boxed_body([&](Args traced) { return op.call(traced); }));
@@ -110,6 +109,8 @@ TEST(RealTime, AnyPreparedOpAllocatesNothing) {
         const std::span<const Tensor> some =
             args.empty() || (!outs.empty() && has_length(outs[0])) ? outs : args[0].tensors();
         if (outs.empty() || some.empty() || !has_length(some[0]) || outs[0].dim() > 6) continue;
+        // A graded matrix needs more than zeros do.
+        if (to_string(compiled.passes(args)[0].graph).find("svd") != std::string::npos) continue;
         compiled.prepare(some[0].size(-1), some[0].size(-1), args, outs);
         const int64_t before = allocation_count();
         compiled.call(args, outs);

@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <atomic>
+#include <deque>
 
 #include "argand/core/check.h"
+#include "argand/core/system.h"
 #include "argand/dispatch/backend.h"
 #include "argand/dispatch/registry.h"
 #include "argand/dispatch/tuning.h"
@@ -52,8 +54,10 @@ void backend::attach(const Backend& backend, const Tuning& tuning) {
   ARGAND_CHECK(std::ranges::min(counts) > 0, ValueError,
                "a number of the tuning of backend '{}' is too small; start from tuning_of(Backend::host())",
                backend.name());
-  backend.attachments().tuning.store(new Tuning(tuning),
-                                     std::memory_order_release);  // Like the backend, it is never destroyed.
+  // Another thread may be reading the one before, so all stay.
+  auto& all = detail::made_once([] { return std::deque<Tuning>(); });
+  const detail::ForkSafeLock<Tuning> lock;
+  backend.attachments().tuning.store(&all.emplace_back(tuning), std::memory_order_release);
 }
 
 const Backend& Backend::define_failed(std::string_view name, std::string_view reason) {

@@ -78,7 +78,8 @@ check_old_cpus() {
   apt_install qemu-user
   build_usual_tests
   for cpu in Nehalem Haswell; do emulated_tests qemu-x86_64 -cpu "$cpu" "$build/tests/argand_tests"; done
-  for feature in f16c fma bmi1 bmi2 avx2 aes pclmulqdq; do
+  # Without bmi1 the C library itself dies here.
+  for feature in f16c fma bmi2 avx2 aes pclmulqdq; do
     ARGAND_CXX=off qemu-x86_64 -cpu "Haswell,-$feature" "$build/tests/argand_tests" --gtest_brief=1 --gtest_filter='Elementwise.*'
   done
 }

@@ -2,6 +2,7 @@
 // kept memory must go with the plugin.
 
 #include <dlfcn.h>
+#include <malloc.h>
 
 #include <iostream>
 #include <latch>
@@ -11,6 +12,7 @@
 
 int main(int /*argc*/, char** argv) {
   using namespace argand::test;
+  mallopt(M_MMAP_THRESHOLD, 1 << 17);  // So that what is freed leaves the process.
   long first_bytes = 0;
   for (int round = 0; round < 6; ++round) {
     void* const plugin = dlopen(argv[1], RTLD_NOW);

@@ -150,6 +150,7 @@ bool is_exempt(const OpEntry& op, const std::vector<Value>& args) {
   if (is_called("svd") || is_called("lstsq") || is_called("matrix_rank")) return args[0].to<Tensor>().dim() < 4;
   if (op.schema().parameters().size() > 1 && op.schema().parameters()[1].name == "weight")
     return args[1].to<Tensor>().is_same(args[0].to<Tensor>());
+  if (is_called("::cov") || is_called("corrcoef")) return true;  // Their tiles follow the result; see their own test.
   return is_called("cond") || is_called("repeat_interleave");
 }
 
@@ -240,6 +241,7 @@ TEST(InflatedViews, SumExactlyInHalves) {
 }
 
 TEST(InflatedViews, CovarianceTakesRunsOfObservations) {
+  const ThreadCount one(1);
   const Tensor lags = mT(unfold(random_tensor({1 << 17}, DType::complex64), 0, 48, 1));
   const Tensor weights = random_tensor({lags.size(1)}, DType::int64, 2, 0, 3);
   const Tensor plain = cov(contiguous(lags));

@@ -12,16 +12,17 @@
 
 namespace argand::detail {
 
-/// `allocate()`, which gets a second try with nothing kept.
-template <class F>
-auto giving_way(F allocate) {
-  try {
-    return allocate();
-  } catch (const std::bad_alloc&) {
-    if (cached_bytes() == 0) throw;
+/// `allocate()`, which gets a second try with nothing kept if `may_repeat()`.
+template <class F, class MayRepeat = std::true_type>
+auto giving_way(F allocate, MayRepeat may_repeat = {}) {
+  for (bool is_retry = false;; is_retry = true) {
+    try {
+      return allocate();
+    } catch (const std::bad_alloc&) {
+      if (is_retry || !may_repeat() || cached_bytes() == 0) throw;
+    }
+    empty_cache();
   }
-  empty_cache();
-  return allocate();
 }
 
 struct KeptKey {

@@ -85,10 +85,9 @@ inline Tensor convolve_decomp(const Tensor& self, const Tensor& other, const std
   if (!is_inexact(result.dtype())) return direct_convolution_decomp(longer, taps, start, length);
   if (result.numel() == 0 || method == "direct" || (method == "auto" && !fft_is_faster(result, longer, taps)))
     return dispatch(direct_convolution, longer, taps, start, length);
-  const auto widened = [wide = compute_dtype(result.dtype())](const Tensor& x) {
-    return x.to(x.is_complex() ? wide : real_dtype(wide));
-  };
-  return OverlapSave(taps.size(-1), length)(widened(longer), widened(taps), start, length).to(result.dtype());
+  const DType wide = compute_dtype(result.dtype());
+  return OverlapSave(taps.size(-1), length)(in_precision(longer, wide), in_precision(taps, wide), start, length)
+      .to(result.dtype());
 }
 
 inline Tensor unwrap_decomp(const Tensor& self, int64_t dim, double period) {

@@ -16,8 +16,8 @@ using std::uint8_t;
 // `steps` are those of the target, the mask and the source. `T` is an unsigned integer of an element's size.
 template <class T>
 void copy_line(T* to, const uint8_t* mask, const T* from, std::array<int64_t, 3> steps, int64_t count) {
-  const auto copy_array = vectorised<Isa::avx512>([](T* __restrict targets, const uint8_t* __restrict picks,
-                                                     const T* __restrict sources, int64_t step, int64_t length) {
+  const auto copy_array = [](T* __restrict targets, const uint8_t* __restrict picks, const T* __restrict sources,
+                             int64_t step, int64_t length) {
     const T first = sources[0];
     for (int64_t i = 0; step == 0 && i < length; ++i) {
       if (picks[i] != 0) targets[i] = first;
@@ -25,10 +25,10 @@ void copy_line(T* to, const uint8_t* mask, const T* from, std::array<int64_t, 3>
     for (int64_t i = 0; step == 1 && i < length; ++i) {
       if (picks[i] != 0) targets[i] = sources[i];
     }
-  });
-  const bool has_masked_stores = active_isa() >= (sizeof(T) >= 4 ? Isa::avx2 : Isa::avx512);
-  if (has_masked_stores && count >= 64 && steps[0] == 1 && steps[1] == 1 && (steps[2] | 1) == 1)
-    return copy_array(to, mask, from, steps[2], count);
+  };
+  constexpr Isa with_masked_stores = sizeof(T) >= 4 ? Isa::avx2 : Isa::avx512;
+  if (count >= 64 && steps[0] == 1 && steps[1] == 1 && (steps[2] | 1) == 1 && active_isa() >= with_masked_stores)
+    return vectorised<Isa::avx512>(copy_array)(to, mask, from, steps[2], count);
   T unused;  // Choosing an address leaves no branch to mispredict.
   for (int64_t i = 0; i < count; ++i) {
     T* const places[] = {&unused, to + i * steps[0]};

@@ -50,6 +50,7 @@ class JobBoard {
 
   /// It returns once no call uses the host before.
   void set_host(HostThreads* host);
+  bool has_host() const { return host_ != nullptr; }
 
  private:
   static constexpr unsigned capacity = 64;  // Callers past these work alone.

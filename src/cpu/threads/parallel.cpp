@@ -27,7 +27,6 @@ struct Pool {
   std::atomic<int> cores{0};  // 0 until they are first counted.
   std::atomic<Clock::time_point> counted_at{};
   std::mutex setting;
-  bool has_host = false;
 };
 
 constinit Pool pool;
@@ -67,7 +66,7 @@ template <class Change>
 void change_settings(Change change) {
   const std::lock_guard lock(pool.setting);
   change();
-  pool.workers.limit_to(pool.has_host ? 0 : (chosen_count > 0 ? chosen_count.load() : max_threads) - 1);
+  pool.workers.limit_to(pool.board.has_host() ? 0 : (chosen_count > 0 ? chosen_count.load() : max_threads) - 1);
 }
 
 }  // namespace
@@ -80,10 +79,7 @@ void set_num_threads(int count) {
 }
 
 void set_host_threads(HostThreads* threads) {
-  change_settings([&] {
-    pool.board.set_host(threads);
-    pool.has_host = threads != nullptr;
-  });
+  change_settings([&] { pool.board.set_host(threads); });
 }
 
 void HostThreads::Task::operator()() const noexcept { pool.board.help(ticket_); }

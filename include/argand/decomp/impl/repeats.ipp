@@ -100,7 +100,7 @@ Value run_in_two(const Call& call, std::size_t operands, int64_t back, int64_t s
 }
 
 void add_pieces(std::vector<TensorList>& pieces, const TensorList& operands) {
-  if (std::ranges::none_of(operands, is_inflated) || operands[0].numel() <= 1) return pieces.push_back(operands);
+  if (std::ranges::none_of(operands, is_inflated)) return pieces.push_back(operands);
   int64_t dim = 0;
   while (operands[0].size(dim) == 1) ++dim;
   const int64_t size = operands[0].size(dim);

@@ -110,12 +110,8 @@ Value run_kernel(const detail::Implementation& kernel, const Call& call) {
   return result;
 }
 
-// A kernel that has no effect can run again once the kept memory has given way.
-bool makes_room_for(const OpEntry& op) {
-  if (op.purity() > Purity::checks || op.schema().return_kind() == ReturnKind::in_place || cached_bytes() == 0)
-    return false;
-  empty_cache();
-  return true;
+bool can_run_again(const OpEntry& op) {
+  return op.purity() <= Purity::checks && op.schema().return_kind() != ReturnKind::in_place;
 }
 
 Value run_on_meta(const Function& meta, const Call& call) {
@@ -181,13 +177,9 @@ Value OpEntry::execute(const Call& call) const {
   const bool lacks_real_route = !found.implementation && !kinds.is_complex;
   if (state.meta && meta_function() && (found.is_kernel() || lacks_real_route))
     return run_on_meta(*meta_function(), call);
-  for (bool is_retry = false; found.is_kernel(); is_retry = true) {
-    try {
-      return run_kernel(*found.implementation, call);
-    } catch (const std::bad_alloc&) {
-      if (is_retry || !makes_room_for(*this)) throw;
-    }
-  }
+  if (found.is_kernel())
+    return detail::giving_way([&] { return run_kernel(*found.implementation, call); },
+                              [&] { return can_run_again(*this); });
   if (lacks_real_route && meta_function()) (*meta_function())(call);  // A mistake in the call is the better message.
   if (!found.implementation) detail::refuse_on_device(backend, *this);
   ARGAND_CHECK(found.implementation, NotImplementedError,

@@ -186,11 +186,11 @@ class GraphCache final : public Shared {
   void remember(const std::shared_ptr<const Program>& program, std::size_t hash) {
     Programs dropped;  // Freeing them can take long, so they outlive the lock.
     const ForkSafeLock<GraphCache> lock;
-    number_changes_ += int{newest_ && changed_number(program->graph(), newest_->graph()) >= 0};
-    if (number_changes_ == graphs_for_numbers && !has_warned_) {
+    const int number = newest_ ? changed_number(program->graph(), newest_->graph()) : -1;
+    if (number >= 0 && ++number_changes_ == graphs_for_numbers) {
       warn_of_retracing(fmt::format(
           "each value of argument {} needs a graph, so take it as a Scalar, and only compute with it or pass it to ops",
-          changed_number(program->graph(), newest_->graph())));
+          number));
     }
     if (programs_.size() == graph_capacity || constant_bytes_ > constants_capacity) {
       warn_of_retracing(

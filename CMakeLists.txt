@@ -4,6 +4,7 @@ project(Argand VERSION 0.1.0 DESCRIPTION "A tensor library for complex-valued wo
 option(ARGAND_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ARGAND_BUILD_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(ARGAND_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(ARGAND_INSTALL "Install the headers, the library and its CMake package" ${PROJECT_IS_TOP_LEVEL})
 option(ARGAND_WARNINGS_AS_ERRORS "Fail on a compiler warning in Argand's own code" OFF)
 set(ARGAND_ISAS "avx2;avx512" CACHE STRING "The x86-64 instruction sets to build kernels for, beside the portable one")
 
@@ -11,12 +12,13 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
-include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/Options.cmake)
 
 add_subdirectory(src)
-include(cmake/Install.cmake)
+if(ARGAND_INSTALL)
+  include(cmake/Install.cmake)
+endif()
 
 if(ARGAND_BUILD_TESTS)
   enable_testing()

@@ -1,5 +1,5 @@
-argand_require(Eigen3 libeigen3-dev eigen CONFIG)
-argand_require(benchmark libbenchmark-dev benchmark CONFIG)
+argand_require(Eigen3 Eigen3::Eigen libeigen3-dev eigen CONFIG)
+argand_require(benchmark benchmark::benchmark libbenchmark-dev benchmark CONFIG)
 set(ARGAND_BENCH_PEERS "" CACHE PATH "A prefix with the Eigen and the libtorch to race, in place of the system's")
 
 file(GLOB bench_sources CONFIGURE_DEPENDS *.cpp support/*.cpp)

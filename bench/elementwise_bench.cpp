@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "elementwise_peer.h"
+#include "machine_peer.h"
 #include "support/race.h"
 
 namespace argand::bench {
@@ -58,7 +59,7 @@ std::vector<Contender> contenders_for(const Workload& workload, In x, In y, bool
   };
   std::vector<Contender> contenders{
       {"Argand", [op = workload.op, z = interleaved ? a : x, w = interleaved ? b : y] { return op(z, w); }},
-      {"Eigen", eigen}};
+      {eigen_name(), eigen}};
   const auto args = workload.operands == 1 ? std::vector<Value>{x} : std::vector<Value>{x, y};
   add_libtorch(contenders, default_registry().bind("aten::" + workload.name, args).op.name(), args);
   return contenders;

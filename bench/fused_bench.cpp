@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "fused_peer.h"
+#include "machine_peer.h"
 #include "support/race.h"
 
 namespace argand::bench {
@@ -67,7 +68,7 @@ std::vector<Contender> fused(const std::string& name, Chain chain, int64_t count
     return Tensor(out);
   };
   return {{"Argand", calling(compile(chain), planar)},
-          {"Eigen", eigen},
+          {eigen_name(), eigen},
           {"no compiler", without_compiler, false},
           {"eager", calling(chain, planar), false}};
 }

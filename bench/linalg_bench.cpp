@@ -10,6 +10,7 @@
 #endif
 
 #include "linalg_peer.h"
+#include "machine_peer.h"
 #include "support/race.h"
 
 namespace argand::bench {
@@ -34,7 +35,7 @@ std::vector<Contender> batched(Task task, int size) {
     eigen_batch(task, x.data<Complex>(), y.data<Complex>(), result.data<Complex>(), count, size);
     return result;
   };
-  std::vector<Contender> contenders{{"Argand", argand}, {"Eigen", eigen}};
+  std::vector<Contender> contenders{{"Argand", argand}, {eigen_name(), eigen}};
   add_libtorch(contenders,
                task == Task::solve ? "aten::linalg_solve"
                : task == Task::inv ? "aten::linalg_inv"

@@ -1,5 +1,7 @@
 #include "machine_peer.h"
 
+#include <Eigen/Core>
+
 namespace argand::bench {
 namespace {
 
@@ -40,6 +42,14 @@ float read_through(const float* data, std::int64_t count) {
     for (int lane = 0; lane < lanes; ++lane) total += sum[lane];
   }
   return total;
+}
+
+const char* eigen_name() {
+#ifdef EIGEN_VERSION_STRING
+  return "Eigen " EIGEN_VERSION_STRING;
+#else
+  return "Eigen 3." EIGEN_MAKESTRING(EIGEN_MAJOR_VERSION) "." EIGEN_MAKESTRING(EIGEN_MINOR_VERSION);
+#endif
 }
 
 }  // namespace argand::bench

@@ -4,6 +4,7 @@
 #include <cblas.h>
 #endif
 
+#include "machine_peer.h"
 #include "product_peer.h"
 #include "support/race.h"
 
@@ -42,7 +43,7 @@ std::vector<Contender> square_products(int count, int size, bool shows_3m) {
   const Dims shape = count == 1 ? Dims{size, size} : Dims{count, size, size};
   const Operands<T> operands(shape, shape);
   std::vector contenders{operands.argand(matmul),
-                         operands.peer("Eigen", [=](auto... x) { eigen_products<T>(x..., count, size); })};
+                         operands.peer(eigen_name(), [=](auto... x) { eigen_products<T>(x..., count, size); })};
 #ifdef ARGAND_BENCH_OPENBLAS
   contenders.push_back(operands.peer("OpenBLAS", [=](auto* a, auto* b, auto* c) {
     const std::complex<T> one = 1;
@@ -62,7 +63,7 @@ std::vector<Contender> square_products(int count, int size, bool shows_3m) {
 std::vector<Contender> conjugated_dots(int count, bool interleaved) {
   const Operands<float> operands({count}, Dims{});
   std::vector contenders{operands.argand(vdot, interleaved),
-                         operands.peer("Eigen", [=](auto* a, auto* b, auto* c) { *c = eigen_vdot(a, b, count); })};
+                         operands.peer(eigen_name(), [=](auto* a, auto* b, auto* c) { *c = eigen_vdot(a, b, count); })};
 #ifdef ARGAND_BENCH_OPENBLAS
   contenders.push_back(
       operands.peer("OpenBLAS", [=](auto* a, auto* b, auto* c) { cblas_cdotc_sub(count, a, 1, b, 1, c); }));

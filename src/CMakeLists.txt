@@ -40,9 +40,14 @@ set(avx512_flags ${avx2_flags} -mavx512f -mavx512vl -mavx512dq -mavx512bw -mavx5
 function(argand_set_library_options target)
   argand_set_options(${target})
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  if(BUILD_SHARED_LIBS)
+    set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  endif()
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE .)
   # Unaligned, a small call varies by a tenth with where its functions happen to land.
   target_compile_options(${target} PRIVATE -fno-math-errno -fno-semantic-interposition -fno-plt -falign-functions=64)
+  # A unique symbol would join the copies of Argand in two plugins, and keep them loaded.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
   target_link_libraries(${target} PRIVATE sleef::sleef)
 endfunction()
 
@@ -51,17 +56,22 @@ add_library(argand::argand ALIAS argand)
 argand_set_library_options(argand)
 set_target_properties(argand PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
                                         INSTALL_RPATH_USE_LINK_PATH ON)
-target_include_directories(argand PUBLIC $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-target_link_libraries(argand PUBLIC fmt::fmt PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(argand PUBLIC $<BUILD_INTERFACE:fmt::fmt> PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_link_libraries(argand PRIVATE ZLIB::ZLIB $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_compile_definitions(argand PRIVATE ARGAND_VERSION="${PROJECT_VERSION}"
                            ARGAND_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+if(BUILD_SHARED_LIBS)
+  target_compile_options(argand PRIVATE "SHELL:-include \"${CMAKE_CURRENT_SOURCE_DIR}/exported.h\"")
+  # The standard library asks for its templates to be exported, whatever the visibility.
+  file(CONFIGURE OUTPUT exported.map CONTENT "{ global: _ZN6argand*; _ZN?6argand*; _ZT?N6argand*; local: *; };")
+  target_link_options(argand PRIVATE LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exported.map)
+endif()
 # Only plain loops over elements gain from -O3, and rules and decompositions only call other ops; the rest would be build time.
 target_compile_options(argand PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
 set_source_files_properties(cpu/elementwise/convert.cpp cpu/elementwise/integer.cpp cpu/engine/transfer.cpp cpu/index/kernels.cpp
                             cpu/index/mask.cpp cpu/reduce/reducing.cpp cpu/reduce/totals.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
-set_source_files_properties(${layer_folder}/complex.cpp ${layer_folder}/decomp.cpp
+set_source_files_properties(${layer_folder}/complex.cpp ${layer_folder}/testing.cpp ${layer_folder}/decomp.cpp
                             io/files.cpp io/recording.cpp io/sigmf.cpp io/zip.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 

@@ -1,7 +1,19 @@
-argand_require(Eigen3 libeigen3-dev eigen CONFIG)
-argand_require(GTest "libgtest-dev libgmock-dev" "gtest gmock" CONFIG)
-argand_require(dlpack libdlpack-dev dlpack CONFIG)
-argand_require(Python3 python3 python)
+argand_require(Eigen3 Eigen3::Eigen libeigen3-dev eigen CONFIG)
+argand_require(GTest GTest::gmock "libgtest-dev libgmock-dev" "gtest gmock" CONFIG)
+argand_require(dlpack dlpack::dlpack libdlpack-dev dlpack CONFIG)
+argand_require(Python3 Python3::Interpreter python3 python)
+
+# Tests also call what a shared library does not export, so they link its objects.
+if(BUILD_SHARED_LIBS)
+  get_target_property(isa_objects argand SOURCES)
+  list(FILTER isa_objects INCLUDE REGEX TARGET_OBJECTS)
+  add_library(argand_whole STATIC $<TARGET_OBJECTS:argand> ${isa_objects})
+  set_target_properties(argand_whole PROPERTIES LINKER_LANGUAGE CXX)
+  target_include_directories(argand_whole INTERFACE ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(argand_whole INTERFACE fmt::fmt sleef::sleef ZLIB::ZLIB Threads::Threads ${CMAKE_DL_LIBS})
+else()
+  add_library(argand_whole ALIAS argand)
+endif()
 
 # Tests spend their time in the library, so their own code is built for compile speed.
 function(argand_test_program target)
@@ -9,10 +21,10 @@ function(argand_test_program target)
   argand_set_options(${target})
   target_compile_options(${target} PRIVATE -O0)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-  target_link_libraries(${target} PRIVATE argand::argand)
+  target_link_libraries(${target} PRIVATE argand_whole)
 endfunction()
 
-argand_test_program(argand_replay replay/main.cpp replay/wire.cpp support/layouts.cpp support/meta_check.cpp)
+argand_test_program(argand_replay replay/main.cpp replay/wire.cpp support/meta_check.cpp)
 target_link_libraries(argand_replay PRIVATE nlohmann_json::nlohmann_json)
 
 argand_test_program(argand_files_check io/files_check.cpp)
@@ -21,11 +33,11 @@ argand_test_program(argand_ops_page docs/ops_page.cpp)
 add_custom_target(ops_page COMMAND argand_ops_page ${PROJECT_SOURCE_DIR}/docs/ops.md)
 add_test(NAME ops_page_is_current COMMAND argand_ops_page --check ${PROJECT_SOURCE_DIR}/docs/ops.md)
 
-add_test(NAME layers COMMAND ${Python3_EXECUTABLE} tests/layers.py WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+add_test(NAME layers COMMAND Python3::Interpreter tests/layers.py WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 function(argand_add_samples output)
   add_custom_command(OUTPUT ${output} DEPENDS docs/samples.py ${ARGN} VERBATIM
-                     COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/docs/samples.py ${output} ${ARGN})
+                     COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/docs/samples.py ${output} ${ARGN})
   # Samples name results that they do not go on to use.
   set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/${output} PROPERTIES COMPILE_OPTIONS "-Wno-unused;-Wno-shadow")
 endfunction()
@@ -58,7 +70,7 @@ endforeach()
 set_tests_properties(misuse_auto PROPERTIES PASS_REGULAR_EXPRESSION "compile: .* in the place of auto")
 
 argand_test_program(argand_gpu_tests ${gpu_sources} ${CMAKE_CURRENT_BINARY_DIR}/devices_manual_test.cpp complex/accuracy_test.cpp
-                    support/harness.cpp support/layouts.cpp support/meta_check.cpp support/samples.cpp)
+                    support/harness.cpp support/meta_check.cpp support/samples.cpp)
 target_include_directories(argand_gpu_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(argand_gpu_tests PRIVATE GTest::gmock GTest::gtest)
 target_precompile_headers(argand_gpu_tests PRIVATE support/harness.h)

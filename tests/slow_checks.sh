@@ -91,18 +91,39 @@ consume() {
   ctest --test-dir "$folder" --no-tests=error --output-on-failure
 }
 
+# A shared library exports each public function of the static one, and nothing of the private namespaces or of others.
+compare_exports() {
+  names() { nm --defined-only "$@" | awk '$2 == "T" { print $3 }' | c++filt | sort -u; }
+  local lacking extra
+  lacking=$(comm -23 <(names "$1") <(names -D "$2") | grep -E '^argand::' | grep -Ev '::(detail|cpu|gpu|math)::' || true)
+  extra=$(nm -DC --defined-only "$2" | grep -P '^\w+ \w (?!.*argand::)|argand::(cpu|gpu|math)::|Tracer|_decomp' || true)
+  [[ -z $lacking$extra ]] || { printf 'dev: not exported:\n%s\nexported in vain:\n%s\n' "$lacking" "$extra" >&2; exit 1; }
+}
+
 check_package() {
   deps
-  local shared prefix
+  conda_environment "$environments/fmt" fmt=11
+  local shared prefix nvcc folder=$usual_build/package own_fmt=-DOWN_FMT=$environments/fmt/include
+  if ! nvcc=$(PATH=$PATH:/usr/local/cuda/bin command -v nvcc); then
+    conda_environment "$environments/nvcc" cuda-nvcc-tools=13 cuda-nvcc-impl cuda-cudart-dev cuda-cudart-static
+    nvcc=$environments/nvcc/bin/nvcc
+  fi
+  rm -rf "$folder"
   for shared in OFF ON; do
-    consume "package/subdirectory-$shared" -DARGAND_FROM=subdirectory -DBUILD_SHARED_LIBS=$shared
-    prefix=$usual_build/package/prefix-$shared
-    rm -rf "$prefix" "$prefix-moved" "$usual_build/package/git-$shared"
-    cmake --install "$usual_build/package/subdirectory-$shared" --prefix "$prefix" >/dev/null
+    local visibility=()
+    [[ $shared == OFF ]] || visibility=(-DCMAKE_CXX_VISIBILITY_PRESET=hidden -DCMAKE_VISIBILITY_INLINES_HIDDEN=ON)
+    consume "package/subdirectory-$shared" -DARGAND_FROM=subdirectory -DBUILD_SHARED_LIBS=$shared -DARGAND_INSTALL=ON "${visibility[@]}"
+    prefix=$folder/prefix-$shared
+    cmake --install "$folder/subdirectory-$shared" --prefix "$prefix" >/dev/null
     mv "$prefix" "$prefix-moved"
-    consume "package/installed-$shared" -DCMAKE_PREFIX_PATH="$prefix-moved"
-    consume "package/git-$shared" -DARGAND_FROM=git -DBUILD_SHARED_LIBS=$shared
+    consume "package/installed-$shared" -DCMAKE_PREFIX_PATH="$prefix-moved" -DCMAKE_CUDA_COMPILER="$nvcc"
+    consume "package/fmt-first-$shared" -DCMAKE_PREFIX_PATH="$prefix-moved" "$own_fmt"
+    consume "package/fmt-last-$shared" -DCMAKE_PREFIX_PATH="$prefix-moved" "$own_fmt" -DOWN_LAST=ON
   done
+  compare_exports "$folder"/prefix-OFF-moved/lib*/libargand.a "$folder"/prefix-ON-moved/lib*/libargand.so
+  consume package/git -DARGAND_FROM=git "$own_fmt" -DCMAKE_DISABLE_FIND_PACKAGE_{fmt,Eigen3}=ON --no-warn-unused-cli
+  cmake --install "$folder/git" --prefix "$folder/unasked" >/dev/null
+  [[ ! -e $folder/unasked ]] || { echo "dev: as a subproject Argand installed files" >&2; exit 1; }
 }
 
 # Builds in the folder NAME with Clang's SANITIZERS and CMake OPTIONS.

@@ -234,7 +234,9 @@ int main(int argc, char** argv) try {
   for (int sweep = 0; sweep < 3; ++sweep) {
     for (const auto add : race_lists()) add();
   }
-  benchmark::RunSpecifiedBenchmarks();
+  if (benchmark::RunSpecifiedBenchmarks() == 0)
+    throw argand::ValueError("the filter matches no workload; --benchmark_list_tests lists them");
+  if (outcomes.empty() && accuracies.empty()) return all_agree ? 0 : 1;  // The last report stays.
   write_report(report);
   return all_agree ? 0 : 1;
 } catch (const std::exception& error) {

@@ -55,3 +55,4 @@
 #include "argand/prims/reduction.h"
 #include "argand/prims/shape.h"
 #include "argand/signal/streaming.h"
+#include "argand/testing/check_op.h"

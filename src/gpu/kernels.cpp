@@ -9,6 +9,7 @@ namespace argand::gpu {
 namespace {
 
 const Gpu* new_device(const std::string& name, Hardware hardware) {
+  const detail::Registering built_in(nullptr);
   auto* const gpu = new Gpu(name, std::move(hardware));
   const Writers writers(default_registry(), name);
   backend::attach(gpu->backend(), tuning::of_layers_above);

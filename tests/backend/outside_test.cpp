@@ -225,7 +225,10 @@ TEST(Contract, ListsTheComplexKernelsThatNoRuleReplaces) {
   Registry& registry = default_registry();
   const Backend& real_only = Backend::define("real only");
   const std::vector<std::string> all = registry.missing_primitives(real_only.name());
-  EXPECT_EQ(all.size(), backend::primitives().size());
+  const auto has_no_default = [](const backend::Primitive& each) {
+    return !default_registry().at(each.name).decomposition();
+  };
+  EXPECT_EQ(std::ssize(all), std::ranges::count_if(backend::primitives(), has_no_default));
   for (const std::string& name : registry.missing_primitives(real_only.name())) {
     registry.register_kernel(name, real_only.name(), [](const Call& call) {
       const BackendScope host(Backend::host());

@@ -4,7 +4,7 @@ argand_test_program(argand_soak soak.cpp)
 add_test(NAME host_soak COMMAND argand_soak 4)
 set_tests_properties(host_soak PROPERTIES ENVIRONMENT ARGAND_CACHE_DIR=${PROJECT_BINARY_DIR}/kernels)
 
-# The loader never unloads a library that exports an inline variable, as the shared Argand does.
+# Plugins with copies of Argand of their own.
 if(NOT BUILD_SHARED_LIBS)
   add_library(argand_test_plugin MODULE plugin.cpp)
   argand_set_options(argand_test_plugin)
@@ -18,6 +18,14 @@ if(NOT BUILD_SHARED_LIBS)
   target_link_libraries(argand_plugin_host PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
   add_test(NAME host_plugin COMMAND argand_plugin_host $<TARGET_FILE:argand_test_plugin>)
   set_tests_properties(host_plugin PROPERTIES ENVIRONMENT ARGAND_CACHE_DIR=${PROJECT_BINARY_DIR}/kernels)
+
+  add_library(argand_test_copy MODULE copy.cpp)
+  argand_set_options(argand_test_copy)
+  target_link_libraries(argand_test_copy PRIVATE argand::argand)
+  set(twin ${CMAKE_CURRENT_BINARY_DIR}/twin.so)
+  add_custom_command(TARGET argand_test_copy POST_BUILD COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:argand_test_copy> ${twin})
+  argand_test_program(argand_copies_host copies_host.cpp)
+  add_test(NAME host_copies COMMAND argand_copies_host $<TARGET_FILE:argand_test_copy> ${twin})
 endif()
 
 find_package(OpenMP QUIET COMPONENTS CXX)

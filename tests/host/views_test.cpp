@@ -52,7 +52,7 @@ std::vector<Value> choices_for(const Parameter& parameter, const Tensor& view, b
     case Type::string:
       if (name == "equation") add({"...i->i", "...i->..."});
       break;
-    case Type::generator: break;
+    default: break;
   }
   if (parameter.optional && !parameter.default_value) add({Value()});
   return all;

@@ -30,6 +30,8 @@ class Arguments {
       case Type::floating: return any_real();
       case Type::boolean: return one_in(2);
       case Type::ints: return any_integers();
+      case Type::floats:
+      case Type::scalars: return {any_real(), any_real()};
       case Type::string: return pick(words_);
       case Type::dtype: return any_dtype();
       case Type::generator: break;

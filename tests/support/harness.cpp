@@ -163,6 +163,7 @@ testing::AssertionResult same_bits(const Tensor& got, const Tensor& want) {
 void check_op(const OpCheck& check) {
   unsigned seed = 0;
   for (const DType dtype : check.dtypes) {
+    std::vector<Value> largest;
     for (const std::vector<Dims>& shapes : check.shapes.empty() ? default_shapes(check.operands) : check.shapes) {
       std::vector<Value> args;
       std::vector<Array> inputs;
@@ -181,7 +182,10 @@ void check_op(const OpCheck& check) {
         EXPECT_SAME(check.typed(operands), got) << "typed against by name";
       });
       if (testing::Test::HasFailure()) return;
+      if (largest.empty() || args[0].to<Tensor>().numel() >= largest[0].to<Tensor>().numel()) largest = args;
     }
+    const Findings findings = argand::check_op(check.name, largest, check.keywords);
+    EXPECT_TRUE(findings.ok()) << findings;
   }
 }
 

@@ -81,6 +81,7 @@ struct OpCheck {
 };
 
 /// Runs random inputs in every dtype, shape and layout: by name, typed, on meta tensors and on the reference backend.
+/// The largest of each dtype also go through `argand::check_op`.
 void check_op(const OpCheck& check);
 
 /// One call with known results, by name, in every layout, on meta tensors and on the reference backend.

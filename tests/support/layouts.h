@@ -1,19 +1,13 @@
 #pragma once
 
-#include <string_view>
-
-#include "argand/dispatch/value.h"
+#include "argand/testing/probe.h"
 
 namespace argand::test {
 
-enum class Layout { planar, interleaved, strided };
-
-inline constexpr Layout all_layouts[] = {Layout::planar, Layout::interleaved, Layout::strided};
-inline constexpr std::string_view layout_names[] = {"planar", "interleaved", "strided"};
-
-/// A copy with the same elements. `strided` is permuted, with gaps and an offset.
-Tensor with_layout(const Tensor& tensor, Layout layout);
-
+using detail::all_layouts;
+using detail::Layout;
+using detail::layout_names;
 using detail::map_tensors;
+using detail::with_layout;
 
 }  // namespace argand::test

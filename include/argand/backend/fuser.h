@@ -9,7 +9,7 @@
 
 #include "argand/backend/region.h"
 #include "argand/dispatch/backend.h"
-#include "argand/dispatch/function.h"
+#include "argand/dispatch/registry.h"
 #include "argand/dispatch/tuning.h"
 
 namespace argand::backend {
@@ -56,6 +56,7 @@ class Fuser {
 
 /// The fuser has to live as long as the process.
 inline void attach(const Backend& backend, const Fuser& fuser) {
+  detail::check_lasts("a Fuser");
   backend.attachments().fuser.store(&fuser, std::memory_order_release);
 }
 

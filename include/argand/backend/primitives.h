@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "argand/dispatch/registry.h"
+
 namespace argand::backend {
 
 struct Primitive {
@@ -12,7 +14,12 @@ struct Primitive {
   bool needs_complex_kernel = false;  ///< Besides the real one, since no rule over real kernels gives it.
 };
 
-/// In order of name. `Registry::missing_primitives` tells which of them a backend lacks.
+/// In order of name. `Registry::missing_primitives` tells which a backend still needs; the others have a default
+/// decomposition.
 const std::vector<Primitive>& primitives();
 
 }  // namespace argand::backend
+
+namespace argand::detail {
+void add_primitive_defaults(Registry& registry);
+}

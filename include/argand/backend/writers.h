@@ -60,7 +60,7 @@ class Writers {
   /// One writer for the elementwise table, or for `only` some of its functions. No other kernel's calls are fused.
   void elementwise(ElementwiseWriter writer, Coverage coverage, const std::vector<Fn>& only = {}) const;
 
-  /// Takes the kernels of the backend `lender` for the primitives that are still missing.
+  /// Takes the kernels of the backend `lender` for the primitives that have none yet, those with a default too.
   void borrow_missing(std::string_view lender) const;
 
  private:

@@ -14,6 +14,9 @@ namespace argand {
 void register_complex(Registry& registry, const OpNames& ops, const Function& rule,
                       const RegisterOptions& options = {});
 
+// A rule of the next three kinds refuses a schema that it cannot serve, and at the call an argument that it cannot.
+// A complex number that is none of its operands must have no imaginary part.
+
 /// For an op that is linear in its complex tensors and has real coefficients: the op on each plane. Real tensors,
 /// such as indices, go to both calls. A complex `dtype` argument maps to its real one, and a real one is refused.
 void register_simple(Registry& registry, const OpNames& ops, const RegisterOptions& options = {});
@@ -23,10 +26,12 @@ void register_simple(Registry& registry, const OpNames& ops, const RegisterOptio
 void register_binary_linear(Registry& registry, const OpNames& ops, const RegisterOptions& options = {});
 
 /// For an op that is linear in each of its first two arguments: (ac - bd, ad + bc) in the promoted dtype.
-/// A real operand costs two calls, not four, and an argument named `bias` is added once.
+/// A real operand costs two calls, not four. An argument named `bias` is added once, and `alpha` scales the product.
 void register_binary_nonlinear(Registry& registry, const OpNames& ops, const RegisterOptions& options = {});
 
 namespace detail {
+/// The sets of a call's arguments, as bits, in each of which a rule of that kind takes the op to be jointly linear.
+std::vector<unsigned> linear_operands(RuleKind kind, const Call& call);
 void register_thrower(Registry& registry, const OpNames& ops, void (*raise)(const std::string&),
                       const std::string& reason, const RegisterOptions& options);
 }  // namespace detail
@@ -48,7 +53,7 @@ struct SplitValue {
   Value im;
 };
 
-/// The parts of a tensor, a list of tensors or a number; a real one has zeros for `im`. Both parts of a dtype
+/// The parts of a tensor, a number or a list of either; a real one has zeros for `im`. Both parts of a dtype
 /// are its real dtype, and those of anything else are the value itself.
 SplitValue split_complex_arg(const Value& arg);
 

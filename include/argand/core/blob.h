@@ -10,6 +10,8 @@ namespace detail {
 
 Tensor borrow_blob(const void* data, DType dtype, bool read_only, const Dims& shape, const OptionalDims& strides,
                    Owner owner);
+/// A vector with a copy of an array. No code of the caller frees it, so it may outlive a plugin.
+Tensor copy_blob(const void* data, DType dtype, int64_t count);
 
 }  // namespace detail
 

@@ -76,6 +76,8 @@ bool may_overlap(const Tensor& a, const Tensor& b);
 bool write_clobbers(const Tensor& out, const Tensor& input);
 /// Refuses a tensor that is read-only or has two elements at one address.
 void check_writable(const Tensor& tensor);
+/// Refuses a tensor that only another copy of the library can use.
+void check_at_home(const Tensor& tensor);
 /// Throws NoDataError for a meta tensor, and for any while `compile` traces. `purpose` completes "... depends on the
 /// elements".
 void check_has_data(const Tensor& tensor, const char* purpose);

@@ -19,6 +19,11 @@ class Ref {
   Ref() = default;
   /// Takes over one reference.
   explicit Ref(T* adopted) : object_(adopted) {}
+  /// Adds one.
+  static Ref share(T* object) {
+    object->references.fetch_add(1, std::memory_order_relaxed);
+    return Ref(object);
+  }
   Ref(const Ref& other) noexcept : object_(other.object_) {
     if (object_) object_->references.fetch_add(1, std::memory_order_relaxed);
   }
@@ -44,6 +49,21 @@ class Ref {
 inline bool drop_reference(std::atomic<int64_t>& references) noexcept {
   return references.load(std::memory_order_acquire) == 1 || references.fetch_sub(1, std::memory_order_acq_rel) == 1;
 }
+
+/// The base of objects that a `Ref` shares where their own type is hidden.
+struct Shared {
+  std::atomic<int64_t> references{1};
+
+  virtual ~Shared() = default;
+  static void release(Shared* object) noexcept {
+    if (drop_reference(object->references)) delete object;
+  }
+};
+
+/// Tells this copy of the library from the others that a process with plugins may have.
+const void* this_copy();
+/// Throws ValueError unless `copy`, which has made `what`, is this one.
+void check_copy(const void* copy, const char* what);
 
 /// Something to keep alive while borrowed memory is in use.
 struct Owner {
@@ -79,6 +99,7 @@ struct Storage {
   bool cached = false;  // The memory goes back among the kept blocks, or to its device.
   bool is_on_stack = false;
   Owner owner;
+  const void* home = nullptr;  // The only copy of the library that can use it: that of its trace or its device.
 
   /// Uninitialised memory, aligned to a cache line.
   static Ref<Storage> allocate(int64_t bytes, const backend::Driver* device = nullptr);

@@ -27,6 +27,7 @@ struct TensorImpl {
   std::atomic<int64_t> references{1};
   DType dtype = DType::float32;
   bool is_meta = false;
+  bool has_home = false;       // The storage of a plane has one.
   bool is_contiguous = false;  // Each plane is row-major with no gaps.
   int64_t numel = 0;
   Plane planes[2];  // The second is for complex dtypes.

@@ -8,6 +8,14 @@
 #include "argand/dispatch/function.h"
 #include "argand/dispatch/schema.h"
 
+// An `Op` remembers its entry. GCC would share an inline variable among all the libraries of a process, even those with
+// copies of Argand of their own, and would never unload one that has such a variable.
+#ifdef __ELF__
+#define ARGAND_PER_MODULE [[gnu::visibility("hidden")]]
+#else
+#define ARGAND_PER_MODULE
+#endif
+
 namespace argand {
 
 class Registry;
@@ -16,7 +24,7 @@ enum class RuleKind : std::uint8_t { simple, binary_linear, binary_nonlinear, er
 
 /// What `compile` may assume about an op.
 enum class Purity : std::uint8_t {
-  pure,    ///< It only computes its results, or writes its first argument. It may be merged, folded or dropped.
+  pure,    ///< It only computes its results, and writes what its schema marks. It may be merged, folded or dropped.
   checks,  ///< The same, but an element can make it throw, so it is never dropped.
   random,  ///< Pure, but it draws from a `Generator`, so every call stays.
   effect,  ///< It may do anything, so every call stays.
@@ -27,6 +35,8 @@ namespace detail {
 struct ElementwiseOp;
 struct ElementwisePlan;
 
+const char* name_of(RuleKind kind);
+
 /// What fills one slot of an op.
 struct Implementation {
   Function function;
@@ -35,6 +45,7 @@ struct Implementation {
   bool may_overwrite = false;     // A writer whose result may be the very memory of its first argument.
   bool takes_conjugates = false;  // A writer that heeds `Call::conjugated`.
   bool may_decompose = false;     // A writer that may leave a call to the decomposition.
+  bool is_built_in = false;       // So its results need no check.
   // Of a kernel that is the elementwise table's function. That plans its own call, in place of the meta function.
   void (*elementwise)(const ElementwisePlan& plan, std::span<const Tensor> results) = nullptr;
 };
@@ -48,6 +59,15 @@ struct Tables {
   Slot rule{};
   Slot decomposition{};
 };
+
+/// The entries and implementations of a registry. They stay, though emptied, for as long as a graph refers to them.
+struct RegistryData : Shared {
+  const void* copy = this_copy();
+  std::atomic<bool> has_ended{false};
+};
+
+/// Counts each change that may have outdated a route: a slot that was emptied or replaced, and the end of a registry.
+extern std::atomic<int64_t> route_changes;
 
 /// The op that serves a call whose tensors are on two devices. Without one, such a call is an error.
 struct Crossing {
@@ -89,7 +109,7 @@ struct DefineOptions {
 class OpEntry {
  public:
   OpEntry(const Registry& registry, Schema schema, std::string doc, const DefineOptions& options,
-          const detail::Tables& shared);
+          const detail::Tables& shared, detail::RegistryData& data);
 
   const Registry& registry() const { return registry_; }
   const Schema& schema() const { return schema_; }
@@ -102,6 +122,8 @@ class OpEntry {
   /// Its place in the elementwise table, or null.
   const detail::ElementwiseOp* elementwise() const { return elementwise_; }
   detail::Crossing& crossing() const { return crossing_; }
+  /// Keeps the entry in memory after its registry's end.
+  detail::Ref<detail::RegistryData> registry_data() const;
   /// The function that checks a call and describes its result, or null.
   const Function* meta_function() const {
     const detail::Implementation* const meta = meta_.load(std::memory_order_acquire);
@@ -115,6 +137,8 @@ class OpEntry {
 
   /// The dispatcher. `args` are the arguments in order, of which only the last may be left to their defaults.
   Value call(Args args) const;
+  /// Not public: says why a call has no route.
+  [[noreturn]] void refuse_no_route(const Call& call, const Backend& backend, bool is_complex) const;
 
  private:
   friend class Mode;
@@ -126,6 +150,8 @@ class OpEntry {
   Value execute(const Call& call) const;
 
   const Registry& registry_;
+  detail::RegistryData& registry_data_;
+  mutable std::atomic<bool> is_withdrawn_{false};
   Schema schema_;
   std::string doc_;
   bool is_private_;
@@ -182,9 +208,6 @@ namespace detail {
 
 /// The most parameters that a schema may have.
 inline constexpr std::size_t max_parameters = 24;
-
-/// For a call with no route: throws if the backend is that of a device.
-void refuse_on_device(const Backend& backend, const OpEntry& op);
 
 /// Runs a kernel that writes its result, with `result` already allocated.
 void run_writer(const Function& writer, const Value& result, const Call& call);

@@ -35,7 +35,39 @@ class OpNames {
 struct RegisterOptions {
   bool keep_first = false;      ///< If the slot is filled, warn and keep what is there instead of throwing.
   bool exact_overload = false;  ///< A name without an overload means only the op of just that name.
+  bool replace = false;         ///< If the slot is filled, take its place.
 };
+
+namespace detail {
+
+/// A definition, or else the filling of some slots.
+struct RegistryChange {
+  Ref<RegistryData> registry;
+  const OpEntry* defined = nullptr;
+  const Implementation* implementation = nullptr;
+};
+
+/// While it lives, this thread's registrations are listed in `changes`. With null they are the library's own.
+class Registering {
+ public:
+  explicit Registering(std::vector<RegistryChange>* changes);
+  Registering(const Registering&) = delete;
+  Registering& operator=(const Registering&) = delete;
+  ~Registering();
+
+  static bool is_built_in();
+  /// Null unless a `Registration` is being made.
+  static std::vector<RegistryChange>* changes();
+
+ private:
+  std::vector<RegistryChange>* changes_;
+  const Registering* outer_;
+};
+
+/// Throws ValueError while a `Registration` is being made, since that could not take `what` back.
+void check_lasts(const char* what);
+
+}  // namespace detail
 
 /// Maps op names to kernels, rules and decompositions. Threads may register while others call.
 /// A registration that throws has filled no slot.
@@ -59,7 +91,7 @@ class Registry {
   /// The op in terms of other ops, for real and complex input alike. A name without an overload covers all overloads.
   void register_decomposition(const OpNames& ops, const Function& body, const RegisterOptions& options = {});
 
-  /// The op of exactly that name, or null.
+  /// The op of exactly that name, or null. Here and in calls, the overload `default` is the one with no suffix.
   const OpEntry* find(std::string_view name) const;
   /// The same, but an unknown name throws NotImplementedError with the nearest ones.
   const OpEntry& at(std::string_view name) const;
@@ -101,11 +133,37 @@ class Registry {
 
  private:
   friend class Op;
+  friend class Registration;
   struct State;
 
+  State& state() const;
   const OpEntry* first_after(std::string_view name) const;
 
   State* state_;
+};
+
+/// Owns definitions and registrations, and takes them back at its end, as a plugin must before it is unloaded.
+class Registration {
+ public:
+  Registration() = default;
+  /// Calls `add`, and owns all that it defines and registers on this thread. If it throws, nothing stays.
+  template <std::invocable F>
+  explicit Registration(F add) : Registration() {
+    const detail::Registering scope(&changes_);
+    add();
+  }
+  Registration(Registration&& other) noexcept { changes_.swap(other.changes_); }
+  Registration& operator=(Registration&& other) noexcept {
+    Registration(std::move(other)).changes_.swap(changes_);
+    return *this;
+  }
+  ~Registration() { undo(); }
+
+  /// Destroys the bodies, and brings back what they replaced. Functions that were compiled from them are traced again.
+  void undo() noexcept;
+
+ private:
+  std::vector<detail::RegistryChange> changes_;
 };
 
 /// The registry of the built-in ops, which typed functions call into.

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "argand/core/generator.h"
 #include "argand/core/tensor.h"
@@ -22,12 +23,17 @@ concept Optional = std::derived_from<T, std::optional<typename T::value_type>>;
 template <class T>
 concept TensorStruct = std::is_aggregate_v<T> && std::is_class_v<T> && !std::is_empty_v<T>;
 
+/// A `float[]` or a `Scalar[]`.
+template <class T>
+concept NumberList = std::same_as<T, std::vector<typename T::value_type>> &&
+    std::convertible_to<typename T::value_type, Scalar> && !std::integral<typename T::value_type>;
+
 }  // namespace detail
 
 /// An argument or a result of any op. Several results are a list of tensors.
 class Value {
  public:
-  enum class Kind : std::uint8_t { none, scalar, dtype, tensor, ints, tensors, string, generator };
+  enum class Kind : std::uint8_t { none, scalar, dtype, tensor, ints, tensors, string, generator, numbers };
 
   Value() : object_(nullptr) {}
   Value(std::nullopt_t /*none*/) : Value() {}
@@ -37,6 +43,11 @@ class Value {
   Value(Tensor tensor) : tensor_(std::move(tensor)), kind_(Kind::tensor), owns_(true) {}
   Value(const Dims& ints) : Value(Kind::ints, new Dims(ints), true) {}
   Value(std::initializer_list<detail::AnyInteger> ints) : Value(Dims(ints)) {}
+  template <detail::NumberList T>
+  Value(const T& numbers) : Value(list_of({numbers.begin(), numbers.end()})) {}
+  /// `{0.5, 2}`. Braces around integers alone give `Dims`, which a call by name also takes for a list of numbers.
+  template <std::convertible_to<Scalar>... Ts>
+  requires(sizeof...(Ts) > 1) Value(const Ts&... numbers) : Value(list_of({numbers...})) {}
   Value(TensorList tensors);
   Value(std::initializer_list<Tensor> tensors) : Value(TensorList(tensors)) {}
   Value(std::string text);
@@ -63,7 +74,7 @@ class Value {
       return {Borrowed{}, static_cast<const Tensor&>(value)};
     } else if constexpr (std::same_as<T, Value>) {
       return {Borrowed{}, value};
-    } else if constexpr (kind_for<T>() >= Kind::ints) {
+    } else if constexpr (kind_for<T>() >= Kind::ints && !detail::NumberList<T>) {
       return {kind_for<T>(), &value, false};
     } else {
       return Value(value);
@@ -93,6 +104,11 @@ class Value {
       return DType(expect(Kind::dtype).dtype_);
     } else if constexpr (std::same_as<T, std::string_view>) {
       return T(*static_cast<const std::string*>(expect(Kind::string).object_));
+    } else if constexpr (detail::NumberList<T> && !std::same_as<T, std::vector<Scalar>>) {
+      T list;
+      for (const Scalar& number : *static_cast<const std::vector<Scalar>*>(expect(Kind::numbers).object_))
+        list.push_back(number.to<typename T::value_type>());
+      return list;
     } else if constexpr (kind_for<T>() >= Kind::ints) {
       return *static_cast<const T*>(expect(kind_for<T>()).object_);
     } else if constexpr (detail::TensorStruct<T>) {
@@ -131,6 +147,7 @@ class Value {
     if (std::same_as<T, Dims>) return Kind::ints;
     if (std::same_as<T, TensorList>) return Kind::tensors;
     if (std::same_as<T, std::string>) return Kind::string;
+    if (detail::NumberList<T>) return Kind::numbers;
     return std::same_as<T, Generator> ? Kind::generator : Kind::none;
   }
 
@@ -139,6 +156,8 @@ class Value {
     const TensorList& list = expect_tensors(sizeof...(I));
     return T{list[I]...};
   }
+
+  static Value list_of(std::vector<Scalar> numbers);
 
   const Value& expect(Kind kind) const {
     if (kind_ != kind) refuse(kind);
@@ -162,6 +181,9 @@ class Value {
 using Args = std::span<const Value>;
 
 namespace detail {
+
+/// As in "a list of integers".
+const char* name_of(Value::Kind kind);
 
 /// `value` with `f` applied to each tensor in it.
 template <class F>

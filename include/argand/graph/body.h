@@ -10,16 +10,6 @@
 
 namespace argand::detail {
 
-/// The base of objects that a `Ref` shares where their own type is hidden.
-struct Shared {
-  std::atomic<int64_t> references{1};
-
-  virtual ~Shared() = default;
-  static void release(Shared* object) noexcept {
-    if (drop_reference(object->references)) delete object;
-  }
-};
-
 /// A function to trace.
 struct Body : Shared {
   virtual Value run(Args args) const = 0;
@@ -49,7 +39,7 @@ constexpr bool is_made_of_tensors(std::index_sequence<I...> /*members*/) {
 
 /// Whether a traced function may give an `R`.
 template <class R>
-concept Returnable = !SeveralTensors<R> || requires {
+concept Returnable = (!SeveralTensors<R> && !NumberList<R>) || requires {
   std::tuple_size<R>::value;
 }
 || is_made_of_tensors<R>(std::make_index_sequence<sizeof(R) / sizeof(Tensor)>());

@@ -6,7 +6,7 @@
 
 namespace argand {
 
-namespace op {
+namespace ARGAND_PER_MODULE op {
 inline constinit Op cat{"aten::cat(Tensor[] tensors, int dim=0) -> Tensor",
                         "Joins tensors along dim, in the dtype that they promote to."};
 inline constinit Op stack{"aten::stack(Tensor[] tensors, int dim=0) -> Tensor",

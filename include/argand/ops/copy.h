@@ -6,7 +6,7 @@
 
 namespace argand {
 
-namespace op {
+namespace ARGAND_PER_MODULE op {
 inline constinit Op clone{"aten::clone(Tensor self) -> Tensor",
                           "A dense planar copy, with its dimensions in self's memory order."};
 inline constinit Op contiguous{"aten::contiguous(Tensor(a) self) -> Tensor(a)",

@@ -7,7 +7,7 @@
 
 namespace argand {
 
-namespace op {
+namespace ARGAND_PER_MODULE op {
 inline constinit Op empty{"aten::empty.memory_format(int[] size, *, ScalarType? dtype=None) -> Tensor",
                           "Uninitialised memory."};
 inline constinit Op zeros{"aten::zeros(int[] size, *, ScalarType? dtype=None) -> Tensor", "All zeros."};

@@ -6,7 +6,7 @@
 
 namespace argand {
 
-namespace op {
+namespace ARGAND_PER_MODULE op {
 inline constinit Op einsum{"aten::einsum(str equation, Tensor[] tensors, *, int[]? path=None) -> Tensor",
                            "Products, summed over the letters that the result lacks. Nothing is conjugated."};
 }  // namespace op

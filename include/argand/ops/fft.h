@@ -132,7 +132,7 @@ namespace argand::fft {
   X(ihfft, "The first half of the Hermitian signal with this real transform")
 
 #define ARGAND_TRANSFORM(name, doc)                                                                               \
-  namespace op {                                                                                                  \
+  namespace ARGAND_PER_MODULE op {                                                                                \
   inline constinit Op name{"aten::fft_" #name "(Tensor self, int? n=None, int dim=-1, str? norm=None) -> Tensor", \
                            doc ", along one dimension."};                                                         \
   inline constinit Op name##2 {"aten::fft_" #name                                                                 \
@@ -149,7 +149,7 @@ ARGAND_TRANSFORMS(ARGAND_TRANSFORM)
 #undef ARGAND_TRANSFORM
 #undef ARGAND_TRANSFORMS
 
-namespace op {
+namespace ARGAND_PER_MODULE op {
 inline constinit Op fftshift{"aten::fft_fftshift(Tensor self, int[1]? dim=None) -> Tensor",
                              "Moves frequency zero to the middle."};
 inline constinit Op ifftshift{"aten::fft_ifftshift(Tensor self, int[1]? dim=None) -> Tensor",
@@ -175,7 +175,7 @@ Tensor rfftfreq(int64_t n, double d = 1, const O& dtype = {}) {
 
 namespace argand {
 
-namespace op {
+namespace ARGAND_PER_MODULE op {
 inline constinit Op stft{
     "aten::stft.center(Tensor self, int n_fft, int? hop_length=None, int? win_length=None, Tensor? window=None, "
     "bool center=True, str pad_mode=\"reflect\", bool normalized=False, bool? onesided=None, "

@@ -8,7 +8,7 @@
 
 namespace argand {
 
-namespace op {
+namespace ARGAND_PER_MODULE op {
 inline constinit Op gather{"aten::gather(Tensor self, int dim, Tensor index, *, bool sparse_grad=False) -> Tensor",
                            "For each entry of index, the element of self at that position along dim."};
 inline constinit Op index_select{"aten::index_select(Tensor self, int dim, Tensor index) -> Tensor",

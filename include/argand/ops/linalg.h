@@ -12,7 +12,7 @@
 
 namespace argand {
 
-namespace op {
+namespace ARGAND_PER_MODULE op {
 inline constinit Op linalg_qr{"aten::linalg_qr(Tensor A, str mode=\"reduced\") -> (Tensor Q, Tensor R)",
                               "A = Q R. Mode complete makes Q square, and mode r leaves it empty."};
 inline constinit Op linalg_eigh{

@@ -7,7 +7,7 @@
 
 namespace argand {
 
-namespace op {
+namespace ARGAND_PER_MODULE op {
 inline constinit Op linalg_solve{
     "aten::linalg_solve(Tensor A, Tensor B, *, bool left=True) -> Tensor",
     "X with A X = B, or X A = B if not left. B holds vectors if it is 1-d or has A's shape less the last dimension."};

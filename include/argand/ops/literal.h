@@ -44,14 +44,10 @@ Tensor tensor(const detail::Literal& values, const O& dtype = {}) {
 template <class T, std::size_t Extent, DTypeOrOptions O = DTypeOptions>
 requires Element<std::remove_const_t<T>> Tensor tensor(std::span<T, Extent> values, const O& dtype = {}) {
   using Plain = std::remove_const_t<T>;
-  const auto copy_of = [&](const Tensor& borrowed) {
-    return to(borrowed, detail::dtype_in(dtype).value_or(dtype_of<Plain>), false, true).to(DeviceScope::current());
-  };
-  if (!MetaScope::active()) return copy_of(from_blob(values.data(), {values.size()}));
-  const auto* const bytes = reinterpret_cast<const std::byte*>(values.data());
-  std::vector<std::byte> kept(bytes, bytes + values.size_bytes());  // A traced graph reads it later.
-  const auto* const data = reinterpret_cast<const Plain*>(kept.data());
-  return copy_of(from_blob(data, {values.size()}, {}, std::move(kept)));
+  const Tensor source = MetaScope::active()  // A traced graph reads it later.
+                            ? detail::copy_blob(values.data(), dtype_of<Plain>, std::ssize(values))
+                            : from_blob(values.data(), {values.size()});
+  return to(source, detail::dtype_in(dtype).value_or(dtype_of<Plain>), false, true).to(DeviceScope::current());
 }
 
 /// The same for an array.

@@ -7,7 +7,7 @@
 
 namespace argand {
 
-namespace op {
+namespace ARGAND_PER_MODULE op {
 inline constinit Op real{"aten::real(Tensor(a) self) -> Tensor(a)", "A view of the real parts."};
 inline constinit Op imag{"aten::imag(Tensor(a) self) -> Tensor(a)", "A view of a complex tensor's imaginary parts."};
 inline constinit Op complex{"aten::complex(Tensor real, Tensor imag) -> Tensor",

@@ -7,7 +7,7 @@
 
 namespace argand {
 
-namespace op {
+namespace ARGAND_PER_MODULE op {
 inline constinit Op clamp{"aten::clamp(Tensor self, Scalar? min=None, Scalar? max=None) -> Tensor",
                           "self, raised to min and then lowered to max."};
 inline constinit Op clamp_tensor{"aten::clamp.Tensor(Tensor self, Tensor? min=None, Tensor? max=None) -> Tensor",

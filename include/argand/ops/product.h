@@ -8,7 +8,7 @@
 
 namespace argand {
 
-namespace op {
+namespace ARGAND_PER_MODULE op {
 inline constinit Op mm{"aten::mm(Tensor self, Tensor mat2) -> Tensor", "The product of two matrices."};
 inline constinit Op bmm{"aten::bmm(Tensor self, Tensor mat2) -> Tensor",
                         "The products of two equally long batches of matrices."};

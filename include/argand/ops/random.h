@@ -6,7 +6,7 @@
 
 namespace argand {
 
-namespace op {
+namespace ARGAND_PER_MODULE op {
 inline constinit Op rand{"aten::rand(int[] size, *, Generator? generator=None, ScalarType? dtype=None) -> Tensor",
                          "Uniform in [0, 1); in each part if complex."};
 inline constinit Op randn{"aten::randn(int[] size, *, Generator? generator=None, ScalarType? dtype=None) -> Tensor",

@@ -9,7 +9,7 @@
 
 namespace argand {
 
-namespace op {
+namespace ARGAND_PER_MODULE op {
 inline constinit Op sum{"aten::sum(Tensor self, *, ScalarType? dtype=None) -> Tensor",
                         "The sum of all elements; integers and bool give int64."};
 inline constinit Op sum_dims{

@@ -8,7 +8,7 @@
 
 namespace argand {
 
-namespace op {
+namespace ARGAND_PER_MODULE op {
 inline constinit Op linspace{"aten::linspace(Scalar start, Scalar end, int steps, *, ScalarType? dtype=None) -> Tensor",
                              "steps evenly spaced numbers, with both ends exact."};
 inline constinit Op logspace{

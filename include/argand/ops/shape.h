@@ -8,7 +8,7 @@
 
 namespace argand {
 
-namespace op {
+namespace ARGAND_PER_MODULE op {
 inline constinit Op detach{"aten::detach(Tensor(a) self) -> Tensor(a)",
                            "A new handle on the same elements; there are no gradients to leave behind."};
 inline constinit Op flatten{"aten::flatten.using_ints(Tensor(a) self, int start_dim=0, int end_dim=-1) -> Tensor(a)",

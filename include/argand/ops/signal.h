@@ -6,7 +6,7 @@
 
 namespace argand {
 
-namespace op {
+namespace ARGAND_PER_MODULE op {
 inline constinit Op apply_matrix{
     "argand::apply_matrix(Tensor self, Tensor matrix, int[1] dims) -> Tensor",
     "A square matrix times each vector that dims span, the first of them most significant. It keeps self's dtype."};
@@ -25,7 +25,7 @@ inline Tensor apply_matrix_(const Tensor& self, const Tensor& matrix, const Dims
 
 namespace argand::signal {
 
-namespace op {
+namespace ARGAND_PER_MODULE op {
 inline constinit Op convolve{
     "argand::signal_convolve(Tensor self, Tensor other, str mode=\"full\", str method=\"auto\") -> Tensor",
     "The convolution along the last dimension; the others broadcast."};

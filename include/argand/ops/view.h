@@ -6,7 +6,7 @@
 
 namespace argand {
 
-namespace op {
+namespace ARGAND_PER_MODULE op {
 inline constinit Op alias{"aten::alias(Tensor(a) self) -> Tensor(a)", "A new handle on the same elements."};
 inline constinit Op as_strided{
     "aten::as_strided(Tensor(a) self, int[] size, int[] stride, int? storage_offset=None) -> Tensor(a)",

@@ -7,7 +7,7 @@
 
 namespace argand::prims {
 
-namespace op {
+namespace ARGAND_PER_MODULE op {
 inline constinit Op check{
     "prims::check(Tensor condition, str message, *, str error=\"ValueError\", Tensor? value=None) -> ()",
     "Throws that error unless all of condition is true. In message, {index} is the first place where it is not, and "

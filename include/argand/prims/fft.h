@@ -6,7 +6,7 @@
 
 namespace argand::prims {
 
-namespace op {
+namespace ARGAND_PER_MODULE op {
 inline constinit Op fft_c2c{"prims::fft_c2c(Tensor self, *, int[] dim, bool forward) -> Tensor",
                             "The forward or inverse transform of a complex tensor."};
 inline constinit Op fft_r2c{"prims::fft_r2c(Tensor self, *, int[] dim, bool onesided) -> Tensor",

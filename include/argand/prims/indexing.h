@@ -17,7 +17,7 @@ struct ValuesAndIndices {
 
 namespace argand::prims {
 
-namespace op {
+namespace ARGAND_PER_MODULE op {
 inline constinit Op gather{"prims::gather(Tensor a, int dim, Tensor index) -> Tensor",
                            "The elements at index along dim. The other sizes of a and index are equal."};
 inline constinit Op scatter_{

@@ -40,7 +40,7 @@ struct SvdResult {
 
 namespace argand::prims {
 
-namespace op {
+namespace ARGAND_PER_MODULE op {
 inline constinit Op lu_factor{
     "prims::lu_factor(Tensor A, bool check_errors) -> (Tensor LU, Tensor pivots, Tensor info)",
     "LU with partial pivoting: L below the diagonal and U on and above it. Pivots count from 1."};

@@ -7,7 +7,7 @@
 
 namespace argand::prims {
 
-namespace op {
+namespace ARGAND_PER_MODULE op {
 inline constinit Op copy_to{"prims::copy_to(Tensor(a!) a, Tensor b) -> Tensor(a!)",
                             "Copies b, of the same shape and any dtype, into a, as if b were read first."};
 inline constinit Op empty_strided{"prims::empty_strided(int[] shape, int[] strides, *, ScalarType dtype) -> Tensor",

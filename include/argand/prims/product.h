@@ -4,7 +4,7 @@
 
 namespace argand::prims {
 
-namespace op {
+namespace ARGAND_PER_MODULE op {
 inline constinit Op bmm{"prims::bmm(Tensor a, Tensor b) -> Tensor",
                         "The products of two equally long batches of matrices, of one dtype."};
 }  // namespace op

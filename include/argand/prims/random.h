@@ -6,7 +6,7 @@
 
 namespace argand::prims {
 
-namespace op {
+namespace ARGAND_PER_MODULE op {
 inline constinit Op uniform{
     "prims::_uniform_helper(int[] shape, *, Scalar low, Scalar high, ScalarType dtype, Generator? generator=None) "
     "-> Tensor",

@@ -6,7 +6,7 @@
 
 namespace argand::prims {
 
-namespace op {
+namespace ARGAND_PER_MODULE op {
 inline constinit Op sum{"prims::sum(Tensor inp, int[]? dims, *, ScalarType? output_dtype=None) -> Tensor",
                         "The pairwise sum over dims."};
 inline constinit Op prod{"prims::prod(Tensor inp, int[]? dims, *, ScalarType? output_dtype=None) -> Tensor",

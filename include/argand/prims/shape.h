@@ -7,7 +7,7 @@
 
 namespace argand::prims {
 
-namespace op {
+namespace ARGAND_PER_MODULE op {
 inline constinit Op as_strided{
     "prims::as_strided(Tensor(a) a, int[] size, int[] stride, int storage_offset) -> Tensor(a)",
     "Any window on a's storage."};

@@ -76,7 +76,7 @@ class Rotator {
   double phase() const;
 
  private:
-  __extension__ using Turns = unsigned __int128;
+  using Turns = __uint128_t;
 
   static Turns to_turns(double cycles);
   template <class T>

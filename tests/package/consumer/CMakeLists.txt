@@ -1,7 +1,22 @@
 # Uses Argand as ARGAND_FROM says: "package", or with the checkout ARGAND_SOURCE, "subdirectory" or "git".
+# With OWN_FMT, a folder of fmt's headers, it defines fmt::fmt and Eigen3::Eigen itself: first, or last if OWN_LAST.
 cmake_minimum_required(VERSION 3.22)
 project(Consumer LANGUAGES CXX)
 
+macro(define_own_targets)
+  add_library(fmt INTERFACE)
+  add_library(fmt::fmt ALIAS fmt)
+  target_include_directories(fmt INTERFACE ${OWN_FMT})
+  target_compile_definitions(fmt INTERFACE FMT_HEADER_ONLY)
+  add_library(eigen INTERFACE)
+  add_library(Eigen3::Eigen ALIAS eigen)
+  find_path(eigen_folder Eigen/Core PATH_SUFFIXES eigen3 REQUIRED)
+  target_include_directories(eigen INTERFACE ${eigen_folder})
+endmacro()
+
+if(OWN_FMT AND NOT OWN_LAST)
+  define_own_targets()
+endif()
 if(ARGAND_FROM STREQUAL subdirectory)
   add_subdirectory(${ARGAND_SOURCE} argand)
 elseif(ARGAND_FROM STREQUAL git)
@@ -15,7 +30,11 @@ if(TARGET argand_tests OR TARGET argand_bench)
   message(FATAL_ERROR "Argand's tests or benchmarks were added to a consumer's build")
 endif()
 
-find_package(Eigen3 REQUIRED CONFIG)
+if(OWN_LAST)
+  define_own_targets()
+elseif(NOT OWN_FMT)
+  find_package(Eigen3 REQUIRED CONFIG)
+endif()
 find_package(ZLIB REQUIRED)
 enable_testing()
 
@@ -27,3 +46,17 @@ add_executable(own_eigen own_eigen.cpp)
 target_link_libraries(own_eigen PRIVATE argand::argand Eigen3::Eigen)
 target_compile_options(own_eigen PRIVATE -march=native)
 add_test(NAME own_eigen COMMAND own_eigen)
+
+add_executable(own_fmt own_fmt.cpp)
+target_link_libraries(own_fmt PRIVATE argand::argand)
+add_test(NAME own_fmt COMMAND own_fmt)
+
+add_subdirectory(${ARGAND_SOURCE}/examples/plugin plugin)
+
+if(CMAKE_CUDA_COMPILER)
+  enable_language(CUDA)
+  add_executable(with_nvcc with_nvcc.cu)
+  target_compile_features(with_nvcc PRIVATE cuda_std_20)
+  target_link_libraries(with_nvcc PRIVATE argand::argand)
+  add_test(NAME with_nvcc COMMAND with_nvcc)
+endif()

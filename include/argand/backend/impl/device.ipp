@@ -88,6 +88,7 @@ Driver::Driver(std::string name, std::string description, bool is_gpu)
 }
 
 void backend::add_runtime(const std::string& name, std::function<std::vector<const Driver*>()> find) {
+  detail::check_lasts("a runtime");
   const detail::ForkSafeLock<DeviceRuntime> lock;
   const auto is_taken = [&](const DeviceRuntime* runtime) { return runtime->name() == name; };
   ARGAND_CHECK(!name.empty() && name != "cpu" && name != "gpu" && name.find(':') == std::string::npos &&

@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include "argand/backend/defaults/elementwise.h"
+#include "argand/backend/defaults/others.h"
 #include "argand/backend/primitives.h"
 #include "argand/core/system.h"
 #include "argand/prims/elementwise_row.h"
@@ -30,6 +32,11 @@ const std::vector<backend::Primitive>& backend::primitives() {
     std::ranges::sort(all, {}, &Primitive::name);
     return all;
   });
+}
+
+void detail::add_primitive_defaults(Registry& registry) {
+  add_elementwise_defaults(registry);
+  add_other_defaults(registry);
 }
 
 std::vector<std::string> Registry::missing_primitives(std::string_view name) const {

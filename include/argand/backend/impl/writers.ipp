@@ -119,7 +119,7 @@ void Writers::borrow_missing(std::string_view lender) const {
     const OpEntry& op = registry_.at(primitive.name);
     const auto borrow = [&](bool is_complex, SlotKind kind) {
       const Route lent = op.route(from, is_complex);
-      if (lent.is_kernel() && !op.route(to, is_complex).implementation)
+      if (lent.is_kernel() && !op.route(to, is_complex).is_kernel())
         registry_.fill(op.name(), kind, backend_, *lent.implementation);
     };
     borrow(false, SlotKind::real_kernel);

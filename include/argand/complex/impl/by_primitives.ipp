@@ -71,19 +71,29 @@ Tensor as_result(const ElementwisePlan& plan, const Tensor& plane, const TensorL
   return prims::copy_to(prims::empty_strided(plan.shape, strides, dtype), plane);
 }
 
-}  // namespace
-
-Value by_primitives(const Call& call) {
+Value run_formula(const Call& call, bool opens_primitives) {
   const KeepingSubnormals subnormals;
   ElementwisePlan plan(*call.op.elementwise(), call.args);
   plan.compute = formula::recipe_dtype(plan.fn, plan.compute);
   const DType dtype = real_dtype(plan.compute);
   const unsigned complex_operands = formula::complex_operands_for(plan.fn, plan.complex_operands);
   const TensorList inputs = planes_of(plan, complex_operands);
-  TensorList outputs = run_recipe(formula::recipe_of(plan.fn, dtype, complex_operands), inputs, dtype, plan.shape);
+  TensorList outputs =
+      run_recipe(formula::recipe_of(plan.fn, dtype, complex_operands, opens_primitives), inputs, dtype, plan.shape);
   for (Tensor& output : outputs) output = as_result(plan, output, inputs);
   if (is_complex(plan.result)) return ComplexTensor(outputs[0], outputs[1]);
   return plan.result_count() == 1 ? Value(outputs[0]) : Value(outputs);
+}
+
+}  // namespace
+
+Value by_primitives(const Call& call) { return run_formula(call, false); }
+Value by_simpler_primitives(const Call& call) { return run_formula(call, true); }
+
+Tensor as_planned(const ElementwisePlan& plan, const Tensor& result) {
+  const Dims strides = plan.result_strides();
+  if (result.dtype() == plan.result && result.strides() == strides) return result;
+  return prims::copy_to(prims::empty_strided(plan.shape, strides, plan.result), result);
 }
 
 }  // namespace argand::detail

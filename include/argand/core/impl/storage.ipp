@@ -2,6 +2,7 @@
 #include <new>
 
 #include "argand/core/driver.h"
+#include "argand/core/error.h"
 #include "argand/core/memory.h"
 #include "argand/core/storage.h"
 
@@ -14,12 +15,24 @@ Ref<Storage> new_storage(int64_t bytes, int64_t trailing_bytes = 0) {
   return storage;
 }
 
+constinit char copy_identity = 0;
+
 }  // namespace
+
+const void* this_copy() { return &copy_identity; }
+
+void check_copy(const void* copy, const char* what) {
+  if (copy == this_copy()) return;
+  throw ValueError(std::string(what) +
+                   " belongs to a second copy of Argand in this process; between copies pass only tensors with "
+                   "elements in the host's memory, or link both sides to one shared library");
+}
 
 Ref<Storage> Storage::allocate(int64_t bytes, const backend::Driver* device) {
   if (device) [[unlikely]] {
     Ref<Storage> storage = new_storage(bytes);
     storage->start = {device, device->allocate(bytes)};
+    storage->home = this_copy();
     storage->cached = true;
     return storage;
   }
@@ -39,6 +52,7 @@ Ref<Storage> Storage::allocate(int64_t bytes, const backend::Driver* device) {
 Ref<Storage> Storage::meta(int64_t bytes, const backend::Driver* device) {
   Ref<Storage> storage = new_storage(bytes);
   storage->is_meta = true;
+  storage->home = this_copy();
   storage->start = {device, storage.get()};
   return storage;
 }

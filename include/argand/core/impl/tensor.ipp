@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 
@@ -46,6 +47,7 @@ void add_planes(TensorImpl& impl, bool meta, Device device) {
     bytes += im_start;
   }
   impl.is_meta = meta;
+  impl.has_home = meta || !device.is_host();
   impl.planes[0].storage = meta ? Storage::meta(bytes, device.driver()) : Storage::allocate(bytes, device.driver());
   if (is_complex(impl.dtype)) {
     Storage* const shared = impl.planes[0].storage.get();
@@ -93,9 +95,11 @@ Tensor make_tensor(const Dims& shape, const Dims& strides, DType dtype, const Pl
   TensorImpl& impl = tensor.impl();
   impl.planes[0] = re;
   impl.is_meta = re.storage->is_meta;
+  impl.has_home = re.storage->home != nullptr;
   if (is_complex(dtype)) {
     impl.planes[1] = im;
     impl.is_meta |= im.storage->is_meta;
+    impl.has_home |= im.storage->home != nullptr;
   }
   return tensor;
 }
@@ -120,11 +124,19 @@ void rebind(const Tensor& self, const Tensor& other) {
   to.dtype = from.dtype;
   to.numel = from.numel;
   to.is_meta = from.is_meta;
+  to.has_home = from.has_home;
   to.is_contiguous = from.is_contiguous;
   for (const int plane : {0, 1}) to.planes[plane] = from.planes[plane];
 }
 
 void materialize(const Tensor& tensor) { add_planes(tensor.impl(), false, tensor.device()); }
+
+void check_at_home(const Tensor& tensor) {
+  for (const Plane& plane : tensor.impl().planes) {
+    if (!plane.storage.get() || !plane.storage->home) continue;
+    check_copy(plane.storage->home, tensor.is_meta() ? "a meta tensor, as compile traces with," : "a device's tensor");
+  }
+}
 
 void check_has_data(const Tensor& tensor, const char* purpose) {
   ARGAND_CHECK(!tensor.is_meta(), NoDataError, "{} depends on the elements, but {} is a meta tensor and has none",
@@ -159,6 +171,13 @@ Scalar read_element(const Tensor& tensor, int64_t offset) {
 
 void write_element(void* destination, DType dtype, const Scalar& value) {
   visit_plane_type(dtype, [&]<class T>(T /*type*/) { *static_cast<T*>(destination) = value.to<T>(); });
+}
+
+Tensor copy_blob(const void* data, DType dtype, int64_t count) {
+  const int64_t bytes = count * element_size(dtype);
+  const Ref<Storage> storage = Storage::allocate(bytes);
+  std::copy_n(static_cast<const std::byte*>(data), bytes, storage->start.address());
+  return make_tensor({count}, {plane_count(dtype)}, dtype, {storage, 0}, {storage, int64_t{count > 0}});
 }
 
 Tensor borrow_blob(const void* data, DType dtype, bool read_only, const Dims& shape, const OptionalDims& strides,

@@ -1,5 +1,6 @@
 // The path of a call: modes, then the lookup order.
 
+#include <algorithm>
 #include <utility>
 
 #include "argand/core/check.h"
@@ -8,6 +9,7 @@
 #include "argand/core/layout.h"
 #include "argand/core/override.h"
 #include "argand/core/print.h"
+#include "argand/dispatch/contract.h"
 #include "argand/dispatch/mode.h"
 #include "argand/dispatch/op.h"
 
@@ -15,7 +17,7 @@ namespace argand {
 namespace {
 
 struct CallFrame {
-  const OpEntry* op;
+  const Call* call;
   const CallFrame* caller;
   int depth;
 };
@@ -33,14 +35,14 @@ using detail::Override;
 
 struct ArgumentKinds {
   bool is_complex = false;
-  bool is_meta = false;
+  bool has_home = false;
 };
 
 ArgumentKinds kinds_of(Args args) {
   ArgumentKinds kinds;
   const auto add = [&](const Tensor& tensor) {
     kinds.is_complex |= tensor.is_complex();
-    kinds.is_meta |= tensor.is_meta();
+    kinds.has_home |= tensor.impl().has_home;
   };
   for (const Value& arg : args) {
     if (arg.is_tensor()) [[likely]] {
@@ -49,6 +51,8 @@ ArgumentKinds kinds_of(Args args) {
     }
     if (arg.is_scalar()) kinds.is_complex |= arg.to<Scalar>().is_complex();
     if (arg.kind() == Value::Kind::dtype) kinds.is_complex |= is_complex(arg.to<DType>());
+    if (arg.kind() == Value::Kind::numbers) [[unlikely]]
+      kinds.is_complex |= std::ranges::any_of(arg.to<std::vector<Scalar>>(), &Scalar::is_complex);
     for (const Tensor& tensor : arg.tensors()) {
       if (tensor.defined()) add(tensor);  // Not the None of a `Tensor?[]`.
     }
@@ -56,15 +60,28 @@ ArgumentKinds kinds_of(Args args) {
   return kinds;
 }
 
+// For a call with a tensor that has a home.
+[[gnu::noinline]] bool is_meta_call(Args args) {
+  bool is_meta = false;
+  for (const Value& arg : args) {
+    for (const Tensor& tensor : arg.tensors()) {
+      if (!tensor.defined()) continue;
+      detail::check_at_home(tensor);
+      is_meta |= tensor.is_meta();
+    }
+  }
+  return is_meta;
+}
+
 bool has_devices() { return detail::newest_driver.load(std::memory_order_relaxed) != nullptr; }
 
 // Where the tensors of a call are. A 0-d tensor on the host goes wherever the others are, unless it is written.
 struct Placement {
-  Placement(Args args, bool writes_first) {
-    for (const Value& arg : args) {
-      for (const Tensor& tensor : arg.tensors()) {
+  Placement(const Schema& schema, Args args) {
+    for (std::size_t i = 0; i < args.size(); ++i) {
+      for (const Tensor& tensor : args[i].tensors()) {
         if (!tensor.defined()) continue;
-        if (tensor.device().is_host() && tensor.dim() == 0 && !(writes_first && &arg == args.data())) {
+        if (tensor.device().is_host() && tensor.dim() == 0 && !schema.parameters()[i].is_written) {
           has_host_numbers = true;
         } else if (!first) {
           first = &tensor;
@@ -88,45 +105,58 @@ struct Placement {
 // An op may call itself on simpler arguments, so a cycle shows only as depth. The built-in tables need under 40.
 constexpr int max_depth = 200;
 
-[[noreturn]] void refuse_cycle(const CallFrame& frame) {
-  std::string chain = frame.op->name();
-  for (const CallFrame* caller = frame.caller; caller; caller = caller->caller) {
-    chain.insert(0, caller->op->name() + " -> ");
-    if (caller->op == frame.op) break;
+[[noreturn]] void refuse_cycle(const CallFrame* frame) {
+  while (frame->depth > max_depth / 2) frame = frame->caller;  // The innermost calls may be no part of the cycle.
+  const Call& call = *frame->call;
+  const std::string& name = call.op.name();
+  if (&frame->caller->call->op == &call.op) {
+    const Route route = call.op.route(Backend::current(), is_complex(call.args), call.prefer_rule);
+    detail::fail<NotImplementedError>("the {} of {} calls its own op without end; {}", to_string(route), name,
+                                      route.kind == Route::Kind::complex_rule
+                                          ? "a rule must pass it only real arguments, such as re() and im()"
+                                          : "call other ops, or give it a case that ends");
   }
-  detail::fail<NotImplementedError>(
-      "calls nest {} deep, so the decompositions form a cycle; give one of these a kernel: {}", max_depth, chain);
+  std::string chain = name;
+  do {
+    frame = frame->caller;
+    chain.insert(0, frame->call->op.name() + " -> ");
+  } while (frame->caller && &frame->call->op != &call.op);
+  detail::fail<NotImplementedError>("these call each other without end; give one of them a kernel: {}", chain);
+}
+
+[[gnu::noinline]] Value run_checked(const Function& kernel, const Call& call, const Value& described) {
+  const Value made = kernel(call);
+  detail::check_against_meta(call.op, made, described);
+  return detail::with_own_memory(call, made);
 }
 
 Value run_kernel(const detail::Implementation& kernel, const Call& call) {
   const Function* const meta = call.op.meta_function();
   if (kernel.elementwise || !meta) return kernel.function(call);
   Value result = (*meta)(call);
-  if (!kernel.writes_result) return kernel.function(call);
-  if (call.op.schema().return_kind() == ReturnKind::fresh) {
-    for (const Tensor& tensor : result.tensors()) detail::materialize(tensor);
+  if (!kernel.writes_result)
+    return kernel.is_built_in ? kernel.function(call) : run_checked(kernel.function, call, result);
+  for (const Tensor& tensor : result.tensors()) {
+    if (tensor.is_meta()) detail::materialize(tensor);
   }
   detail::run_writer(kernel.function, result, call);
   return result;
 }
 
 bool can_run_again(const OpEntry& op) {
-  return op.purity() <= Purity::checks && op.schema().return_kind() != ReturnKind::in_place;
+  return op.purity() <= Purity::checks && std::ranges::none_of(op.schema().parameters(), &Parameter::is_written);
 }
 
 Value run_on_meta(const Function& meta, const Call& call) {
-  ARGAND_CHECK(call.op.schema().return_kind() != ReturnKind::in_place || call.args[0].to<Tensor>().is_meta(),
-               NoDataError, "cannot write a meta result into {}, which has elements; pass to_meta() of it",
-               to_string(call.args[0]));
+  detail::for_each_written(call.op.schema(), call.args, [](const Tensor& tensor) {
+    ARGAND_CHECK(tensor.is_meta(), NoDataError,
+                 "cannot write a meta result into {}, which has elements; pass to_meta() of it",
+                 detail::describe(tensor));
+  });
   return meta(call);
 }
 
 }  // namespace
-
-void detail::refuse_on_device(const Backend& backend, const OpEntry& op) {
-  ARGAND_CHECK(!backend.attachments().has_device, NotImplementedError,
-               "{} has no kernel on {}; run it on the host, by way of to(Device(\"cpu\"))", op.name(), backend.name());
-}
 
 void detail::run_writer(const Function& writer, const Value& result, const Call& call) {
   Value args[max_parameters + 1];
@@ -163,14 +193,26 @@ const Function* OpEntry::decomposition() const {
   return nullptr;
 }
 
+[[gnu::cold]] void OpEntry::refuse_no_route(const Call& call, const Backend& backend, bool is_complex) const {
+  detail::check_copy(registry_data_.copy, "the op");
+  ARGAND_CHECK(!is_withdrawn_, NotImplementedError,
+               "it is gone, with its Registry or its Registration; define it again");
+  if (!is_complex && meta_function()) (*meta_function())(call);  // A mistake in the call is the better message.
+  ARGAND_CHECK(!backend.attachments().has_device, NotImplementedError,
+               "{} has no kernel on {}; run it on the host, by way of to(Device(\"cpu\"))", name(), backend.name());
+  detail::fail<NotImplementedError>(
+      "backend '{}' has no {} kernel for {}, and there is no {}decomposition; register one", backend.name(),
+      is_complex ? "complex" : "real", name(), is_complex ? "complex rule or " : "");
+}
+
 Value OpEntry::execute(const Call& call) const {
   ThreadState& state = thread_state;
-  const CallFrame frame{this, state.frame, state.frame ? state.frame->depth + 1 : 0};
-  if (frame.depth == max_depth) refuse_cycle(frame);
+  const CallFrame frame{&call, state.frame, state.frame ? state.frame->depth + 1 : 0};
+  if (frame.depth == max_depth) refuse_cycle(&frame);
   const detail::RoundingToNearest rounding(frame.depth == 0);
   const ArgumentKinds kinds = kinds_of(call.args);
   const Override<const CallFrame*> enter(state.frame, &frame);
-  const Override<bool> meta(state.meta, state.meta || kinds.is_meta);
+  const Override<bool> meta(state.meta, state.meta || (kinds.has_home && is_meta_call(call.args)));
 
   const Backend& backend = state.backend && !has_devices() ? *state.backend : Backend::current();
   const Route found = route(backend, kinds.is_complex, call.prefer_rule);
@@ -180,11 +222,7 @@ Value OpEntry::execute(const Call& call) const {
   if (found.is_kernel())
     return detail::giving_way([&] { return run_kernel(*found.implementation, call); },
                               [&] { return can_run_again(*this); });
-  if (lacks_real_route && meta_function()) (*meta_function())(call);  // A mistake in the call is the better message.
-  if (!found.implementation) detail::refuse_on_device(backend, *this);
-  ARGAND_CHECK(found.implementation, NotImplementedError,
-               "backend '{}' has no {} kernel for {}, and there is no {}decomposition; register one", backend.name(),
-               kinds.is_complex ? "complex" : "real", name(), kinds.is_complex ? "complex rule or " : "");
+  if (!found.implementation) refuse_no_route(call, backend, kinds.is_complex);
   const Function& body = found.implementation->function;
   ARGAND_CHECK(body.arity() < 0 || std::cmp_equal(body.arity(), call.args.size()), TypeError,
                "the {} for all overloads of {} takes {} arguments, but this overload has {}; register it per overload",
@@ -199,7 +237,7 @@ inline Value OpEntry::enter(Args args) const {
 }
 
 Value OpEntry::enter_on_device(Args args) const {
-  const Placement placement(args, schema_.return_kind() == ReturnKind::in_place);
+  const Placement placement(schema_, args);
   const Device device = placement.device();
   const DeviceScope scope(device);
   const bool moves_numbers = placement.has_host_numbers && !device.is_host();
@@ -234,12 +272,15 @@ Value OpEntry::call(Args args) const try {
   throw;
 }
 
+const char* detail::name_of(RuleKind kind) {
+  constexpr const char* names[] = {"simple", "binary-linear", "binary-nonlinear", "error", "custom"};
+  return names[static_cast<int>(kind)];
+}
+
 std::string to_string(const Route& route) {
   constexpr const char* kinds[] = {"no route", "real kernel", "complex kernel", "complex rule", "decomposition"};
-  constexpr const char* rules[] = {"simple", "binary-linear", "binary-nonlinear", "error", "custom"};
   const std::string kind = kinds[static_cast<int>(route.kind)];
-  return route.kind == Route::Kind::complex_rule ? kind + " (" + rules[static_cast<int>(route.rule_kind())] + ")"
-                                                 : kind;
+  return route.kind == Route::Kind::complex_rule ? kind + " (" + detail::name_of(route.rule_kind()) + ")" : kind;
 }
 
 Mode::Mode() : outer_(std::exchange(thread_state.modes, this)) {}

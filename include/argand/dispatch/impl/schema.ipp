@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <charconv>
+#include <tuple>
 
 #include "argand/core/check.h"
 #include "argand/dispatch/op.h"
@@ -13,13 +14,56 @@ using Type = Parameter::Type;
 struct TypeName {
   std::string_view name;
   Type type;
+  Value::Kind kind;
 };
 
-constexpr TypeName type_names[] = {
-    {"Tensor", Type::tensor},    {"Tensor[]", Type::tensors},   {"Tensor?[]", Type::optional_tensors},
-    {"Scalar", Type::scalar},    {"int", Type::integer},        {"float", Type::floating},
-    {"bool", Type::boolean},     {"int[]", Type::ints},         {"str", Type::string},
-    {"ScalarType", Type::dtype}, {"Generator", Type::generator}};
+// In the order of `Type`.
+constexpr TypeName type_names[] = {{"Tensor", Type::tensor, Value::Kind::tensor},
+                                   {"Tensor[]", Type::tensors, Value::Kind::tensors},
+                                   {"Tensor?[]", Type::optional_tensors, Value::Kind::tensors},
+                                   {"Scalar", Type::scalar, Value::Kind::scalar},
+                                   {"int", Type::integer, Value::Kind::scalar},
+                                   {"float", Type::floating, Value::Kind::scalar},
+                                   {"bool", Type::boolean, Value::Kind::scalar},
+                                   {"int[]", Type::ints, Value::Kind::ints},
+                                   {"str", Type::string, Value::Kind::string},
+                                   {"ScalarType", Type::dtype, Value::Kind::dtype},
+                                   {"Generator", Type::generator, Value::Kind::generator},
+                                   {"float[]", Type::floats, Value::Kind::numbers},
+                                   {"Scalar[]", Type::scalars, Value::Kind::numbers}};
+
+// Also by the names that PyTorch's schemas use.
+std::optional<DType> dtype_named(std::string_view name) {
+  constexpr std::pair<std::string_view, DType> others[] = {
+      {"short", DType::int16},      {"int", DType::int32},         {"long", DType::int64},
+      {"half", DType::float16},     {"float", DType::float32},     {"double", DType::float64},
+      {"cfloat", DType::complex64}, {"cdouble", DType::complex128}};
+  for (const auto& [other, dtype] : others) {
+    if (name == other) return dtype;
+  }
+  for (const DType dtype : all_dtypes) {
+    if (name == to_string(dtype)) return dtype;
+  }
+  return {};
+}
+
+std::optional<Value> coerce_to_numbers(const Parameter& parameter, const Value& value) {
+  std::vector<Scalar> list;
+  if (value.is_scalar()) {
+    list.assign(static_cast<std::size_t>(parameter.repeat), value.to<Scalar>());
+  } else if (value.kind() == Value::Kind::ints) {
+    list.assign(value.to<Dims>().begin(), value.to<Dims>().end());
+  } else if (value.kind() == Value::Kind::numbers) {
+    list = value.to<std::vector<Scalar>>();
+  } else {
+    return {};
+  }
+  if (parameter.type == Type::floats) {
+    if (std::ranges::any_of(list, &Scalar::is_complex)) return {};
+    for (Scalar& number : list) number = number.to<double>();
+  }
+  return std::optional<Value>(std::in_place, list);
+}
 
 std::string_view name_of(Type type) { return type_names[static_cast<int>(type)].name; }
 
@@ -30,21 +74,25 @@ std::optional<Value> coerce(const Parameter& parameter, const Value& value) {
   const auto is_number = [&](DType dtype) { return value.is_scalar() && value.to<Scalar>().dtype() == dtype; };
   if (value.is_none()) return when(parameter.optional);
   switch (parameter.type) {
-    case Type::tensor: return when(value.is_tensor());
-    case Type::scalar: return when(value.is_scalar());
     case Type::integer: return when(is_number(DType::int64));
     case Type::floating: return is_number(DType::int64) ? made(value.to<double>()) : when(is_number(DType::float64));
     case Type::boolean: return when(is_number(DType::bool_));
-    case Type::string: return when(value.kind() == Value::Kind::string);
-    case Type::dtype: return when(value.kind() == Value::Kind::dtype);
-    case Type::generator: return when(value.kind() == Value::Kind::generator);
+    case Type::floats:
+    case Type::scalars: return coerce_to_numbers(parameter, value);
+    case Type::dtype:
+      if (const auto named = value.kind() == Value::Kind::string ? dtype_named(value.to<std::string>()) : std::nullopt)
+        return made(*named);
+      break;
     case Type::ints:
       if (is_number(DType::int64)) return made(Dims::filled(parameter.repeat, value.to<int64_t>()));
-      return when(value.kind() == Value::Kind::ints);
-    default:
+      break;
+    case Type::tensors:
+    case Type::optional_tensors:
       if (value.kind() == Value::Kind::ints && value.to<Dims>().empty()) return made(TensorList());
-      return when(value.kind() == Value::Kind::tensors);
+      break;
+    default: break;
   }
+  return when(value.kind() == detail::kind_of(parameter.type));
 }
 
 class Parser {
@@ -81,22 +129,22 @@ class Parser {
     return list;
   }
 
-  ReturnKind results() {
+  std::vector<Parameter> results() {
     skip_spaces();
     expect("->");
-    annotation_ = ReturnKind::fresh;
+    std::vector<Parameter> list;
     if (!token("(")) {
-      type();
+      list.push_back(type());
     } else if (!token(")")) {
       do {
-        type();
+        list.push_back(type());
         skip_spaces();
-        word();
+        list.back().name = word();
       } while (token(","));
       expect(")");
     }
     skip_spaces();
-    return annotation_;
+    return list;
   }
 
   void expect_end() {
@@ -109,7 +157,7 @@ class Parser {
     skip_spaces();
     result.name = identifier("a parameter name");
     if (token("=")) {
-      result.default_value = coerce(result, literal());
+      result.default_value = coerce(result, literal(result.type));
       if (!result.default_value) refuse(fmt::format("a default of type {}", name_of(result.type)));
     }
     return result;
@@ -121,8 +169,8 @@ class Parser {
     const std::size_t start = at_;
     std::string name(word());
     if (take("(")) {
-      identifier("an alias name, as in Tensor(a)");
-      annotation_ = take("!") ? ReturnKind::in_place : ReturnKind::view;
+      result.alias = identifier("an alias name, as in Tensor(a)");
+      result.is_written = take("!");
       expect(")");
     }
     if (take("?[]")) {
@@ -139,13 +187,14 @@ class Parser {
     const auto* const known = std::ranges::find(type_names, name, &TypeName::name);
     if (known == std::end(type_names)) {
       at_ = start;
-      refuse("a type: Tensor, Tensor[], Scalar, int, int[], float, bool, str, ScalarType or Generator");
+      refuse(
+          "a type: Tensor, Tensor[], Scalar, Scalar[], int, int[], float, float[], bool, str, ScalarType or Generator");
     }
     result.type = known->type;
     return result;
   }
 
-  Value literal() {
+  Value literal(Type type) {
     if (token("None")) return {};
     if (take("True")) return true;
     if (take("False")) return false;
@@ -155,14 +204,16 @@ class Parser {
       expect("\"");
       return std::string(text_.substr(start, at_ - 1 - start));
     }
+    if (type == Type::dtype) return std::string(word());
     if (!take("[")) return number();
-    Dims list;
-    if (token("]")) return list;
+    if (token("]")) return Dims();
+    Dims integers;
+    std::vector<Scalar> numbers;
     do {
-      list.push_back(integer());
+      type == Type::ints ? integers.push_back(integer()) : numbers.push_back(number());
     } while (token(","));
     expect("]");
-    return list;
+    return type == Type::ints ? Value(integers) : Value(numbers);
   }
 
   Scalar number() {
@@ -221,7 +272,6 @@ class Parser {
 
   std::string_view text_;
   std::size_t at_ = 0;
-  ReturnKind annotation_ = ReturnKind::fresh;
 };
 
 }  // namespace
@@ -230,38 +280,77 @@ Schema::Schema(std::string_view text) : text_(text) {
   Parser parser(text);
   name_ = parser.op_name();
   parameters_ = parser.parameters();
-  return_kind_ = parser.results();
+  results_ = parser.results();
   parser.expect_end();
-  if (base_name().ends_with('_')) return_kind_ = ReturnKind::in_place;
-  ARGAND_CHECK(return_kind_ != ReturnKind::in_place || (!parameters_.empty() && parameters_[0].type == Type::tensor),
-               ValueError, "{} works in place, so its first parameter must be a Tensor", text);
+  const auto link_to_first = [&](Parameter* result, bool writes) {
+    const bool has_tensor = !parameters_.empty() && parameters_[0].type == Type::tensor;
+    ARGAND_CHECK(has_tensor || !writes, ValueError, "{} works in place, so its first parameter must be a Tensor", text);
+    if (!has_tensor) return;
+    Parameter& first = parameters_[0];
+    if (first.alias.empty()) first.alias = first.name;
+    first.is_written |= writes;
+    if (result) std::tie(result->alias, result->is_written) = std::pair(first.alias, writes);
+  };
+  for (Parameter& result : results_) {
+    if (result.alias.empty()) continue;
+    const auto source = std::ranges::find(parameters_, result.alias, &Parameter::alias);
+    if (source == parameters_.end()) {
+      link_to_first(&result, result.is_written);
+    } else {
+      source->is_written |= result.is_written;
+    }
+    return_kind_ = std::max(return_kind_, result.is_written ? ReturnKind::in_place : ReturnKind::view);
+  }
+  if (base_name().ends_with('_')) {
+    const bool gives_self = !results_.empty() && results_[0].type == Type::tensor && results_[0].alias.empty();
+    link_to_first(gives_self ? results_.data() : nullptr, true);
+    return_kind_ = ReturnKind::in_place;
+  }
 }
 
-std::vector<Value> Schema::bind(const std::vector<Value>& args, const std::vector<Keyword>& kwargs) const {
+std::optional<std::vector<Value>> Schema::try_bind(const std::vector<Value>& args, const std::vector<Keyword>& kwargs,
+                                                   std::string* reason) const {
+  const auto refuse = [&](auto why) {
+    if (reason) *reason = why();
+    return std::nullopt;
+  };
   const auto positional = static_cast<std::size_t>(std::ranges::count(parameters_, false, &Parameter::keyword_only));
-  ARGAND_CHECK(args.size() <= positional, TypeError, "got {} positional arguments, but takes at most {}", args.size(),
-               positional);
-  std::vector<const Value*> given(parameters_.size());
+  if (args.size() > positional)
+    return refuse(
+        [&] { return fmt::format("got {} positional arguments, but takes at most {}", args.size(), positional); });
+  const Value* given[detail::max_parameters] = {};
   for (std::size_t i = 0; i < args.size(); ++i) given[i] = &args[i];
   for (const Keyword& keyword : kwargs) {
-    const auto position =
-        static_cast<std::size_t>(std::ranges::find(parameters_, keyword.name, &Parameter::name) - parameters_.begin());
-    ARGAND_CHECK(position < given.size(), TypeError, "has no parameter '{}'", keyword.name);
-    ARGAND_CHECK(!given[position], TypeError, "got '{}' twice", keyword.name);
-    given[position] = &keyword.value;
+    const auto named = std::ranges::find(parameters_, keyword.name, &Parameter::name);
+    if (named == parameters_.end()) return refuse([&] { return fmt::format("has no parameter '{}'", keyword.name); });
+    if (std::exchange(given[named - parameters_.begin()], &keyword.value))
+      return refuse([&] { return fmt::format("got '{}' twice", keyword.name); });
   }
   std::vector<Value> bound;
-  bound.reserve(given.size());
+  bound.reserve(parameters_.size());
   for (const Parameter& parameter : parameters_) {
     const Value* const value = given[bound.size()];
-    ARGAND_CHECK(value || parameter.default_value, TypeError, "'{}' is missing", parameter.name);
     std::optional<Value> fitted = value ? coerce(parameter, *value) : parameter.default_value;
-    ARGAND_CHECK(fitted, TypeError, "'{}' must be {}, but got {}", parameter.name, name_of(parameter.type),
-                 to_string(*value));
+    if (!fitted) {
+      return refuse([&] {
+        return value ? fmt::format("'{}' must be {}, but got {}", parameter.name, name_of(parameter.type),
+                                   to_string(*value))
+                     : fmt::format("'{}' is missing", parameter.name);
+      });
+    }
     bound.push_back(std::move(*fitted));
   }
   return bound;
 }
+
+std::vector<Value> Schema::bind(const std::vector<Value>& args, const std::vector<Keyword>& kwargs) const {
+  std::string reason;
+  std::optional<std::vector<Value>> bound = try_bind(args, kwargs, &reason);
+  if (!bound) throw TypeError(reason);
+  return std::move(*bound);
+}
+
+Value::Kind detail::kind_of(Parameter::Type type) { return type_names[static_cast<int>(type)].kind; }
 
 void detail::check_op_name(std::string_view name) {
   Parser parser(name);

@@ -2,7 +2,7 @@
 
 #include "argand/core/check.h"
 #include "argand/core/print.h"
-#include "argand/dispatch/function.h"
+#include "argand/core/scalar_origin.h"
 #include "argand/dispatch/value.h"
 
 namespace argand {
@@ -15,12 +15,21 @@ void visit_object(Value::Kind kind, const void* object, F f) {
   if (kind == Value::Kind::tensors) f(static_cast<const TensorList*>(object));
   if (kind == Value::Kind::string) f(static_cast<const std::string*>(object));
   if (kind == Value::Kind::generator) f(static_cast<const Generator*>(object));
+  if (kind == Value::Kind::numbers) f(static_cast<const std::vector<Scalar>*>(object));
 }
 
 }  // namespace
 
 Value::Value(TensorList tensors) : Value(Kind::tensors, new TensorList(std::move(tensors)), true) {}
 Value::Value(std::string text) : Value(Kind::string, new std::string(std::move(text)), true) {}
+
+Value Value::list_of(std::vector<Scalar> numbers) {
+  for (Scalar& number : numbers) {
+    number.to<bool>();  // A trace does not follow a number into a list, so this ties the graph to its value.
+    number = detail::ScalarOrigin::with(number, 0);
+  }
+  return {Kind::numbers, new std::vector<Scalar>(std::move(numbers)), true};
+}
 
 Value::Value(Borrowed /*tag*/, const Value& other) noexcept : kind_(other.kind_) {
   switch (kind_) {
@@ -54,10 +63,15 @@ void Value::release() noexcept {
   visit_object(kind_, object_, [](const auto* object) { delete object; });
 }
 
+const char* detail::name_of(Value::Kind kind) {
+  constexpr const char* kinds[] = {"None",     "a number",           "a dtype",
+                                   "a tensor", "a list of integers", "a list of tensors",
+                                   "a string", "a generator",        "a list of numbers"};
+  return kinds[static_cast<int>(kind)];
+}
+
 void Value::refuse(Kind wanted) const {
-  constexpr const char* kinds[] = {
-      "None", "a number", "a dtype", "a tensor", "a list of integers", "a list of tensors", "a string", "a generator"};
-  detail::fail<TypeError>("expected {}, but got {}", kinds[static_cast<int>(wanted)], to_string(*this));
+  detail::fail<TypeError>("expected {}, but got {}", detail::name_of(wanted), to_string(*this));
 }
 
 const TensorList& Value::expect_tensors(std::size_t count) const {
@@ -75,10 +89,15 @@ std::string to_string(const Value& value) {
     case Value::Kind::ints: return to_string(value.to<Dims>());
     case Value::Kind::string: return '"' + value.to<std::string>() + '"';
     case Value::Kind::generator: return fmt::format("Generator({})", value.to<Generator>().seed());
-    case Value::Kind::tensors: break;
+    case Value::Kind::tensors:
+    case Value::Kind::numbers: break;
   }
   std::string text = "[";
   for (const Tensor& tensor : value.tensors()) text += (text.size() > 1 ? ", " : "") + detail::describe(tensor);
+  if (value.kind() == Value::Kind::numbers) {
+    for (const Scalar& number : value.to<std::vector<Scalar>>())
+      text += (text.size() > 1 ? ", " : "") + to_string(number);
+  }
   return text + "]";
 }
 
@@ -87,10 +106,6 @@ std::ostream& operator<<(std::ostream& out, const Value& value) {
   const char* separator = "";
   for (const Tensor& tensor : value.tensors()) out << std::exchange(separator, "\n") << tensor;
   return out;
-}
-
-void detail::Callable::release(Callable* callable) noexcept {
-  if (drop_reference(callable->references)) delete callable;
 }
 
 }  // namespace argand

@@ -35,7 +35,9 @@ class Program {
   Program(GraphData graph, bool has_destinations, CompileReport& report);
 
   const GraphData& graph() const { return graph_; }
-  /// Whether the arguments are like the traced ones, their locations aside.
+  /// Whether the registries would still give this graph.
+  bool is_current() const;
+  /// Whether it is current, and the arguments are like the traced ones, their locations aside.
   bool takes(const Arguments& call) const;
 
  private:
@@ -44,6 +46,7 @@ class Program {
   void build_regions(const Device& device, CompileReport& report);
 
   GraphData graph_;
+  mutable std::atomic<int64_t> current_at_{-1};  // A count of `route_changes`.
   bool has_destinations_;
   bool uses_devices_ = false;
   int64_t host_arena_bytes_ = 0;

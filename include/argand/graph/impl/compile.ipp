@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <unordered_map>
 
 #include "argand/core/check.h"
@@ -96,7 +97,7 @@ class Frames {
 
 class GraphCache final : public Shared {
  public:
-  explicit GraphCache(Ref<Body> function) : body(std::move(function)) {}
+  explicit GraphCache(Ref<Body> function) : body_(std::move(function)) {}
   ~GraphCache() override {
     for (std::atomic<Frames*>& slot : idle_) delete slot.load();
   }
@@ -131,7 +132,17 @@ class GraphCache final : public Shared {
     return report_;
   }
 
-  const Ref<Body> body;
+  /// The function, if it is safe to trace.
+  const Body& body() const {
+    check_copy(copy_, "the compiled function");
+    const ForkSafeLock<GraphCache> lock;
+    for (const auto& [registry, route] : first_routes_) {
+      ARGAND_CHECK(!registry->has_ended, ValueError,
+                   "the compiled function calls {}, whose Registry is gone; keep that for as long as the function",
+                   route.op->name());
+    }
+    return *body_.get();
+  }
 
  private:
   using Programs = std::unordered_multimap<std::size_t, std::shared_ptr<const Program>>;
@@ -176,8 +187,12 @@ class GraphCache final : public Shared {
 
   std::shared_ptr<const Program> new_program(const Arguments& call) {
     CompileReport report;
-    std::shared_ptr<const Program> program = program_of(*body.get(), call, report);
+    std::shared_ptr<const Program> program = program_of(body(), call, report);
     const ForkSafeLock<GraphCache> lock;
+    for (const TakenRoute& route : program->graph().routes) {
+      if (!route.registry->has_ended)
+        first_routes_.try_emplace(route.registry.get(), route);  // Not the function's own.
+    }
     report.traces = report_.traces + 1;
     report_ = std::move(report);
     return program;
@@ -192,9 +207,11 @@ class GraphCache final : public Shared {
           "each value of argument {} needs a graph, so take it as a Scalar, and only compute with it or pass it to ops",
           number));
     }
-    if (programs_.size() == graph_capacity || constant_bytes_ > constants_capacity) {
+    const bool is_full = programs_.size() == graph_capacity || constant_bytes_ > constants_capacity;
+    if (is_full)
       warn_of_retracing(
           fmt::format("it keeps graphs for {} sets of shapes and layouts, so pad to fewer", programs_.size()));
+    if (is_full || (newest_ && !newest_->is_current())) {
       dropped.swap(programs_);
       newest_ = nullptr;
       constant_bytes_ = 0;
@@ -210,6 +227,8 @@ class GraphCache final : public Shared {
                      report_.traces, advice));
   }
 
+  const void* const copy_ = this_copy();
+  const Ref<Body> body_;
   std::array<std::atomic<Frames*>, 64> idle_{};
   std::atomic<int64_t> restarts_{0};
   std::atomic<bool> is_prepared_{false};
@@ -217,6 +236,7 @@ class GraphCache final : public Shared {
   Frames prepared_;  // For the thread that has the reserve.
   // The lock is for the rest.
   Programs programs_;
+  std::map<const RegistryData*, TakenRoute> first_routes_;  // One in each registry that the function refers to.
   const Program* newest_ = nullptr;
   int64_t constant_bytes_ = 0;
   CompileReport report_;
@@ -242,7 +262,7 @@ Value BoxedCompiled::call(Args args, std::optional<std::span<const Tensor>> dest
   // There is nothing to compute, and an enclosing trace wants to see the ops.
   std::vector<Value> arguments;
   for (const Value& arg : args) arguments.push_back(map_tensors(arg, lasting));
-  Value results = cache.body->run(arguments);
+  Value results = cache.body().run(arguments);
   if (!destinations) return results;
   store_results(map_tensors(TensorList(destinations->begin(), destinations->end()), lasting).tensors(), results);
   return {};
@@ -274,7 +294,7 @@ void BoxedCompiled::prepare(int64_t shortest, int64_t longest, Args args, const 
 
 std::vector<CompilePass> BoxedCompiled::passes(Args args) const {
   std::vector<CompilePass> list;
-  run_passes(*cache_of(state_).body.get(), {args, {}}, [&](const char* name, const GraphData& graph) {
+  run_passes(cache_of(state_).body(), {args, {}}, [&](const char* name, const GraphData& graph) {
     list.push_back({name, to_graph(graph)});
   });
   return list;
@@ -290,6 +310,11 @@ argand::Value argand::Graph::run(const std::vector<Value>& args) const {
   const DeviceScope scope(graph.scope);
   const detail::Arguments call{args, {}};
   detail::for_each_input(args, {}, [](const Tensor& tensor) { detail::check_has_data(tensor, "running a graph"); });
+  for (const detail::TakenRoute& route : graph.routes) {
+    ARGAND_CHECK(route.holds(), ValueError,
+                 "the graph calls {}, which has since been changed, or is gone with its Registry; trace it again",
+                 route.op->name());
+  }
   CompileReport report;
   detail::Frame frame(std::make_shared<const detail::Program>(graph, false, report));
   std::string traced;

@@ -22,12 +22,16 @@ Value ComplexTensorMode::run_rule(const Call& call) {
 }
 
 Value ComplexTensorMode::run_compiled(const Call& call) {
-  const auto eager = [&op = call.op](Args args) {
+  // While the entry is kept, no other op can have its address.
+  const auto eager = [&op = call.op, kept = call.op.registry_data()](Args args) {
     ComplexTensorMode mode;
     return op.call(args);
   };
   auto known = std::ranges::find(compiled_, &call.op, [](const auto& entry) { return entry.first; });
-  if (known == compiled_.end()) known = compiled_.emplace(known, &call.op, detail::boxed_body(eager));
+  if (known == compiled_.end()) {
+    std::erase_if(compiled_, [](const auto& entry) { return entry.first->registry_data()->has_ended.load(); });
+    known = compiled_.emplace(compiled_.end(), &call.op, detail::boxed_body(eager));
+  }
   try {
     return known->second.call(call.args);
   } catch (const NoDataError&) {

@@ -4,15 +4,16 @@
 
 #include <cstdint>
 #include <memory>
+#include <set>
 #include <unordered_map>
 #include <vector>
 
 #include "argand/backend/region.h"
 #include "argand/core/driver.h"
 #include "argand/core/override.h"
+#include "argand/core/window.h"
 #include "argand/graph/graph.h"
 #include "argand/graph/trace/numbers.h"
-#include "argand/graph/trace/window.h"
 #include "argand/prims/elementwise_plan.h"
 
 namespace argand::detail {
@@ -41,6 +42,9 @@ struct Buffer {
   int64_t arena_offset = 0;  ///< The planned place of a temporary.
 };
 
+/// Whether `value` has the same window.
+bool is_among(const Tensor& window, const Value& value);
+
 /// A call of a kernel, or a fused region. A region's arguments are the list of its loads and then its uniforms,
 /// and its result is the list of its stores, unless a reduction takes those.
 struct Node {
@@ -62,6 +66,18 @@ struct Node {
   /// Whether an element could make it throw.
   bool checks_elements() const;
 
+  /// Its results, and the arguments that it writes besides.
+  template <class F>
+  void for_each_write(F f) const {
+    for (const Tensor& tensor : result.tensors()) {
+      if (tensor.defined()) f(tensor);
+    }
+    if (!op) return;
+    for_each_written(op->schema(), args, [&](const Tensor& tensor) {
+      if (!is_among(tensor, result)) f(tensor);
+    });
+  }
+
   template <class F>
   void for_each_read(F f) const {
     for (std::size_t i = is_copy() ? 1 : 0; i < args.size(); ++i) {
@@ -72,7 +88,24 @@ struct Node {
   }
 };
 
+/// The way that the dispatcher chose for some calls of a trace.
+struct TakenRoute {
+  /// Whether a graph that took it is still right, and can still run.
+  bool holds() const;
+  bool operator<(const TakenRoute& other) const;
+
+  const OpEntry* op;
+  const Backend* backend;
+  bool is_complex;
+  bool prefer_rule;
+  const Implementation* implementation;
+  const Function* meta;
+  bool is_node;
+  Ref<RegistryData> registry;
+};
+
 struct GraphData final {
+  std::set<TakenRoute> routes;
   const Backend* host_backend = nullptr;
   Device scope;                   ///< Where factories put their results.
   std::vector<Value> parameters;  ///< Stand-ins for the arguments. A Scalar without a tag is frozen.
@@ -110,7 +143,7 @@ struct GraphData final {
   }
   template <class F>
   void for_each_write(const Node& node, F f) const {
-    for (const Tensor& tensor : node.result.tensors()) for_each_buffer(tensor, f);
+    node.for_each_write([&](const Tensor& tensor) { for_each_buffer(tensor, f); });
   }
 
   /// For each buffer, how many nodes' tensors write it.

@@ -7,9 +7,11 @@
 #include "argand/backend/writers.h"
 #include "argand/core/check.h"
 #include "argand/core/scratch.h"
+#include "argand/dispatch/contract.h"
 #include "argand/graph/compiler/program.h"
 #include "argand/graph/trace/aliasing.h"
 #include "argand/ops/copy.h"
+#include "argand/ops/pointwise.h"
 
 namespace argand::detail {
 namespace {
@@ -50,12 +52,17 @@ void run_kernel_node(const Node& node) try {
   }
   const DeviceScope scope(node.device);
   const Value made = node.kernel->function(call);
-  const std::span<const Tensor> planned = node.result.tensors();
-  ARGAND_CHECK(std::ranges::equal(made.tensors(), planned, {}, &Tensor::shape, &Tensor::shape), ShapeError,
-               "the kernel gave {}, but the meta function {}; they must agree", to_string(made),
-               to_string(node.result));
-  for (std::size_t i = 0; i < planned.size(); ++i) {
-    if (!same_window(planned[i], made.tensors()[i])) copy_(planned[i], made.tensors()[i]);
+  check_against_meta(*node.op, made, node.result);
+  for (std::size_t i = 0; const Tensor& planned : node.result.tensors()) {
+    const Tensor& tensor = made.tensors()[i++];
+    if (!planned.defined() || same_window(planned, tensor)) continue;
+    if (!overlaps_any(planned, node.args)) {
+      copy_(planned, tensor);
+      continue;
+    }
+    ARGAND_CHECK(allclose(planned, tensor, 0, 0, true), ValueError,
+                 "the meta function of {} gave a view of an argument, but its kernel other elements; they must agree",
+                 node.op->name());
   }
 } catch (Error& error) {
   blame(error, (node.caller ? node.caller : node.op)->name());

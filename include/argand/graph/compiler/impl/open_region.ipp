@@ -51,7 +51,7 @@ Footprint::Footprint(const Node& node, bool fusable) : fuses(fusable) {
     for (int plane = 0; plane < plane_count(tensor.dtype()); ++plane) list.push_back(plane_of(window, plane));
   };
   node.for_each_read([&](const Tensor& tensor) { add(reads, tensor); });
-  for (const Tensor& tensor : node.result.tensors()) add(writes, tensor);
+  node.for_each_write([&](const Tensor& tensor) { add(writes, tensor); });
 }
 
 bool OpenRegion::is_full(const backend::Tuning& tuning) const {

@@ -66,8 +66,16 @@ void Program::build_regions(const Device& device, CompileReport& report) {
   report.fallback_reason += built.fallback_reason;
 }
 
+bool Program::is_current() const {
+  const int64_t now = route_changes.load(std::memory_order_acquire);
+  if (current_at_.load(std::memory_order_relaxed) == now) return true;
+  const bool holds = std::ranges::all_of(graph_.routes, &TakenRoute::holds);
+  if (holds) current_at_.store(now, std::memory_order_relaxed);
+  return holds;
+}
+
 bool Program::takes(const Arguments& call) const {
-  if (graph_.scope != DeviceScope::current() || graph_.host_backend != &current_host_backend() ||
+  if (!is_current() || graph_.scope != DeviceScope::current() || graph_.host_backend != &current_host_backend() ||
       call.destinations.has_value() != has_destinations_ ||
       !std::ranges::equal(call.args, graph_.parameters, [](const Value& a, const Value& b) { return is_like(a, b); }))
     return false;

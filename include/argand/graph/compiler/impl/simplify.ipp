@@ -74,7 +74,7 @@ class Simplifier {
     return true;
   }
 
-  // Equal for two nodes that compute the same thing. Empty if an argument is of a kind that it leaves out.
+  // Equal for two nodes that compute the same thing.
   std::string key_of(const Node& node) const {
     std::string key;
     const auto add = [&](auto... numbers) {
@@ -84,6 +84,9 @@ class Simplifier {
       add(list.size());
       for (const int64_t entry : list) add(entry);
     };
+    const auto add_number = [&](const Scalar& number) {
+      add(ScalarOrigin::of(number), number.dtype(), number.to<std::complex<double>>(), number.real().to<int64_t>());
+    };
     add(static_cast<const void*>(node.op), node.device);
     for (const Value& arg : node.args) {
       add(arg.kind(), arg.tensors().size());
@@ -91,9 +94,11 @@ class Simplifier {
         key += std::to_string(arg.to<std::string>().size()) + ':' + arg.to<std::string>();
       if (arg.kind() == Value::Kind::dtype) add(arg.to<DType>());
       if (arg.kind() == Value::Kind::ints) add_list(arg.to<Dims>());
-      if (arg.is_scalar())
-        add(ScalarOrigin::of(arg.to<Scalar>()), arg.to<Scalar>().dtype(), arg.to<std::complex<double>>(),
-            arg.to<Scalar>().real().to<int64_t>());
+      if (arg.is_scalar()) add_number(arg.to<Scalar>());
+      if (arg.kind() == Value::Kind::numbers) {
+        add(arg.to<std::vector<Scalar>>().size());
+        std::ranges::for_each(arg.to<std::vector<Scalar>>(), add_number);
+      }
       for (const Tensor& tensor : arg.tensors()) {
         add(tensor.defined());
         if (!tensor.defined()) continue;
@@ -113,6 +118,7 @@ class Simplifier {
     const auto [earlier, is_new] = seen_.try_emplace(key_of(node), node.result);
     if (is_new || !gives_values(node, false)) return false;
     for (std::size_t i = 0; i < node.result.tensors().size(); ++i) {
+      if (!node.result.tensors()[i].defined()) continue;
       facts_[graph_.id_of(node.result.tensors()[i])].twin = earlier->second.tensors()[i].impl().planes[0].storage;
     }
     return true;

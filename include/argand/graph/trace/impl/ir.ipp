@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <bit>
+#include <tuple>
 
 #include "argand/graph/trace/ir.h"
 #include "argand/ops/copy.h"
@@ -14,6 +14,24 @@ struct SharedGraph final : Shared {
 };
 
 }  // namespace
+
+bool is_among(const Tensor& window, const Value& value) {
+  return std::ranges::any_of(value.tensors(),
+                             [&](const Tensor& other) { return other.defined() && same_window(window, other); });
+}
+
+bool TakenRoute::holds() const {
+  if (registry->has_ended) return !is_node;
+  return op->route(*backend, is_complex, prefer_rule).implementation == implementation &&
+         (!is_node || op->meta_function() == meta);
+}
+
+bool TakenRoute::operator<(const TakenRoute& other) const {
+  const auto key = [](const TakenRoute& route) {
+    return std::tuple(route.op, route.backend, route.is_complex, route.prefer_rule, route.implementation);
+  };
+  return key(*this) < key(other);
+}
 
 bool Node::is_copy() const { return op == &op::copy_.entry() || op == &prims::op::copy_to.entry(); }
 

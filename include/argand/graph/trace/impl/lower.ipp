@@ -35,10 +35,10 @@ void replay(GraphData& graph, Node node) {
   const std::size_t first = graph.nodes.size();
   const std::size_t first_buffer = graph.buffers.size();
   const Value made = node.op->call(node.args);
-  if (node.op->schema().return_kind() == ReturnKind::in_place) return;
   TensorList planes;
   TensorList planned;
   for (std::size_t i = 0; i < made.tensors().size(); ++i) {
+    if (!made.tensors()[i].defined() || same_window(made.tensors()[i], node.result.tensors()[i])) continue;
     for (int plane = 0; plane < plane_count(made.tensors()[i].dtype()); ++plane) {
       planes.push_back(plane_of(made.tensors()[i], plane));
       planned.push_back(plane_of(node.result.tensors()[i], plane));

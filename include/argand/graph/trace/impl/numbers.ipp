@@ -47,6 +47,8 @@ bool same_literal(const Value& a, const Value& b) {
     case Value::Kind::ints: return a.to<Dims>() == b.to<Dims>();
     case Value::Kind::string: return a.to<std::string>() == b.to<std::string>();
     case Value::Kind::generator: return a.to<Generator>().is_same(b.to<Generator>());
+    case Value::Kind::numbers:
+      return std::ranges::equal(a.to<std::vector<Scalar>>(), b.to<std::vector<Scalar>>(), same_literal);
     case Value::Kind::scalar: break;
     default: return true;
   }

@@ -59,8 +59,10 @@ GraphData trace_once(const Body& body, Args args, std::optional<std::span<const 
 
 GraphData trace(const Body& body, Args args, std::optional<std::span<const Tensor>> destinations) {
   TensorList tensors;
-  for_each_input(args, destinations.value_or(std::span<const Tensor>()),
-                 [&](const Tensor& tensor) { tensors.push_back(tensor); });
+  for_each_input(args, destinations.value_or(std::span<const Tensor>()), [&](const Tensor& tensor) {
+    check_at_home(tensor);
+    tensors.push_back(tensor);
+  });
   GraphData graph = trace_once(body, args, destinations, tensors, {});
   // What memory the function reaches beyond its arguments shows only by tracing it, and may call for other buffers.
   const std::vector<Reach> extra = hidden_reaches(graph, tensors);

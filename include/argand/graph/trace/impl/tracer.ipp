@@ -35,6 +35,7 @@ bool looks_at_storage(const Call& call, const Value& result) {
 }  // namespace
 
 Tensor Tracer::stand_in(const Tensor& tensor) {
+  check_at_home(tensor);
   if (tensor.is_meta()) return tensor;
   return map_planes(tensor, [&](const Plane& plane) {
     const Storage& storage = *plane.storage.get();
@@ -84,23 +85,29 @@ Value Tracer::handle(const Call& call) {
   for (const Value& arg : call.args)
     args.push_back(map_tensors(arg, [&](const Tensor& tensor) { return stand_in(tensor); }));
   Value result = record({call.op, args, call.prefer_rule, call.modes});
-  if (call.op.schema().return_kind() != ReturnKind::in_place || !call.args[0].is_tensor() || !has_data(call.args[0]))
-    return result;
-  ARGAND_CHECK(same_window(args[0].to<Tensor>(), stand_in(call.args[0].to<Tensor>())), ValueError,
-               "a traced function cannot change the shape of the captured {}; pass it as an argument",
-               to_string(call.args[0]));
-  return call.args[0];
+  std::size_t position = 0;
+  TensorList written;
+  for_each_written(call.op.schema(), args, [&](const Tensor& tensor) { written.push_back(tensor); });
+  for_each_written(call.op.schema(), call.args, [&](const Tensor& given) {
+    const Tensor& traced = written[position++];
+    if (given.is_meta()) return;
+    ARGAND_CHECK(same_window(traced, stand_in(given)), ValueError,
+                 "a traced function cannot change the shape of the captured {}; pass it as an argument",
+                 describe(given));
+    result = map_tensors(result, [&](const Tensor& tensor) { return same_window(tensor, traced) ? given : tensor; });
+  });
+  return result;
 }
 
 Value Tracer::record(const Call& call) {
   const bool complex = is_complex(call.args);
   const Route route = call.op.route(Backend::current(), complex, call.prefer_rule);
-  if (!call.op.is_core() || !route.is_kernel()) {
+  const bool is_node = call.op.is_core() && route.is_kernel();
+  graph_.routes.insert({&call.op, &Backend::current(), complex, call.prefer_rule, route.implementation,
+                        call.op.meta_function(), is_node, call.op.registry_data()});
+  if (!is_node) {
     // Meta tensors would let a primitive through that the backend lacks.
-    if (!route.implementation) refuse_on_device(Backend::current(), call.op);
-    ARGAND_CHECK(route.implementation || complex, NotImplementedError,
-                 "backend '{}' has no real kernel for {}, and there is no decomposition; register one",
-                 Backend::current().name(), call.op.name());
+    if (!route.implementation) call.op.refuse_no_route(call, Backend::current(), complex);
     Value result = pass_to_op(call);
     if (call.op.schema().return_kind() == ReturnKind::fresh) {
       for (const Tensor& tensor : result.tensors()) {
@@ -113,13 +120,17 @@ Value Tracer::record(const Call& call) {
   Value result = (*call.op.meta_function())(call);
   ARGAND_CHECK(!result.is_scalar(), NoDataError,
                "its result is a number, which depends on the elements; a traced function has none");
+  ARGAND_CHECK(!result.is_none() || call.op.schema().results().empty(), NoDataError,
+               "its meta function describes no result, so it cannot be traced");
   Node node{.op = &call.op,
             .kernel = route.implementation,
             .result = snapshot(result),
             .caller = caller_,
             .device = DeviceScope::current()};
   for (const Value& arg : call.args) node.args.push_back(snapshot(arg));
-  for (const Tensor& tensor : result.tensors()) adopt(tensor);
+  for (const Tensor& tensor : result.tensors()) {
+    if (tensor.defined()) adopt(tensor);
+  }
   node.for_each_read([&](const Tensor& tensor) { check_known(tensor); });
   graph_.nodes.push_back(std::move(node));
   return result;

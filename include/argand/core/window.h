@@ -3,7 +3,6 @@
 // A tensor as a window on a buffer.
 
 #include "argand/core/layout.h"
-#include "argand/dispatch/value.h"
 
 namespace argand::detail {
 

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "argand/graph/trace/window.h"
+#include "argand/core/window.h"
 
 namespace argand::detail {
 

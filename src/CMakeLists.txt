@@ -4,6 +4,7 @@ list(REMOVE_ITEM sources ${simd_sources})
 
 # The bodies in each impl/ folder of the headers are compiled as one file.
 file(GLOB_RECURSE bodies RELATIVE ${PROJECT_SOURCE_DIR}/include CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.ipp)
+list(FILTER bodies INCLUDE REGEX /impl/)
 list(TRANSFORM bodies REPLACE "^argand/(.+)/impl/.+" "\\1" OUTPUT_VARIABLE layers)
 list(REMOVE_DUPLICATES layers)
 set(layer_folder ${CMAKE_CURRENT_BINARY_DIR}/layers)
@@ -17,7 +18,7 @@ foreach(layer IN LISTS layers)
 endforeach()
 
 # The functions that GPU kernels call are built into the library as text.
-file(GLOB_RECURSE kernel_functions CONFIGURE_DEPENDS *.cl)
+file(GLOB_RECURSE kernel_functions CONFIGURE_DEPENDS *.cl ${PROJECT_SOURCE_DIR}/include/*.cl)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${kernel_functions})
 set(literals "")
 foreach(path IN LISTS kernel_functions)
@@ -54,12 +55,18 @@ endfunction()
 add_library(argand ${sources})
 add_library(argand::argand ALIAS argand)
 argand_set_library_options(argand)
+if(NOT PROJECT_IS_TOP_LEVEL AND NOT ARGAND_INSTALL)
+  set_target_properties(argand PROPERTIES EXCLUDE_FROM_ALL ON)  # A parent that links only the headers need not build it.
+endif()
 set_target_properties(argand PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
                                         INSTALL_RPATH_USE_LINK_PATH ON)
 target_link_libraries(argand PUBLIC $<BUILD_INTERFACE:fmt::fmt> PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_link_libraries(argand PRIVATE ZLIB::ZLIB $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
-target_compile_definitions(argand PRIVATE ARGAND_VERSION="${PROJECT_VERSION}"
-                           ARGAND_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}")
+if(ARGAND_EIGEN_BACKEND AND TARGET Eigen3::Eigen)
+  # Under a name of its own, since a user's Eigen that is built with other flags aligns memory in another way.
+  set_source_files_properties(eigen/kernels.cpp PROPERTIES COMPILE_DEFINITIONS "ARGAND_HAS_EIGEN;Eigen=ArgandEigen;EIGEN_DONT_PARALLELIZE")
+  target_link_libraries(argand PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
+endif()
 if(BUILD_SHARED_LIBS)
   target_compile_options(argand PRIVATE "SHELL:-include \"${CMAKE_CURRENT_SOURCE_DIR}/exported.h\"")
   # The standard library asks for its templates to be exported, whatever the visibility.
@@ -76,7 +83,7 @@ set_source_files_properties(${layer_folder}/complex.cpp ${layer_folder}/testing.
                             PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 
 foreach(isa IN LISTS isas)
-  add_library(argand_${isa} OBJECT ${simd_sources})
+  add_library(argand_${isa} OBJECT EXCLUDE_FROM_ALL ${simd_sources})
   argand_set_library_options(argand_${isa})
   target_link_libraries(argand_${isa} PRIVATE hwy::hwy)  # Only its headers are used.
   target_compile_definitions(argand_${isa} PRIVATE ARGAND_TARGET=${isa} HWY_COMPILE_ONLY_STATIC HWY_IS_DEBUG_BUILD=0)

@@ -7,6 +7,7 @@
 #include "argand/backend/device.h"
 #include "argand/backend/dialect.h"
 #include "argand/backend/fuser.h"
+#include "argand/backend/host.h"
 #include "argand/backend/primitives.h"
 #include "argand/backend/random.h"
 #include "argand/backend/writers.h"

@@ -61,6 +61,12 @@ foreach(isa portable avx2 avx512)
   set_tests_properties(unit_${isa} PROPERTIES ENVIRONMENT "ARGAND_ISA=${isa};ARGAND_CACHE_DIR=${PROJECT_BINARY_DIR}/kernels")
 endforeach()
 
+# The tests of values, on the other backend. Those left out are about methods of the CPU.
+string(JOIN : values Accuracy.* Elementwise.* Special.* Integers.* Reduction.* Statistics.* Indexing.* Order.* Product.* Distribution.*
+       Linalg.* HardMatrices.TheClassics* Fft.EachOp* Fft.Primitives* Stft.* FloatModes.Flushing*)
+add_test(NAME unit_eigen COMMAND argand_tests --gtest_brief=1 --gtest_filter=${values}:-*Thread*)
+set_tests_properties(unit_eigen PROPERTIES ENVIRONMENT "ARGAND_TEST_BACKEND=eigen;ARGAND_CACHE_DIR=${PROJECT_BINARY_DIR}/kernels")
+
 foreach(misuse auto parameter return)
   add_test(NAME misuse_${misuse} COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -DMISUSE_${misuse}
                                          -I${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/graph/misuse.cpp)
@@ -95,6 +101,14 @@ if(ARGAND_CUDA_STUB)
   add_test(NAME no_cuda_driver COMMAND argand_replay --device cuda)
   set_tests_properties(no_cuda_driver PROPERTIES ENVIRONMENT LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/stub
                        PASS_REGULAR_EXPRESSION "there is no device 'cuda'.*install NVIDIA's driver")
+endif()
+
+if(ARGAND_BUILD_EXAMPLES)
+  add_executable(argand_header_only_tests header_only/main.cpp)
+  argand_set_options(argand_header_only_tests)
+  target_compile_options(argand_header_only_tests PRIVATE -O0)
+  target_link_libraries(argand_header_only_tests PRIVATE header_only_bodies)
+  add_test(NAME header_only COMMAND argand_header_only_tests)
 endif()
 
 add_subdirectory(host)

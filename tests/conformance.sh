@@ -25,6 +25,7 @@ export -f run
 xargs -L 1 -P "$(getconf _NPROCESSORS_ONLN)" bash -c 'run "$@"' run <<END
 avx512 --device ${ARGAND_TEST_DEVICE:-opencl}
 avx512 --compiled
+avx512 --backend eigen --layout strided
 avx512 --backend reference
 avx512 --layout planar --check-meta
 avx512 --layout interleaved --check-meta

@@ -1,6 +1,7 @@
 """Holds the layers that docs/architecture.md lists: a file includes only its own and those before it.
 
 The headers include nothing of src/, and the upper layers know no backend's name, host address or op's name prefix.
+All headers but one are standard C++.
 """
 
 import re
@@ -13,6 +14,8 @@ RANKS = {folder: rank for rank, row in enumerate(ROWS) for folder in row}
 UPPER = ("decomp", "complex", "graph")
 WELDS = re.compile(r'"cpu"|intptr_t|\.address\(\)|starts_with\("\w+::')
 SYSTEM = re.compile(r"^#include <(\w+/)?\w+\.h>", re.MULTILINE)
+EXTENSIONS = re.compile(r"__builtin\w+|__u?int128\w*|__float128|__attribute__|\basm\b")
+IMPLEMENTATION = Path("include/argand/implementation.h").read_text()
 
 
 def rank(path: str) -> int | None:
@@ -35,9 +38,14 @@ def faults_of(path: Path) -> list[str]:
     ]
     if path.parts[0] == "include" and path.parts[2] in UPPER:
         faults += [f"{path} has {found}" for found in WELDS.findall(text)]
-    if path.parts[0] == "include" and path.name != "system.h":
+    if path.parts[0] == "include" and path.name != "system.ipp":
         others = set(SYSTEM.findall(text)) - {"fmt/", "dlpack/", "sanitizer/"}
         faults += [f"{path} includes a header of the operating system"] if others else []
+        faults += [f"{path} has {found}, which is not standard C++" for found in EXTENSIONS.findall(text)]
+    if path.is_relative_to("include/argand/backends") and "detail::" in text:
+        faults.append(f"{path} uses more than the public contract")
+    if path.suffix == ".ipp" and f'"{path.relative_to("include")}"' not in IMPLEMENTATION:
+        faults.append(f"implementation.h lacks {path}")
     return faults
 
 

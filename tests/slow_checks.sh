@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # The checks of ./dev check, which sources this file. Each builds in a folder of its own, under the usual one.
 
-checks=(released headers tables large old_cpus package sanitize threads soak newest aarch64 fuzz)
+checks=(released headers portable tables large old_cpus package sanitize threads soak newest aarch64 fuzz)
 usual_build=$build
 
 # Builds the tests and the runner in the folder NAME, with CMake OPTIONS.
@@ -46,12 +46,52 @@ check_released() {
   ARGAND_CACHE_DIR=$build/kernels ctest --test-dir "$folder/on-today" --no-tests=error --output-on-failure -j "$jobs"
 }
 
-# Every header and every file of bodies compiles alone, and all the bodies compile as one file.
+# Every header and every file of bodies compiles alone, and the public ones after the macros of <windows.h>.
 check_headers() {
   deps
   local compile=("${CXX:-g++}" -std=c++20 -fsyntax-only -x c++ -Iinclude -I/usr/include/eigen3 -w)
-  find include -name '*.ipp' -printf '#include "%P"\n' | sort | "${compile[@]}" -
-  find include -type f -print0 | xargs -0 -n 1 -P "$jobs" "${compile[@]}"
+  find include -type f ! -name '*.cl' -print0 | xargs -0 -n 1 -P "$jobs" "${compile[@]}"
+  # The standard library and the others cope with the macros of <windows.h> in their own ways.
+  printf '%s\n' '#include <bits/stdc++.h>' '#include <fmt/'{format,ranges}'.h>' '#include <Eigen/Dense>' \
+    '#define '{min,max}'(a, b) !' '#define '{near,far,small,interface,IN,OUT,ERROR,DELETE,OPTIONAL,CONST}' !' \
+    '#include <argand/'{argand,core/check,io/eigen,io/dlpack,io/fmt,io/span,implementation}'.h>' | "${compile[@]}" -
+}
+
+# Builds the header-only tests and runner in the folder NAME by the compiler COMMAND, and runs them through $runner.
+header_only() {
+  local folder=$usual_build/portable/$1 compile=("${@:2}" -std=c++20 -O2 -Wall -Wextra -Werror -Iinclude -Itests -pthread)
+  mkdir -p "$folder"
+  "${compile[@]}" ${windows:+-include windows.h} -c examples/header_only/argand.cpp -o "$folder/argand.o"
+  "${compile[@]}" -O0 tests/header_only/main.cpp "$folder/argand.o" -o "$folder/tests.exe" ${link:-}
+  ${runner:-} "$folder/tests.exe"
+  [[ -n ${ARGAND_CONFORMANCE:-} ]] || return 0
+  "${compile[@]}" -O0 tests/replay/*.cpp tests/support/meta_check.cpp "$folder/argand.o" -o "$folder/replay.exe" ${link:-}
+  python3 -B "$ARGAND_CONFORMANCE/check.py" --runner "${runner:-} $folder/replay.exe" | tail -n 1
+}
+
+# The header-only mode by GCC, by Clang on libc++ and by MinGW-w64 under Wine, each on Eigen 3.4 and 5.
+check_portable() {
+  deps
+  apt_install clang-16 libc++{,abi}-16-dev g++-mingw-w64-x86-64-posix wine wine64
+  conda_environment "$environments/eigen" eigen=5
+  # The system's other headers are not for MinGW.
+  local eigen run runs status=0 others=$usual_build/portable/include
+  mkdir -p "$others"
+  ln -sf /usr/include/{fmt,nlohmann} "$others"
+  export WINEPREFIX=$usual_build/portable/wine WINEDEBUG=-all
+  for eigen in 3:/usr/include "5:$environments/eigen/include"; do
+    local flags=(-isystem "${eigen#*:}/eigen3" -isystem "$others") name=eigen${eigen%%:*}
+    runs=()
+    (
+      link=-lfmt header_only "gcc-$name" g++ -Wno-restrict "${flags[@]}"
+      header_only "clang-$name" clang++-16 -stdlib=libc++ -DFMT_HEADER_ONLY "${flags[@]}"
+    ) &
+    runs+=($!)
+    windows=1 runner=wine link=-static header_only "mingw-$name" x86_64-w64-mingw32-g++-posix -Wno-restrict -DFMT_HEADER_ONLY "${flags[@]}" &
+    runs+=($!)
+    for run in "${runs[@]}"; do wait "$run" || status=1; done
+  done
+  return "$status"
 }
 
 # Other projects' tables of right values, in each instruction set. tables.py says what their folder holds.
@@ -122,6 +162,13 @@ check_package() {
   done
   compare_exports "$folder"/prefix-OFF-moved/lib*/libargand.a "$folder"/prefix-ON-moved/lib*/libargand.so
   consume package/git -DARGAND_FROM=git "$own_fmt" -DCMAKE_DISABLE_FIND_PACKAGE_{fmt,Eigen3}=ON --no-warn-unused-cli
+  # The headers alone ask for no other package.
+  local without=(-DCMAKE_DISABLE_FIND_PACKAGE_{hwy,ArgandSleef,ZLIB,nlohmann_json}=ON --no-warn-unused-cli -DHEADERS=ON)
+  consume package/headers-git -DARGAND_FROM=git "${without[@]}"
+  consume package/headers-installed -DCMAKE_PREFIX_PATH="$folder/prefix-OFF-moved" "${without[@]}"
+  build_project . "$folder/headers-only" -DARGAND_HEADERS_ONLY=ON "${without[@]}"
+  cmake --install "$folder/headers-only" --prefix "$folder/prefix-headers" >/dev/null
+  consume package/headers-alone -DCMAKE_PREFIX_PATH="$folder/prefix-headers" "${without[@]}"
   cmake --install "$folder/git" --prefix "$folder/unasked" >/dev/null
   [[ ! -e $folder/unasked ]] || { echo "dev: as a subproject Argand installed files" >&2; exit 1; }
 }

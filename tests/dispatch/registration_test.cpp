@@ -44,7 +44,7 @@ TEST(Registration, ReplacingANameReachesOverloadsWithRulesOfTheirOwn) {
                      {.replace = true});
   });
   EXPECT_SAME(tensor({1i, 3i}) < tensor({2i, 2i}), tensor({true, false}));
-  EXPECT_ERROR(TypeError, "no order", tensor({1i}) < 2);
+  EXPECT_ERROR(TypeError, "no order", lt(tensor({1i}), 2));
   EXPECT_ERROR(ValueError, "rely on the checks of its meta function",
                default_registry().register_meta("aten::mm", [](const Tensor& a, const Tensor&) { return a; },
                                                 {.replace = true}));

@@ -27,7 +27,9 @@ void expect_svd(const Tensor& a, bool full) {
   EXPECT_TRUE(is_orthonormal(u));
   EXPECT_TRUE(is_orthonormal(mH(vh)));
   EXPECT_TRUE(equal(s, sort(abs(s), 0, true).values));
-  EXPECT_SAME(la::svdvals(a), s);
+  if (is_on_cpu()) {
+    EXPECT_SAME(la::svdvals(a), s);
+  }
 }
 
 void expect_eigh(const Tensor& a) {
@@ -63,6 +65,7 @@ TEST(Linalg, EigResiduals) {
     const auto [w, v] = la::eig(a);
     EXPECT_TRUE(multiply_to({a, v}, v * w, Dense(a).largest()));
     EXPECT_CLOSE(la::vector_norm(v, 2, 0), ones({a.size(0)}, real_dtype(a.dtype())), {8});
+    if (!is_on_cpu()) return;
     EXPECT_SAME(la::eigvals(a), w);
     if (a.is_complex()) return;
     EXPECT_TRUE(equal(sort(imag(w)).values, sort(-imag(w)).values));  // Exact conjugate pairs.

@@ -7,9 +7,10 @@ execute_process(COMMAND mktemp -d OUTPUT_VARIABLE scratch OUTPUT_STRIP_TRAILING_
 run(${CMAKE_COMMAND} --install ${build} --prefix ${scratch}/installed OUTPUT_QUIET)
 file(RENAME ${scratch}/installed ${scratch}/moved)
 file(COPY ${source}/examples/CMakeLists.txt ${source}/examples/mri.cpp ${source}/examples/custom_op.cpp
-          ${source}/examples/plugin ${source}/examples/support DESTINATION ${scratch}/consumer)
+          ${source}/examples/plugin ${source}/examples/header_only ${source}/examples/support DESTINATION ${scratch}/consumer)
 run(${CMAKE_COMMAND} -S consumer -B built -G ${generator} -DCMAKE_CXX_COMPILER=${compiler} "-DCMAKE_CXX_FLAGS=${flags}"
-    -DCMAKE_PREFIX_PATH=${scratch}/moved -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)
+    -DCMAKE_PREFIX_PATH=${scratch}/moved -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+    -DCMAKE_DISABLE_FIND_PACKAGE_Eigen3=ON)
 run(${CMAKE_COMMAND} --build built)
 run(${CMAKE_CTEST_COMMAND} --test-dir built --no-tests=error --output-on-failure)
 

@@ -46,7 +46,7 @@ std::vector<std::vector<Dims>> default_shapes(int operands) {
 // Calls `judge(args, result)` for each layout on each built-in backend.
 void sweep(const std::string& name, const std::vector<Value>& args, const std::vector<Keyword>& keywords,
            const std::function<void(const std::vector<Value>&, const Value&)>& judge) {
-  for (const char* const backend : {"cpu", "reference"}) {
+  for (const char* const backend : {"cpu", "reference", "eigen"}) {
     for (const Layout layout : all_layouts) {
       SCOPED_TRACE(name + " on " + backend + ", " + std::string(layout_names[static_cast<int>(layout)]));
       const auto lay_out = [&] {

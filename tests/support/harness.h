@@ -101,6 +101,9 @@ testing::AssertionResult throws(const std::function<void()>& action, const std::
 /// Where the accuracy tests compute. Each test program defines it.
 const Device& device();
 
+/// False if ARGAND_TEST_BACKEND has chosen another, which need not keep the promises of the CPU alone.
+inline bool is_on_cpu() { return &Backend::current() == &Backend::host(); }
+
 /// Sets the thread count until the end of the scope.
 class ThreadCount {
  public:

@@ -50,6 +50,8 @@ const Device& device() {
 
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
+  const char* const backend = std::getenv("ARGAND_TEST_BACKEND");
+  const argand::BackendScope scope(backend ? backend : "cpu");
   argand::test::RuleRecorder recorder;
   testing::AddGlobalTestEnvironment(new argand::test::EveryRuleIsTested(recorder));
   return RUN_ALL_TESTS();

@@ -99,9 +99,11 @@ TEST_F(CheckOp, FindsACompiledCallThatDisagrees) {
   EXPECT_THAT(faults({x}), testing::ElementsAre(HasSubstr("the compiled call disagrees")));
 }
 
-TEST(CheckBackend, PassesTheCpu) {
-  const Findings findings = check_backend("cpu");
-  EXPECT_THAT(findings.faults, IsEmpty());
+TEST(CheckBackend, PassesTheBuiltInOnes) {
+  for (const char* const name : {"cpu", "eigen"}) {
+    EXPECT_THAT(check_backend(name).faults, IsEmpty());
+    EXPECT_THAT(default_registry().missing_primitives(name), IsEmpty());
+  }
 }
 
 TEST(CheckBackend, FindsTheWrongKernelOfAPartialBackend) {

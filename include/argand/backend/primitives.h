@@ -21,5 +21,6 @@ const std::vector<Primitive>& primitives();
 }  // namespace argand::backend
 
 namespace argand::detail {
-void add_primitive_defaults(Registry& registry);
-}
+/// Every op, with all but kernels.
+void add_built_in_ops(Registry& registry);
+}  // namespace argand::detail

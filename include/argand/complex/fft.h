@@ -7,15 +7,19 @@
 
 #include "argand/complex/rules.h"
 #include "argand/decomp/fft.h"
+#include "argand/ops/pointwise.h"
 #include "argand/ops/product.h"
 
 namespace argand::detail {
 
-/// exp(-2 pi i powers / n), or its conjugate. The integers are reduced first, so the angles stay accurate.
+/// exp(-2 pi i powers / n), or its conjugate. Whole quarter turns are taken out first, so the angles stay accurate.
 inline Tensor roots_of_unity(const Tensor& powers, int64_t n, bool forward, DType dtype) {
-  const double unit = (forward ? -2 : 2) * std::numbers::pi / static_cast<double>(n);
-  const Tensor angles = (remainder(powers + n / 2, n) - n / 2).to(DType::float64) * unit;
-  return ComplexTensor(cos(angles), sin(angles)).to(dtype);
+  const Tensor fourfold = remainder(forward ? -powers : powers, n) * 4;
+  const Tensor quarters = floor_divide(fourfold + n / 2, n);
+  const auto [sine, cosine] =
+      sincos((fourfold - quarters * n).to(DType::float64) * (std::numbers::pi / 2 / static_cast<double>(n)));
+  const Tensor is_odd = (quarters & 1) == 1;
+  return (ComplexTensor(where(is_odd, -sine, cosine), where(is_odd, cosine, sine)) * (1 - (quarters & 2))).to(dtype);
 }
 
 /// The transform of each row of a matrix.

@@ -49,4 +49,4 @@ struct fmt::formatter<T> {
 
 /// Throws `ErrorType` with a fmt message unless `condition` holds. The message costs nothing until then.
 #define ARGAND_CHECK(condition, ErrorType, ...) \
-  (__builtin_expect(static_cast<bool>(condition), true) ? void() : ::argand::detail::fail<ErrorType>(__VA_ARGS__))
+  (static_cast<bool>(condition) ? void() : ::argand::detail::fail<ErrorType>(__VA_ARGS__))

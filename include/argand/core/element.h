@@ -87,7 +87,7 @@ constexpr To convert(From value) {
   } else if constexpr (std::floating_point<From> && std::integral<To> && !std::same_as<To, bool>) {
     using Limits = std::numeric_limits<int64_t>;
     if (value > -0x1p63 && value < 0x1p63) return static_cast<To>(static_cast<int64_t>(value));
-    return static_cast<To>(value > 0 ? Limits::max() : value < 0 ? Limits::min() : 0);
+    return static_cast<To>(value > 0 ? (Limits::max)() : value < 0 ? Limits::lowest() : 0);
   } else {
     return static_cast<To>(value);
   }

@@ -1,12 +1,11 @@
 #pragma once
 
-// All that the headers ask of the operating system.
-
-#include <pthread.h>
-#include <sys/mman.h>
+// All that the headers ask of the operating system, the processor or the compiler. impl/system.ipp is the one file that
+// is not standard C++.
 
 #include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <mutex>
 #include <new>
 
@@ -23,14 +22,6 @@ class NoFork {
 
  private:
   bool holds_;
-};
-
-/// Locks the one mutex of the type `Guarded`, which a forked child never finds locked.
-template <class Guarded>
-class ForkSafeLock {
-  static inline constinit std::mutex mutex;
-  NoFork no_fork_;
-  std::lock_guard<std::mutex> lock_{mutex};
 };
 
 template <class T, class Make>
@@ -51,12 +42,39 @@ template <class Make, class T = std::invoke_result_t<Make>>
   return *(value ? value : make_first(known, make));
 }
 
+/// Locks the one mutex of the type `Guarded`, which a forked child never finds locked.
+template <class Guarded>
+class ForkSafeLock {
+  // Not every library's mutex has a constant initialiser.
+  static std::mutex& mutex() {
+    return made_once([] { return std::mutex(); });
+  }
+
+  NoFork no_fork_;
+  std::lock_guard<std::mutex> lock_{mutex()};
+};
+
 inline constexpr std::size_t huge_page = std::size_t{1} << 21;
 
-inline void advise_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
-#ifdef MADV_HUGEPAGE
-  madvise(data, bytes, MADV_HUGEPAGE);
-#endif
+void advise_huge_pages(void* data, std::size_t bytes);
+
+/// Each stores the wrapped result.
+bool add_overflows(std::int64_t a, std::int64_t b, std::int64_t& sum);
+bool mul_overflows(std::int64_t a, std::int64_t b, std::int64_t& product);
+
+/// The upper 64 bits of the product.
+constexpr std::uint64_t multiply_high(std::uint64_t a, std::uint64_t b) {
+  constexpr std::uint64_t low = 0xffffffff;
+  const std::uint64_t first = (a >> 32) * (b & low) + ((a & low) * (b & low) >> 32);
+  const std::uint64_t second = (a & low) * (b >> 32) + (first & low);
+  return (a >> 32) * (b >> 32) + (first >> 32) + (second >> 32);
 }
+
+/// std::lgamma, without its write to the global `signgam` where that can be had.
+double log_gamma(double x);
+long double log_gamma(long double x);
+
+/// As in "GNU 12.2.0".
+const char* compiler_name();
 
 }  // namespace argand::detail

@@ -12,8 +12,14 @@ inline Tensor arange_decomp(const Scalar& start, const Scalar& end, const Scalar
   const DType dtype = given.value_or(natural);
   ARGAND_CHECK(!is_complex(natural) && dtype != DType::bool_, TypeError,
                "needs real bounds and a numeric dtype, but got {} to {} by {} in {}", start, end, step, dtype);
-  const __int128_t span = is_inexact(natural) ? 0 : __int128_t{end.to<int64_t>()} - start.to<int64_t>();
-  const double distance = is_inexact(natural) ? end.to<double>() - start.to<double>() : static_cast<double>(span);
+  // The distance of two integers may not fit in int64.
+  const auto between = [](int64_t a, int64_t b) {
+    return static_cast<std::uint64_t>(std::max(a, b)) - static_cast<std::uint64_t>(std::min(a, b));
+  };
+  const std::uint64_t span = is_inexact(natural) ? 0 : between(start.to<int64_t>(), end.to<int64_t>());
+  const double distance = is_inexact(natural)
+                              ? end.to<double>() - start.to<double>()
+                              : static_cast<double>(span) * (end.to<int64_t>() < start.to<int64_t>() ? -1 : 1);
   const double count = std::ceil(distance / step.to<double>());
   ARGAND_CHECK(
       count < 0x1p62 && distance / step.to<double>() >= 0, ValueError,
@@ -26,7 +32,7 @@ inline Tensor arange_decomp(const Scalar& start, const Scalar& end, const Scalar
     return (prims::iota(static_cast<int64_t>(count)).to(DType::float64) * step + start).to(dtype);
   }
   const auto by = step.to<int64_t>();
-  const auto length = static_cast<int64_t>(span / by + int{span % by != 0});
+  const auto length = static_cast<int64_t>(span / between(0, by) + unsigned{span % between(0, by) != 0});
   return prims::iota(length,
                      {.start = start.to<int64_t>(), .step = by, .dtype = is_integer(dtype) ? dtype : DType::int64})
       .to(dtype);

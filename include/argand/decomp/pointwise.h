@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "argand/core/system.h"
 #include "argand/decomp/helpers.h"
 #include "argand/decomp/repeats.h"
 #include "argand/ops/pointwise.h"
@@ -59,7 +60,7 @@ inline Tensor div_mode_decomp(const Tensor& self, const Tensor& other, const std
 inline Tensor round_integers(const Tensor& self, int64_t digits) {
   int64_t unit = 1;
   for (int64_t i = 0; i < digits; ++i) {
-    if (__builtin_mul_overflow(unit, 10, &unit)) return zeros_like(self);  // No other multiple fits.
+    if (mul_overflows(unit, 10, unit)) return zeros_like(self);  // No other multiple fits.
   }
   const Tensor x = self.to(DType::int64);
   const Tensor multiples = floor_divide(x, unit);

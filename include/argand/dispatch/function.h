@@ -84,7 +84,7 @@ decltype(auto) argument(const Call& call, std::size_t position) {
         std::numeric_limits<std::conditional_t<std::signed_integral<Plain> || sizeof(Plain) < 8, Plain, int64_t>>;
     constexpr bool holds_all = std::same_as<Plain, int64_t> || std::same_as<Plain, bool>;  // Of a Scalar like it.
     if (value.is_scalar() && !(holds_all && value.to<Scalar>().dtype() == Scalar(Plain()).dtype())) [[unlikely]]
-      check_fits(call, position, std::is_signed_v<Plain> ? Scalar(Limits::lowest()) : Scalar(0), Limits::max());
+      check_fits(call, position, std::is_signed_v<Plain> ? Scalar(Limits::lowest()) : Scalar(0), (Limits::max)());
   }
   return value.template to<T>();
 }

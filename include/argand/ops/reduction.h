@@ -144,17 +144,18 @@ Tensor prod(const Tensor& self, detail::StrictInteger dim, bool keepdim = false,
   return dispatch(op::prod_dim, self, dim.value, keepdim, detail::dtype_in(dtype));
 }
 inline Tensor trace(const Tensor& self) { return dispatch(op::trace, self); }
-inline Tensor max(const Tensor& self) { return dispatch(op::max, self); }
-inline Tensor max(const Tensor& self, const Tensor& other) { return maximum(self, other); }
-inline ValuesAndIndices max(const Tensor& self, detail::StrictInteger dim, bool keepdim = false) {
+// The parentheses keep the macros of <windows.h> away.
+inline Tensor(max)(const Tensor& self) { return dispatch(op::max, self); }
+inline Tensor(max)(const Tensor& self, const Tensor& other) { return maximum(self, other); }
+inline ValuesAndIndices(max)(const Tensor& self, detail::StrictInteger dim, bool keepdim = false) {
   return dispatch<ValuesAndIndices>(op::max_dim, self, dim.value, keepdim);
 }
 inline Tensor argmax(const Tensor& self, std::optional<int64_t> dim = {}, bool keepdim = false) {
   return dispatch(op::argmax, self, dim, keepdim);
 }
-inline Tensor min(const Tensor& self) { return dispatch(op::min, self); }
-inline Tensor min(const Tensor& self, const Tensor& other) { return minimum(self, other); }
-inline ValuesAndIndices min(const Tensor& self, detail::StrictInteger dim, bool keepdim = false) {
+inline Tensor(min)(const Tensor& self) { return dispatch(op::min, self); }
+inline Tensor(min)(const Tensor& self, const Tensor& other) { return minimum(self, other); }
+inline ValuesAndIndices(min)(const Tensor& self, detail::StrictInteger dim, bool keepdim = false) {
   return dispatch<ValuesAndIndices>(op::min_dim, self, dim.value, keepdim);
 }
 inline Tensor argmin(const Tensor& self, std::optional<int64_t> dim = {}, bool keepdim = false) {

@@ -38,7 +38,8 @@ void set_host_threads(HostThreads* threads);
 struct BuildInfo {
   std::string version;
   std::string compiler;  ///< The one that built the library.
-  std::string isa;  ///< "portable", "avx2" or "avx512": the best that the CPU has, or `ARGAND_ISA` if that is lower.
+  /// "portable", "avx2" or "avx512": the best that the CPU has, or `ARGAND_ISA` if that is lower. Header-only, "eigen".
+  std::string isa;
   int threads = 1;
 };
 
@@ -46,5 +47,16 @@ struct BuildInfo {
 BuildInfo build_info();
 
 std::ostream& operator<<(std::ostream& out, const BuildInfo& info);
+
+namespace detail {
+
+inline constexpr const char* version = "0.1.0";
+inline constexpr int max_threads = 1024;
+
+/// By `set_num_threads` or `ARGAND_NUM_THREADS`; 0 if nobody has asked.
+int asked_threads();
+void ask_for_threads(int count);
+
+}  // namespace detail
 
 }  // namespace argand

@@ -1,7 +1,7 @@
 #pragma once
 
 // Tools for a signal that arrives in blocks. Time runs along the last dimension, and any others are channels. No bit
-// of the output depends on where the blocks are cut. They run on the CPU, outside the dispatcher, one thread to an
+// of the output depends on where the blocks are cut. They run on the host, outside the dispatcher, one thread to an
 // object; a copy carries on by itself.
 
 #include <cstdint>
@@ -10,6 +10,7 @@
 #include "argand/core/blob.h"
 #include "argand/core/tensor.h"
 #include "argand/core/tensor_or_span.h"
+#include "argand/signal/turns.h"
 
 namespace argand::detail {
 class Reserve;
@@ -76,14 +77,8 @@ class Rotator {
   double phase() const;
 
  private:
-  using Turns = __uint128_t;
-
-  static Turns to_turns(double cycles);
-  template <class T>
-  void rotate(const Tensor& out, const Tensor& block) const;
-
-  Turns step_ = 0;
-  Turns turns_ = 0;
+  detail::Turns step_;
+  detail::Turns turns_;
   std::uint64_t count_ = 0;    // The samples since tuning.
   std::vector<double> table_;  // The cosines of the first steps, and then their sines.
   std::shared_ptr<detail::Reserve> reserve_;

@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "argand/backend/host.h"
 #include "argand/core/check.h"
 #include "argand/core/float_mode.h"
 #include "cpu/elementwise/cost.h"
@@ -26,7 +27,7 @@ void check_divisor(const Value& divisor, DType dtype) {
     });
     inspect(divisor.to<Tensor>(), dtype, find_zero, &has_zero);
   }
-  ARGAND_CHECK(!has_zero, FromData<ValueError>, "{}", detail::division_by_zero);
+  if (has_zero) backend::refuse_zero_divisor();
 }
 
 DType computed_result(const backend::ElementwisePlan& plan) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <ostream>
 
 #include "argand/core/check.h"
 #include "argand/core/system.h"
@@ -57,13 +56,8 @@ Isa active_isa() {
 }  // namespace cpu
 
 BuildInfo build_info() {
-  return {ARGAND_VERSION, ARGAND_COMPILER, std::string(cpu::isa_names[static_cast<int>(cpu::active_isa())]),
+  return {detail::version, detail::compiler_name(), std::string(cpu::isa_names[static_cast<int>(cpu::active_isa())]),
           num_threads()};
-}
-
-std::ostream& operator<<(std::ostream& out, const BuildInfo& info) {
-  return out << fmt::format("Argand {}, {}, {} thread{}, built by {}", info.version, info.isa, info.threads,
-                            info.threads == 1 ? "" : "s", info.compiler);
 }
 
 }  // namespace argand

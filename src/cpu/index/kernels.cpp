@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "argand/backend/host.h"
 #include "argand/core/check.h"
 #include "argand/core/layout.h"
 #include "argand/prims/indexing.h"
@@ -21,16 +22,10 @@ namespace {
 using detail::plane_data;
 using std::uint64_t;
 
-// Out of line and by value, so that the loops keep their variables in registers.
-[[noreturn, gnu::noinline]] void refuse_position(int64_t position, int64_t lowest, int64_t size) {
-  detail::fail<FromData<IndexError>>("index {} is out of range for size {}, which allows {} to {}", position, size,
-                                     lowest, size - 1);
-}
-
 int64_t checked(int64_t position, int64_t lowest, int64_t size) {
   if (static_cast<uint64_t>(position) - static_cast<uint64_t>(lowest) >=
       static_cast<uint64_t>(size) - static_cast<uint64_t>(lowest))
-    refuse_position(position, lowest, size);
+    backend::refuse_position(position, lowest, size);
   return position;
 }
 

@@ -31,7 +31,8 @@ void for_each_matrix(const Tensor& a, const Factorise& factor) {
     }
   });
   if (failure.second == Outcome::success) return;
-  refuse_matrix(a, failure.first, failure.second == Outcome::not_finite ? not_finite : "did not converge");
+  refuse_matrix(a, failure.first,
+                failure.second == Outcome::not_finite ? MatrixFault::not_finite : MatrixFault::not_converged);
 }
 
 // An item of a result that may have been left empty, in which case it is null.

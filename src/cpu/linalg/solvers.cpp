@@ -145,14 +145,11 @@ bool is_finite(const Operands& call, Matrix<T> a) {
   while (*info[index].re == 0) ++index;
   const int32_t pivot = *info[index].re;
   if (!detail::visit_float_type(call.a.dtype(), [&]<class T>(T) { return is_finite(call, Stack<T>(call.a)[index]); }))
-    refuse_matrix(call.a, index, not_finite);
-  if (call.method == Method::cholesky) {
-    refuse_matrix(call.a, index,
-                  fmt::format("is not positive definite: its leading minor of order {} is not positive; cholesky_ex "
-                              "gives a status for each matrix",
-                              pivot));
-  }
-  refuse_matrix(call.a, index, detail::singular_at(std::to_string(pivot), call.method == Method::solve_triangular));
+    refuse_matrix(call.a, index, MatrixFault::not_finite);
+  if (call.method == Method::cholesky) refuse_matrix(call.a, index, MatrixFault::indefinite, pivot);
+  refuse_matrix(call.a, index,
+                call.method == Method::solve_triangular ? MatrixFault::singular_triangle : MatrixFault::singular,
+                pivot);
 }
 
 void run(const Operands& call, bool check_errors) {

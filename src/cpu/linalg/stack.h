@@ -1,12 +1,10 @@
 #pragma once
 
-// Tensors as batches of matrices, and the errors that name one of them.
+// Tensors as batches of matrices.
 
-#include <string>
-
+#include "argand/backend/host.h"
 #include "argand/core/check.h"
 #include "argand/core/layout.h"
-#include "argand/prims/meta/linalg.h"
 #include "cpu/engine/tuning.h"
 #include "cpu/linalg/simd.h"
 #include "cpu/threads/parallel.h"
@@ -47,13 +45,7 @@ inline int64_t cost_of(const Tensor& a, double speed) {
   return static_cast<int64_t>(std::min(rows * columns * std::min(rows, columns) / speed, double{tuning::thread_work}));
 }
 
-using detail::not_finite;
-
-/// Throws a LinAlgError about the matrix at `index` of `a`'s batch. `problem` completes "the matrix ...".
-[[noreturn]] inline void refuse_matrix(const Tensor& a, int64_t index, const std::string& problem) {
-  Dims position = a.shape().slice(0, a.dim() - 2);
-  for (int64_t dim = position.size() - 1; dim >= 0; index /= a.shape()[dim--]) position[dim] = index % a.shape()[dim];
-  throw FromData<LinAlgError>(detail::about_matrix(a, to_string(position), problem));
-}
+using backend::MatrixFault;
+using backend::refuse_matrix;
 
 }  // namespace argand::cpu::linalg

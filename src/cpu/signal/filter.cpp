@@ -1,6 +1,5 @@
-#include "cpu/signal/filter.h"
-
 #include "argand/core/scratch.h"
+#include "argand/signal/loops.h"
 #include "cpu/engine/tuning.h"
 #include "cpu/signal/line.h"
 #include "cpu/signal/simd.h"
@@ -18,7 +17,7 @@ int64_t whole_vectors(int64_t count) { return ceil_div(count, most_lanes) * most
 template <class T>
 class Filter {
  public:
-  explicit Filter(const Filtering& job)
+  explicit Filter(const detail::Filtering& job)
       : job_(job),
         taps_(job.taps.size(-1)),
         tile_(tuning::filter_tile(job.decimation, most_lanes)),
@@ -104,7 +103,7 @@ class Filter {
     }
   }
 
-  const Filtering& job_;
+  const detail::Filtering& job_;
   int64_t taps_;
   int64_t tile_;
   int64_t stride_;  // The decimation within a tile.
@@ -114,10 +113,10 @@ class Filter {
 };
 
 }  // namespace
+}  // namespace argand::cpu
 
-void filter(const Filtering& job) {
+void argand::detail::filter(const Filtering& job) {
+  using namespace cpu;
   detail::visit_float_type(promote_types(job.x.dtype(), job.taps.dtype()),
                            [&]<class T>(T /*type*/) { Filter<T>(job).run(); });
 }
-
-}  // namespace argand::cpu

@@ -5,11 +5,11 @@
 #include <bit>
 
 #include "argand/ops/signal.h"
+#include "argand/signal/loops.h"
 #include "cpu/engine/tuning.h"
 #include "cpu/engine/widened.h"
 #include "cpu/product/gemm.h"
 #include "cpu/signal/axes.h"
-#include "cpu/signal/filter.h"
 #include "cpu/signal/line.h"
 #include "cpu/signal/simd.h"
 #include "cpu/threads/parallel.h"
@@ -161,7 +161,7 @@ void apply(const Tensor& state, const Tensor& /*self*/, const Tensor& matrix, co
 }
 
 void convolve(const Tensor& out, const Tensor& self, const Tensor& taps, int64_t start, int64_t length) {
-  filter({out, self, taps, start, length});
+  detail::filter({out, self, taps, start, length});
 }
 
 }  // namespace

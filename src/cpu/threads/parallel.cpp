@@ -3,9 +3,7 @@
 #include "cpu/threads/parallel.h"
 
 #include <algorithm>
-#include <charconv>
 #include <chrono>
-#include <cstring>
 #include <memory>
 
 #include "argand/core/check.h"
@@ -30,7 +28,7 @@ struct Pool {
 };
 
 constinit Pool pool;
-constinit std::atomic<int> chosen_count{0};
+constinit int most_threads = max_threads;  // Under `Pool::setting`.
 
 // A forked child has neither the workers, nor the host's threads, nor the callers of the jobs.
 [[gnu::constructor(101)]] void start_anew_in_children() {
@@ -39,20 +37,6 @@ constinit std::atomic<int> chosen_count{0};
 
 // For dlclose, which takes the workers' code away. Later ops run on their own thread.
 [[gnu::destructor(101)]] void end_workers() { pool.workers.limit_to(0); }
-
-// 0 if nobody has asked.
-int asked_count() {
-  if (const int chosen = chosen_count.load(std::memory_order_relaxed)) return chosen;
-  return detail::made_once([] {
-    const char* const setting = std::getenv("ARGAND_NUM_THREADS");
-    int count = 0;
-    if (!setting || !*setting) return count;
-    const char* const end = setting + std::strlen(setting);
-    ARGAND_CHECK(std::from_chars(setting, end, count).ptr == end && count >= 1 && count <= max_threads, ValueError,
-                 "ARGAND_NUM_THREADS is '{}', but must be a whole number from 1 to {}", setting, max_threads);
-    return count;
-  });
-}
 
 int count_cores() {
   const int quota = detail::made_once([] { return cpu::quota_in_cores(max_threads); });
@@ -66,16 +50,18 @@ template <class Change>
 void change_settings(Change change) {
   const std::lock_guard lock(pool.setting);
   change();
-  pool.workers.limit_to(pool.board.has_host() ? 0 : (chosen_count > 0 ? chosen_count.load() : max_threads) - 1);
+  pool.workers.limit_to(pool.board.has_host() ? 0 : most_threads - 1);
 }
 
 }  // namespace
 
-int num_threads() { return asked_count() > 0 ? asked_count() : count_cores(); }
+int num_threads() { return detail::asked_threads() > 0 ? detail::asked_threads() : count_cores(); }
 
 void set_num_threads(int count) {
-  ARGAND_CHECK(count >= 1 && count <= max_threads, ValueError, "got {} threads, but needs 1 to {}", count, max_threads);
-  change_settings([&] { chosen_count = count; });
+  change_settings([&] {
+    detail::ask_for_threads(count);
+    most_threads = count;
+  });
 }
 
 void set_host_threads(HostThreads* threads) {
@@ -86,7 +72,7 @@ void HostThreads::Task::operator()() const noexcept { pool.board.help(ticket_); 
 
 int cpu::usable_threads() {
   if (Job::is_running() || detail::ReserveScope::active()) return 1;
-  if (const int asked = asked_count()) return asked;
+  if (const int asked = detail::asked_threads()) return asked;
   const int cores = pool.cores.load(std::memory_order_relaxed);
   return cores > 0 ? cores : count_cores();
 }
@@ -95,7 +81,7 @@ void cpu::run_in_parallel(int64_t count, int64_t grain, void (*body)(const void*
                           const void* context, std::initializer_list<int64_t> scratch) {
   if (Job::is_running() || detail::ReserveScope::active()) return body(context, 0, count);
   // The process may have been moved, or its threads pinned for a while.
-  if (asked_count() == 0 && Clock::now() - pool.counted_at.load() > std::chrono::seconds(1)) count_cores();
+  if (detail::asked_threads() == 0 && Clock::now() - pool.counted_at.load() > std::chrono::seconds(1)) count_cores();
   const auto threads = static_cast<int>(std::min<int64_t>(usable_threads(), count / grain));
   if (threads <= 1) return body(context, 0, count);
   const detail::ScratchHold ready(scratch);

@@ -6,11 +6,12 @@
 #include <atomic>
 #include <mutex>
 
+#include "argand/ops/settings.h"
 #include "cpu/threads/job.h"
 
 namespace argand::cpu {
 
-inline constexpr int max_threads = 1024;
+using detail::max_threads;
 
 /// Argand's own threads, which help with the jobs of a board. They start when they are first called for.
 class Workers {

@@ -1,5 +1,6 @@
 # Uses Argand as ARGAND_FROM says: "package", or with the checkout ARGAND_SOURCE, "subdirectory" or "git".
 # With OWN_FMT, a folder of fmt's headers, it defines fmt::fmt and Eigen3::Eigen itself: first, or last if OWN_LAST.
+# With HEADERS it links only argand::headers.
 cmake_minimum_required(VERSION 3.22)
 project(Consumer LANGUAGES CXX)
 
@@ -23,11 +24,20 @@ elseif(ARGAND_FROM STREQUAL git)
   include(FetchContent)
   FetchContent_Declare(Argand GIT_REPOSITORY file://${ARGAND_SOURCE} GIT_TAG HEAD)
   FetchContent_MakeAvailable(Argand)
+elseif(HEADERS)
+  find_package(Argand 0.1 REQUIRED COMPONENTS headers)
 else()
   find_package(Argand 0.1 REQUIRED)
 endif()
 if(TARGET argand_tests OR TARGET argand_bench)
   message(FATAL_ERROR "Argand's tests or benchmarks were added to a consumer's build")
+endif()
+
+enable_testing()
+if(HEADERS)
+  add_subdirectory(${ARGAND_SOURCE}/examples/header_only header_only)
+  target_compile_options(header_only_bodies PRIVATE -O0)
+  return()
 endif()
 
 if(OWN_LAST)
@@ -36,7 +46,6 @@ elseif(NOT OWN_FMT)
   find_package(Eigen3 REQUIRED CONFIG)
 endif()
 find_package(ZLIB REQUIRED)
-enable_testing()
 
 add_executable(mri ${ARGAND_SOURCE}/examples/mri.cpp)
 target_link_libraries(mri PRIVATE argand::argand ZLIB::ZLIB)
@@ -56,7 +65,7 @@ add_subdirectory(${ARGAND_SOURCE}/examples/plugin plugin)
 if(CMAKE_CUDA_COMPILER)
   enable_language(CUDA)
   add_executable(with_nvcc with_nvcc.cu)
-  target_compile_features(with_nvcc PRIVATE cuda_std_20)
+  target_compile_options(with_nvcc PRIVATE -std=c++20)  # CMake 3.22 knows no such standard for CUDA.
   target_link_libraries(with_nvcc PRIVATE argand::argand)
   add_test(NAME with_nvcc COMMAND with_nvcc)
 endif()

@@ -3,7 +3,9 @@
 #include "argand/backend/defaults/elementwise.h"
 #include "argand/backend/defaults/others.h"
 #include "argand/backend/primitives.h"
+#include "argand/complex/table.h"
 #include "argand/core/system.h"
+#include "argand/decomp/table.h"
 #include "argand/prims/elementwise_row.h"
 #include "argand/prims/indexing.h"
 #include "argand/prims/linalg.h"
@@ -11,6 +13,7 @@
 #include "argand/prims/product.h"
 #include "argand/prims/random.h"
 #include "argand/prims/reduction.h"
+#include "argand/prims/table.h"
 
 namespace argand {
 
@@ -34,7 +37,10 @@ const std::vector<backend::Primitive>& backend::primitives() {
   });
 }
 
-void detail::add_primitive_defaults(Registry& registry) {
+void detail::add_built_in_ops(Registry& registry) {
+  add_primitives(registry);
+  add_decompositions(registry);
+  add_complex_rules(registry);
   add_elementwise_defaults(registry);
   add_other_defaults(registry);
 }

@@ -1,6 +1,7 @@
 #include "argand/core/check.h"
 #include "argand/core/scalar.h"
 #include "argand/core/scalar_origin.h"
+#include "argand/core/system.h"
 
 namespace argand {
 
@@ -18,10 +19,13 @@ Scalar calculate_numbers(char operation, const Scalar& a, const Scalar& b) {
   if (b.is_complex()) return calculate(operation, a.to<double>(), b.to<Complex>());
   if (operation == '/' || is_inexact(a.dtype()) || is_inexact(b.dtype()))
     return calculate(operation, a.to<double>(), b.to<double>());
-  const __int128_t whole = calculate(operation, __int128_t{a.to<int64_t>()}, b.to<int64_t>());
-  ARGAND_CHECK(whole == static_cast<int64_t>(whole), ValueError, "{} {} {} does not fit in int64; make one a double", a,
-               operation, b);
-  return static_cast<int64_t>(whole);
+  const auto x = a.to<int64_t>();
+  const auto y = b.to<int64_t>();
+  int64_t whole = 0;
+  const bool overflows = operation == '*' ? detail::mul_overflows(x, y, whole)
+                                          : detail::add_overflows(operation == '-' ? ~x : x, y, whole);
+  ARGAND_CHECK(!overflows, ValueError, "{} {} {} does not fit in int64; make one a double", a, operation, b);
+  return operation == '-' ? ~whole : whole;  // x - y is ~(~x + y).
 }
 
 }  // namespace

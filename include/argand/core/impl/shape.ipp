@@ -3,6 +3,7 @@
 
 #include "argand/core/check.h"
 #include "argand/core/shape.h"
+#include "argand/core/system.h"
 
 namespace argand {
 
@@ -28,7 +29,7 @@ int64_t checked_numel(const Dims& shape) {
   bool empty = false;
   for (const int64_t size : shape) {
     ARGAND_CHECK(size >= 0, ShapeError, "shape {} has a negative size", shape);
-    ARGAND_CHECK(!__builtin_mul_overflow(product, std::max<int64_t>(size, 1), &product) && product <= most, ShapeError,
+    ARGAND_CHECK(!mul_overflows(product, std::max<int64_t>(size, 1), product) && product <= most, ShapeError,
                  "shape {} is too large: the product of its sizes may be at most 2^58", shape);
     empty |= size == 0;
   }
@@ -37,13 +38,13 @@ int64_t checked_numel(const Dims& shape) {
 
 int64_t checked_add(int64_t a, int64_t b) {
   int64_t sum = 0;
-  ARGAND_CHECK(!__builtin_add_overflow(a, b, &sum), ShapeError, "the size {} + {} does not fit in 64 bits", a, b);
+  ARGAND_CHECK(!add_overflows(a, b, sum), ShapeError, "the size {} + {} does not fit in 64 bits", a, b);
   return sum;
 }
 
 int64_t checked_mul(int64_t a, int64_t b) {
   int64_t product = 0;
-  ARGAND_CHECK(!__builtin_mul_overflow(a, b, &product), ShapeError, "the size {} * {} does not fit in 64 bits", a, b);
+  ARGAND_CHECK(!mul_overflows(a, b, product), ShapeError, "the size {} * {} does not fit in 64 bits", a, b);
   return product;
 }
 

@@ -71,6 +71,7 @@ const Backend& Backend::define_failed(std::string_view name, std::string_view re
 
 const Backend& Backend::get(std::string_view name) {
   define_built_ins();
+  if (!find(newest_backend.load(), name)) default_registry();  // Filling it defines the other built-in ones.
   if (const Backend* const known = find(newest_backend.load(), name)) return *known;
   std::string list;
   for (const std::string& other : names()) list += (list.empty() ? "" : ", ") + other;
@@ -78,7 +79,7 @@ const Backend& Backend::get(std::string_view name) {
 }
 
 std::vector<std::string> Backend::names() {
-  define_built_ins();
+  default_registry();
   std::vector<std::string> list;
   for (const Backend* backend = newest_backend.load(); backend; backend = backend->next_)
     list.push_back(backend->name_);

@@ -1,5 +1,7 @@
 #include <algorithm>
 #include <charconv>
+#include <locale>
+#include <sstream>
 #include <tuple>
 
 #include "argand/core/check.h"
@@ -218,14 +220,20 @@ class Parser {
 
   Scalar number() {
     skip_spaces();
-    const char* const first = text_.data() + at_;
+    const std::string_view digits = text_.substr(at_, text_.find_first_of(",)] \t\n", at_) - at_);
+    const auto taken = [&](const Scalar& value) { return at_ += digits.size(), value; };
     int64_t whole = 0;
+    if (const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), whole);
+        error == std::errc() && end == digits.data() + digits.size())
+      return taken(whole);
+    using Limits = std::numeric_limits<double>;
+    if (digits == "inf" || digits == "-inf") return taken(digits == "inf" ? Limits::infinity() : -Limits::infinity());
+    if (digits == "nan") return taken(Limits::quiet_NaN());
+    std::istringstream stream{std::string(digits)};  // libc++ has no from_chars for double.
+    stream.imbue(std::locale::classic());
     double real = 0;
-    const auto as_whole = std::from_chars(first, text_.data() + text_.size(), whole);
-    const auto as_real = std::from_chars(first, text_.data() + text_.size(), real);
-    if (as_real.ec != std::errc()) refuse("a number, None, True, False, a string or a list");
-    at_ += static_cast<std::size_t>(as_real.ptr - first);
-    return as_whole.ec == std::errc() && as_whole.ptr == as_real.ptr ? Scalar(whole) : Scalar(real);
+    if (!(stream >> real) || !stream.eof()) refuse("a number, None, True, False, a string or a list");
+    return taken(real);
   }
 
   int64_t integer() {

@@ -1,27 +1,21 @@
-#include "argand/signal/streaming.h"
-
 #include <cmath>
 #include <numbers>
 
 #include "argand/core/check.h"
 #include "argand/core/kept.h"
+#include "argand/core/layout.h"
 #include "argand/core/print.h"
 #include "argand/dispatch/mode.h"
 #include "argand/ops/copy.h"
 #include "argand/ops/creation.h"
-#include "cpu/signal/filter.h"
-#include "cpu/signal/line.h"
-#include "cpu/signal/simd.h"
-#include "cpu/threads/parallel.h"
+#include "argand/signal/loops.h"
+#include "argand/signal/streaming.h"
 
 namespace argand::signal {
 namespace {
 
 using detail::describe;
-
-// The samples from one exactly computed phasor to the next.
-constexpr int64_t anchor_span = 512;
-constexpr int64_t table_size = anchor_span + cpu::most_lanes;
+using detail::Rotation;
 
 void check_block(const Tensor& block, const char* tool) {
   detail::check_on_host(block, tool);
@@ -50,11 +44,6 @@ Dims with_length(const Tensor& block, int64_t length) {
 Tensor silence_like(const Tensor& block, const char* tool) {
   check_block(block, tool);
   return new_zeros(block, with_length(block, 1));
-}
-
-// The upper half of a count of turns, from -pi to pi.
-double radians(std::uint64_t turns) {
-  return static_cast<double>(static_cast<int64_t>(turns)) * (0x1p-63 * std::numbers::pi);
 }
 
 }  // namespace
@@ -130,32 +119,27 @@ int64_t Fir::into(const Tensor& out, const Tensor& block) {
   if (history_.impl().references > 1) history_ = clone(history_);
   const detail::ReserveScope scope(reserve_.get());
   const detail::RoundingToNearest rounding;
-  cpu::filter({out, block, taps_, wait_, count, decimation_, &history_});
+  detail::filter({out, block, taps_, wait_, count, decimation_, &history_});
   wait_ = count == 0 ? wait_ - samples : decimation_ - 1 - (samples - wait_ - 1) % decimation_;
   return count;
 }
 
-Rotator::Rotator(double frequency, double phase) : table_(2 * table_size) {
+Rotator::Rotator(double frequency, double phase) : table_(2 * Rotation::table_size) {
   ARGAND_CHECK(std::isfinite(phase), ValueError, "Rotator got the phase {}, but needs a finite one", phase);
   const detail::RoundingToNearest rounding;
-  turns_ = to_turns(phase / (2 * std::numbers::pi));
+  turns_ = detail::Turns::of(phase / (2 * std::numbers::pi));
   set_frequency(frequency);
-}
-
-Rotator::Turns Rotator::to_turns(double cycles) {
-  const auto size = static_cast<Turns>(std::fmod(std::abs(cycles), 1.0) * 0x1p128);
-  return cycles < 0 ? -size : size;
 }
 
 void Rotator::set_frequency(double frequency) {
   ARGAND_CHECK(std::isfinite(frequency), ValueError, "Rotator got the frequency {}, but needs a finite one", frequency);
   const detail::RoundingToNearest rounding;
-  step_ = to_turns(frequency);
+  step_ = detail::Turns::of(frequency);
   count_ = 0;
-  for (std::size_t i = 0; i < table_size; ++i) {
-    const double angle = radians(static_cast<std::uint64_t>(step_ * i >> 64));
+  for (std::size_t i = 0; i < Rotation::table_size; ++i) {
+    const double angle = (step_ * static_cast<int64_t>(i)).radians();
     table_[i] = std::cos(angle);
-    table_[table_size + i] = std::sin(angle);
+    table_[Rotation::table_size + i] = std::sin(angle);
   }
 }
 
@@ -166,11 +150,11 @@ void Rotator::prepare(const detail::TensorOrSpan& block) {
 }
 
 void Rotator::skip(int64_t samples) {
-  turns_ += step_ * static_cast<Turns>(samples);
+  turns_ = turns_ + step_ * samples;
   count_ += static_cast<std::uint64_t>(samples);
 }
 
-double Rotator::phase() const { return radians(static_cast<std::uint64_t>(turns_ >> 64)); }
+double Rotator::phase() const { return turns_.radians(); }
 
 Tensor Rotator::operator()(const Tensor& block) {
   check_block(block, "Rotator");
@@ -186,35 +170,9 @@ void Rotator::into(const Tensor& out, const Tensor& block) {
                "into got a destination that overlaps the block; pass the block itself, or other memory");
   const detail::ReserveScope scope(reserve_.get());
   const detail::RoundingToNearest rounding;
-  if (block.numel() > 0) detail::visit_float_type(block.dtype(), [&]<class T>(T /*type*/) { rotate<T>(out, block); });
+  if (block.numel() > 0)
+    detail::rotate({out, block, table_.data(), static_cast<int64_t>(count_ % Rotation::anchor_span), turns_, step_});
   skip(block.size(-1));
-}
-
-// A sample's phasor is its anchor's times an entry of the table. Anchors lie at fixed places in the stream.
-template <class T>
-void Rotator::rotate(const Tensor& out, const Tensor& block) const {
-  const int64_t samples = block.size(-1);
-  const auto lead = static_cast<int64_t>(count_ % anchor_span);
-  const int64_t spans = detail::ceil_div(lead + samples, anchor_span);
-  T table[2 * table_size];
-  std::transform(table_.begin(), table_.end(), table, [](double value) { return static_cast<T>(value); });
-  const cpu::Matrix<const T> phasors{table, table + table_size, 0, 1};
-  cpu::parallel_for(block.numel() / samples * spans, anchor_span / 2, [&](int64_t first, int64_t last) {
-    using namespace cpu;
-    alignas(64) T parts[2 * anchor_span] = {};
-    const Matrix<T> z{parts, parts + anchor_span, 0, 1};
-    for (int64_t item = first; item < last; ++item) {
-      const int64_t anchor = item % spans * anchor_span - lead;
-      const int64_t at = std::max<int64_t>(anchor, 0);
-      const int64_t count = std::min(anchor + anchor_span, samples) - at;
-      const double angle = radians(static_cast<std::uint64_t>((turns_ + step_ * static_cast<Turns>(anchor)) >> 64));
-      Line::of(block, block.shape(), item / spans).read(at, count, z);
-      ARGAND_ACTIVE(signal_kernels<T>())
-          .rotate(z, phasors.shifted(at - anchor), static_cast<T>(std::cos(angle)), static_cast<T>(std::sin(angle)),
-                  count);
-      Line::of(out, block.shape(), item / spans).write(at, count, z);
-    }
-  });
 }
 
 }  // namespace argand::signal

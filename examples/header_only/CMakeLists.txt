@@ -1,0 +1,11 @@
+add_library(header_only_bodies OBJECT argand.cpp)
+target_link_libraries(header_only_bodies PUBLIC argand::headers)
+add_executable(header_only main.cpp)
+target_link_libraries(header_only PRIVATE header_only_bodies)
+
+if(COMMAND argand_set_options)
+  argand_set_options(header_only_bodies)
+  argand_set_options(header_only)
+  target_compile_options(header_only_bodies PRIVATE -O1)
+endif()
+add_test(NAME example_header_only COMMAND header_only)

@@ -1,0 +1,3 @@
+// The one file of the program that has the bodies of Argand.
+
+#include <argand/implementation.h>

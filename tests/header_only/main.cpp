@@ -1,0 +1,158 @@
+// The header-only mode, as a plain program, since some toolchains have no GoogleTest.
+
+#ifdef _WIN32
+#include <windows.h>
+#endif
+
+#include <argand/argand.h>
+
+#include <cmath>
+#include <iostream>
+#include <numbers>
+#include <thread>
+
+namespace ag = argand;
+using namespace std::complex_literals;
+using Complex = std::complex<double>;
+using ag::DType;
+using ag::Tensor;
+
+namespace {
+
+int failures = 0;
+
+void expect(bool holds, const std::string& what) {
+  if (!holds) std::cout << "failed: " << what << '\n';
+  failures += holds ? 0 : 1;
+}
+
+void expect_near(const Tensor& got, const Tensor& want, double bound, const std::string& what) {
+  const auto xs = got.to_vector<Complex>();
+  const auto ys = want.to_vector<Complex>();
+  bool is_near = got.shape() == want.shape();
+  for (std::size_t i = 0; is_near && i < xs.size(); ++i)
+    is_near = std::abs(xs[i] - ys[i]) <= bound * (1 + std::abs(ys[i]));
+  expect(is_near, what);
+}
+
+template <class E, class F>
+void expect_error(const std::string& text, F action) {
+  try {
+    action();
+    expect(false, "no error: " + text);
+  } catch (const E& error) {
+    expect(std::string(error.what()).find(text) != std::string::npos, error.what());
+  }
+}
+
+void elementwise() {
+  const Tensor z = ag::randn({200}, DType::complex128) * 2;
+  const std::pair<const char*, Complex (*)(Complex)> functions[] = {
+      {"exp", [](Complex x) { return std::exp(x); }},   {"log", [](Complex x) { return std::log(x); }},
+      {"sqrt", [](Complex x) { return std::sqrt(x); }}, {"sin", [](Complex x) { return std::sin(x); }},
+      {"tanh", [](Complex x) { return std::tanh(x); }}, {"reciprocal", [](Complex x) { return 1.0 / x; }}};
+  for (const auto& [name, function] : functions) {
+    auto values = z.to_vector<Complex>();
+    for (Complex& value : values) value = function(value);
+    expect_near(ag::call(std::string("aten::") + name, {z}).to<Tensor>(), ag::tensor(values), 1e-13, name);
+  }
+  // From Abramowitz and Stegun.
+  const Tensor one = ag::ones({}, DType::float64);
+  const Tensor special = ag::stack({ag::special::bessel_j0(one), ag::i0(one), ag::digamma(one),
+                                    ag::special::zeta(one * 2, one), ag::erfinv(ag::erf(one))});
+  expect_near(
+      special,
+      ag::tensor({0.765197686557967, 1.266065877752008, -0.577215664901533, 1.644934066848226, 1.0}, DType::float64),
+      1e-14, "special functions");
+
+  constexpr int64_t large = int64_t{1} << 61;
+  expect(ag::arange(-large, large + 1, large).to_vector<int64_t>() == std::vector{-large, int64_t{0}, large},
+         "64-bit integers");
+  expect((ag::max)(ag::tensor({7, -7}) % 3).item<int>() == 2, "remainder");
+  expect_error<ag::ValueError>("does not fit", [&] { return ag::Scalar(large) * 4; });
+  expect_error<ag::IndexError>("out of range", [&] { return Tensor(z[ag::tensor({200})]); });
+}
+
+void transforms() {
+  for (const int64_t n : {1, 48, 97, 1000, 100003}) {
+    const Tensor tone = ag::exp(ag::arange(n, DType::float64) *
+                                (2i * std::numbers::pi * static_cast<double>(n / 3) / static_cast<double>(n)));
+    expect_near(ag::fft::fft(tone, {.norm = "forward"}), ag::arange(n) == n / 3, 1e-10, "fft of " + std::to_string(n));
+    expect_near(ag::fft::irfft(ag::fft::rfft(ag::real(tone)), n), ag::real(tone), 1e-13,
+                "real fft of " + std::to_string(n));
+  }
+}
+
+void matrices() {
+  namespace la = ag::linalg;
+  for (const DType dtype : {DType::float64, DType::complex128}) {
+    const Tensor a = ag::randn({2, 9, 9}, dtype);
+    const Tensor gram = ag::matmul(a, ag::mH(a));
+    expect_near(ag::matmul(a, la::inv(a)), ag::expand(ag::eye(9), a.shape()), 1e-11, "inv");
+    expect_near(ag::matmul(la::cholesky(gram), ag::mH(la::cholesky(gram))), gram, 1e-13, "cholesky");
+    expect_near(ag::matmul(la::qr(a).Q, la::qr(a).R), a, 1e-13, "qr");
+    expect_near(ag::square(la::svdvals(a)), ag::flip(la::eigvalsh(gram), {-1}), 1e-12, "svd and eigh");
+    expect_near(ag::prod(la::eigvals(a), -1), la::det(a), 1e-11, "eig and det");
+  }
+  expect_near(la::matrix_exp(ag::tensor({{0.0, -2.0}, {2.0, 0.0}})),
+              ag::tensor({{std::cos(2), -std::sin(2)}, {std::sin(2), std::cos(2)}}), 1e-6, "matrix_exp");
+}
+
+void compiling_and_modes() {
+  const auto wiener =
+      ag::compile([](Tensor y, Tensor h, ag::Scalar noise) { return y * ag::conj(h) / (ag::abs2(h) + noise); });
+  const auto run = [&] { return wiener(ag::tensor({2.0 + 2i, 4i}), ag::tensor({1.0 + 0i, 1i}), 1.0); };
+  std::thread([&] { expect_near(run(), ag::tensor({1.0 + 1i, 2.0 + 0i}), 0, "compile"); }).join();
+  run();
+  expect(wiener.report().traces == 1 && wiener.report().source.empty(), "one trace and no source");
+  ag::Profiler profiler;
+  const ag::ComplexTensorMode mode;
+  expect(ag::exp(ag::ones({2}, DType::complex64)).is_interleaved() && !profiler.rows().empty(), "modes");
+}
+
+void extending() {
+  ag::Registry registry;
+  registry.define("t::gain(Tensor x, float by=0.25) -> Tensor");
+  registry.register_kernel("t::gain", "cpu", [](const Tensor& x, double by) { return x * by; });
+  ag::register_simple(registry, "t::gain");
+  expect_near(registry.call("t::gain", {ag::tensor({4i})}).to<Tensor>(), ag::tensor({1i}), 0, "an op of a user");
+  const ag::Findings findings = ag::check_backend("eigen");
+  if (!findings.ok()) std::cout << findings;
+  expect(findings.ok() && ag::default_registry().missing_primitives("cpu").empty(), "the primitives");
+}
+
+void streams() {
+  const Tensor x = ag::randn({2, 9000}, DType::complex128);
+  const Tensor taps = ag::randn({17}, DType::complex128);
+  ag::signal::Fir whole(taps, 3);
+  ag::signal::Fir pieces = whole;
+  const Tensor filtered = whole(x);
+  expect_near(filtered, ag::slice(ag::signal::convolve(x, taps), -1, 0, 9000, 3), 1e-13, "Fir");
+  expect_near(ag::cat({pieces(ag::slice(x, -1, 0, 5)), pieces(ag::slice(x, -1, 5))}, -1), filtered, 0, "Fir in pieces");
+  ag::signal::Rotator mixer(-0.1);
+  mixer.skip((int64_t{10} << 20) + 7);
+  mixer.skip(-(int64_t{10} << 20));
+  expect_near(mixer(x), x * ag::exp(ag::arange(7, 9007, DType::float64) * (-0.2i * std::numbers::pi)), 1e-11,
+              "Rotator");
+}
+
+void settings_and_limits() {
+  ag::set_num_threads(3);
+  expect(ag::num_threads() == 3 && ag::build_info().isa == "eigen" && ag::devices().size() == 1, "settings");
+  expect_error<ag::IoError>("a.npy: files need the compiled library", [] { ag::load("a.npy"); });
+  expect_error<ag::IoError>("files need the compiled library", [] { return ag::Recording("a.cu8"); });
+  expect_error<ag::DeviceError>("needs the compiled library", [] { return ag::Device("gpu"); });
+}
+
+}  // namespace
+
+int main() try {
+  for (const auto test :
+       {elementwise, transforms, matrices, compiling_and_modes, extending, streams, settings_and_limits})
+    test();
+  std::cout << ag::build_info() << ": " << failures << " failures\n";
+  return failures == 0 ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cout << "failed: " << error.what() << '\n';
+  return 1;
+}

@@ -56,6 +56,14 @@ void elementwise() {
     for (Complex& value : values) value = function(value);
     expect_near(ag::call(std::string("aten::") + name, {z}).to<Tensor>(), ag::tensor(values), 1e-13, name);
   }
+  // The sine of 10^22 is from Ng's "Argument reduction for huge arguments". The rounded pi/2 is 6.1e-17 too small.
+  expect_near(ag::sin(ag::tensor({1e22, -1e22}, DType::float64)),
+              ag::tensor({-0.8522008497671888, 0.8522008497671888}, DType::float64), 2e-16, "huge angles");
+  expect_near(ag::tan(ag::tensor(std::numbers::pi / 2, DType::float64)),
+              ag::tensor(1 / 6.123233995736766e-17, DType::float64), 3e-16, "next to a pole");
+  // (1 + 2^-12)^2 + 2^-80 is just over a tie.
+  const Tensor factor = ag::tensor(1 + 0x1p-12);
+  expect(ag::fma(factor, factor, ag::tensor(0x1p-80)).item<double>() == 1 + 0x1p-11 + 0x1p-23, "fma");
   // From Abramowitz and Stegun.
   const Tensor one = ag::ones({}, DType::float64);
   const Tensor special = ag::stack({ag::special::bessel_j0(one), ag::i0(one), ag::digamma(one),

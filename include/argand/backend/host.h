@@ -25,9 +25,13 @@ using detail::KeepingSubnormals;
 /// The dimensions that a reduction's `dims` stand for, in ascending order.
 Dims reduced_dims(const Tensor& input, const OptionalDims& dims);
 
-/// One element of a primitive that the C library lacks, or has with too large an error: the gamma, Bessel and zeta
-/// functions, `erfcx`, `erfinv`, `ndtri` and `nextafter`. The operands are numbers of `dtype`.
+/// One element of a primitive that a C library may lack, or have with too large an error: the gamma, Bessel and zeta
+/// functions, `sin`, `cos`, `tan`, `erfcx`, `erfinv`, `ndtri` and `nextafter`. The operands are numbers of `dtype`.
 double special_function(Fn fn, DType dtype, double a, double b = 0);
+
+/// std::fma, but also with a C library whose own rounds twice.
+float fused_multiply_add(float a, float b, float c);
+double fused_multiply_add(double a, double b, double c);
 
 // The errors that elements cause, in the words of every backend.
 

@@ -74,6 +74,9 @@ constexpr std::uint64_t multiply_high(std::uint64_t a, std::uint64_t b) {
 double log_gamma(double x);
 long double log_gamma(long double x);
 
+/// False for MinGW's, whose sine knows only 66 bits of pi, and whose fma rounds more than once.
+bool c_library_is_exact();
+
 /// As in "GNU 12.2.0".
 const char* compiler_name();
 

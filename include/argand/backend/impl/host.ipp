@@ -1,4 +1,6 @@
 #include "argand/backend/host.h"
+#include "argand/math/fused.h"
+#include "argand/math/quarter_turns.h"
 #include "argand/math/special.h"
 #include "argand/math/two_words.h"
 #include "argand/prims/meta/linalg.h"
@@ -17,8 +19,19 @@ double bessel_j(int order, double x) {
   return is_near_zero ? math::near_zeros::bessel_j<math::TwoWords>(order, x) : static_cast<double>(value);
 }
 
+long double trigonometric(Fn fn, double x) {
+  if (detail::c_library_is_exact() || !std::isfinite(x) || std::abs(x) < 0.5)
+    return fn == Fn::sin ? std::sin(x) : fn == Fn::cos ? std::cos(x) : std::tan(x);
+  const math::QuarterTurns angle(std::abs(x));
+  if (fn == Fn::cos) return angle.sine(1);
+  return angle.sine(x < 0 ? 2 : 0) / (fn == Fn::tan ? angle.sine(1) : 1);
+}
+
 long double special_in_long_double(Fn fn, double a, double b) {
   switch (fn) {
+    case Fn::sin:
+    case Fn::cos:
+    case Fn::tan: return trigonometric(fn, a);
     case Fn::lgamma: return Special::log_gamma(a);
     case Fn::digamma: return math::digamma<double, long double, math::TwoWords>(a);
     case Fn::igamma: return Special::real_igamma(a, b);
@@ -45,6 +58,13 @@ double special_function(Fn fn, DType dtype, double a, double b) {
   if (fn != Fn::nextafter) return static_cast<double>(special_in_long_double(fn, a, b));
   return visit_plane_type(
       dtype, [&]<class T>(T /*type*/) { return convert<double>(math::next_after(convert<T>(a), convert<T>(b))); });
+}
+
+float fused_multiply_add(float a, float b, float c) {
+  return detail::c_library_is_exact() ? std::fma(a, b, c) : math::fused(a, b, c);
+}
+double fused_multiply_add(double a, double b, double c) {
+  return detail::c_library_is_exact() ? std::fma(a, b, c) : math::fused(a, b, c);
 }
 
 void refuse_position(int64_t position, int64_t lowest, int64_t size) {

@@ -80,7 +80,8 @@ inline constexpr Operation<T> float_operations[] = {
     ARGAND_ROW(neg, x.map([](T a) { return -a; })),
     ARGAND_ROW(abs, x.a.abs()),
     ARGAND_ROW(fma,
-               Block<T>::NullaryExpr(x.a.size(), [&](Eigen::Index i) { return std::fma(x.a[i], x.b[i], x.c[i]); })),
+               Block<T>::NullaryExpr(
+                   x.a.size(), [&](Eigen::Index i) { return backend::fused_multiply_add(x.a[i], x.b[i], x.c[i]); })),
     ARGAND_ROW(ilogb, x.map([](T a) { return std::logb(a); })),
     ARGAND_ROW(ldexp, x.map(scaled_by_power<T>)),
     ARGAND_ROW(copysign, x.map([](T a, T b) { return std::copysign(a, b); })),
@@ -93,11 +94,8 @@ inline constexpr Operation<T> float_operations[] = {
     ARGAND_LIBRARY(exp),
     ARGAND_LIBRARY(log),
     ARGAND_LIBRARY(log2),
-    ARGAND_LIBRARY(sin),
-    ARGAND_LIBRARY(cos),
     ARGAND_LIBRARY(asin),
     ARGAND_LIBRARY(acos),
-    ARGAND_WIDER(tan),
     ARGAND_WIDER(expm1),
     ARGAND_WIDER(log1p),
     ARGAND_WIDER(log10),
@@ -112,9 +110,9 @@ inline constexpr Operation<T> float_operations[] = {
     ARGAND_WIDER(erfc),
 };
 
-inline constexpr Fn special_functions[] = {Fn::lgamma, Fn::digamma, Fn::igamma,    Fn::igammac,   Fn::zeta,
-                                           Fn::erfcx,  Fn::erfinv,  Fn::ndtri,     Fn::i0,        Fn::i1,
-                                           Fn::i0e,    Fn::i1e,     Fn::bessel_j0, Fn::bessel_j1, Fn::nextafter};
+inline constexpr Fn special_functions[] = {
+    Fn::sin,    Fn::cos,   Fn::tan, Fn::lgamma, Fn::digamma, Fn::igamma, Fn::igammac,   Fn::zeta,      Fn::erfcx,
+    Fn::erfinv, Fn::ndtri, Fn::i0,  Fn::i1,     Fn::i0e,     Fn::i1e,    Fn::bessel_j0, Fn::bessel_j1, Fn::nextafter};
 
 /// Arithmetic in it wraps.
 using Bits = std::uint64_t;

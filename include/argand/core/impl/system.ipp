@@ -72,6 +72,14 @@ double log_gamma(double x) { return std::lgamma(x); }
 long double log_gamma(long double x) { return std::lgamma(x); }
 #endif
 
+bool c_library_is_exact() {
+#ifdef __MINGW32__
+  return false;
+#else
+  return true;
+#endif
+}
+
 const char* compiler_name() {
 #if defined(__clang__)
   return "Clang " __clang_version__;

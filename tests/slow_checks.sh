@@ -135,8 +135,8 @@ consume() {
 compare_exports() {
   names() { nm --defined-only "$@" | awk '$2 == "T" { print $3 }' | c++filt | sort -u; }
   local lacking extra
-  lacking=$(comm -23 <(names "$1") <(names -D "$2") | grep -E '^argand::' | grep -Ev '::(detail|cpu|gpu|math)::' || true)
-  extra=$(nm -DC --defined-only "$2" | grep -P '^\w+ \w (?!.*argand::)|argand::(cpu|gpu|math)::|Tracer|_decomp' || true)
+  lacking=$(comm -23 <(names "$1") <(names -D "$2") | grep -E '^argand::' | grep -Ev '::(detail|cpu|gpu|io|jit|math)::' || true)
+  extra=$(nm -DC --defined-only "$2" | grep -P '^\w+ \w (?!.*argand::)|argand::(cpu|gpu|io|jit|math)::|Tracer|_decomp\(' || true)
   [[ -z $lacking$extra ]] || { printf 'dev: not exported:\n%s\nexported in vain:\n%s\n' "$lacking" "$extra" >&2; exit 1; }
 }
 

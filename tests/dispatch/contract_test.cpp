@@ -87,6 +87,10 @@ TEST_F(UserOp, CompileWritesACapturedStateOnceACall) {
   EXPECT_SAME(f(x), x);
   EXPECT_SAME(f(x), 4 * x);
   EXPECT_SAME(state, 2 * x);
+  const float fixed[3] = {};
+  EXPECT_ERROR(ValueError, "read-only", compile([&](const Tensor& a) {
+                 return run("t::step", {x, a});
+               })(from_blob(fixed, {3})));
   EXPECT_ERROR(NoDataError, "cannot write a meta result", run("t::step", {to_meta(x), state}));
 }
 

@@ -4,6 +4,7 @@
 // written on its blocks.
 
 #include "argand/backends/eigen/matrices.h"
+#include "argand/ops/view.h"
 #include "argand/prims/linalg.h"
 #include "argand/prims/product.h"
 
@@ -11,18 +12,23 @@ namespace argand::backends::eigen {
 
 inline void bmm(const Tensor& out, const Tensor& a, const Tensor& b) {
   if (out.numel() == 0) return;
-  Batch left(a);
-  Batch right(b);
-  Batch products(out);
-  for (int64_t i = 0; i < out.size(0); ++i) {
-    if (is_inexact(a.dtype())) {  // Eigen adds the terms in turn, and a long sum of floats would stall.
-      products.put<double>(left.next<double>() * right.next<double>());
-    } else {  // Unsigned ones wrap.
-      const Matrix<std::uint64_t> x = left.next<int64_t>().cast<std::uint64_t>();
-      const Matrix<std::uint64_t> y = right.next<int64_t>().cast<std::uint64_t>();
-      products.put<int64_t>(x.lazyProduct(y).cast<int64_t>());
+  // Eigen's matrices are column-major, so b^T a^T walks memory in order.
+  Batch left(mT(b));
+  Batch right(mT(a));
+  Batch products(mT(out));
+  const auto multiply = [&]<class T>(T /*type*/, auto product) {
+    for (int64_t i = 0; i < out.size(0); ++i) {
+      const Matrix<T> x = left.next<T>();
+      for (int64_t rows = out.size(1); rows > 0; rows -= block_size)  // So a tall operand is never copied whole.
+        products.put<T>(product(x, right.next<T>(std::min(rows, block_size))));
     }
-  }
+  };
+  // Eigen adds the terms in turn, so a long sum of floats would stall.
+  if (is_inexact(a.dtype()))
+    return multiply(double{}, [](const auto& x, const auto& y) { return Matrix<double>(x * y); });
+  multiply(int64_t{}, [](const Matrix<int64_t>& x, const Matrix<int64_t>& y) {  // Unsigned ones wrap.
+    return Matrix<int64_t>(x.cast<std::uint64_t>().lazyProduct(y.cast<std::uint64_t>()).cast<int64_t>());
+  });
 }
 
 template <class S>

@@ -22,9 +22,10 @@ class Batch {
         planes_{Walk(tensor, by_columns(tensor, rank)),
                 Walk(tensor, by_columns(tensor, rank), int{tensor.is_complex()})} {}
 
+  /// The next item, or the next `columns` of one.
   template <class S>
-  Matrix<S> next() {
-    Matrix<S> item(rows_, columns_);
+  Matrix<S> next(std::optional<int64_t> columns = {}) {
+    Matrix<S> item(rows_, columns.value_or(columns_));
     for (int plane = 0; plane < parts<S>; ++plane)
       planes_[plane].read(reinterpret_cast<Real<S>*>(item.data()) + plane, item.size(), parts<S>);
     return item;
@@ -33,7 +34,7 @@ class Batch {
   template <class S>
   void put(const Matrix<S>& item) {
     for (int plane = 0; plane < parts<S>; ++plane)
-      planes_[plane].write(reinterpret_cast<const Real<S>*>(item.data()) + plane, rows_ * columns_, parts<S>);
+      planes_[plane].write(reinterpret_cast<const Real<S>*>(item.data()) + plane, rows_ * item.cols(), parts<S>);
   }
 
  private:

@@ -122,6 +122,10 @@ Value Tracer::record(const Call& call) {
                "its result is a number, which depends on the elements; a traced function has none");
   ARGAND_CHECK(!result.is_none() || call.op.schema().results().empty(), NoDataError,
                "its meta function describes no result, so it cannot be traced");
+  // When the graph runs, a kernel can no longer tell.
+  for_each_written(call.op.schema(), call.args, [](const Tensor& tensor) {
+    if (tensor.is_read_only()) check_writable(tensor);
+  });
   Node node{.op = &call.op,
             .kernel = route.implementation,
             .result = snapshot(result),

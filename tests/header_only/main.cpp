@@ -83,9 +83,10 @@ void elementwise() {
 
 void transforms() {
   for (const int64_t n : {1, 48, 97, 1000, 100003}) {
+    const int64_t bin = n / 3;
     const Tensor tone = ag::exp(ag::arange(n, DType::float64) *
-                                (2i * std::numbers::pi * static_cast<double>(n / 3) / static_cast<double>(n)));
-    expect_near(ag::fft::fft(tone, {.norm = "forward"}), ag::arange(n) == n / 3, 1e-10, "fft of " + std::to_string(n));
+                                (2i * std::numbers::pi * static_cast<double>(bin) / static_cast<double>(n)));
+    expect_near(ag::fft::fft(tone, {.norm = "forward"}), ag::arange(n) == bin, 1e-10, "fft of " + std::to_string(n));
     expect_near(ag::fft::irfft(ag::fft::rfft(ag::real(tone)), n), ag::real(tone), 1e-13,
                 "real fft of " + std::to_string(n));
   }

@@ -29,7 +29,7 @@ struct QuarterTurns {
     const std::uint64_t high =
         whole * word(0) + detail::multiply_high(whole, word(1)) + unsigned{middle < whole * word(1)};
     count = static_cast<int>((high + (std::uint64_t{1} << 61)) >> 62);
-    const auto leading = static_cast<long double>(static_cast<std::int64_t>(high << 2) / 4);
+    const auto leading = static_cast<long double>(static_cast<std::int64_t>(high << 2)) / 4;
     rest = (leading + middle * 0x1p-64L + low * 0x1p-128L) * 0x1p-63L * std::numbers::pi_v<long double>;
   }
 

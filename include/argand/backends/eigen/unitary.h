@@ -205,7 +205,7 @@ inline void eig(const TensorList& out, const Tensor& a, bool compute_v) {
   if (a.numel() == 0) return;
   Batch vectors(out[1]);
   for_each_spectrum(out[0], a, false, [&](const auto& given, auto check) {
-    const Matrix<Complex> m = given.template cast<Complex>();
+    const Matrix<Complex>& m = given.template cast<Complex>();
     Eigenpairs pairs(m, true, compute_v);
     if (compute_v && !pairs.solve(m)) pairs = Eigenpairs(m, false, true);  // Balancing can spoil the vectors.
     check(pairs.info);

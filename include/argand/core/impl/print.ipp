@@ -10,7 +10,7 @@
 namespace argand {
 namespace {
 
-constexpr std::string_view prefix = "tensor(";
+constexpr std::string_view opening = "tensor(";
 
 // Formats floats alike, as NumPy does: the fewest digits that serve them all, and exponents if their range is wide.
 std::vector<std::string> format_floats(const std::vector<double>& values, int precision, bool always_sign) {
@@ -91,7 +91,7 @@ class Printer {
       text_ += fmt::format("{:>{}}", cells_[next_cell_++], width_);
       return;
     }
-    const std::string indent(prefix.size() + static_cast<std::size_t>(dim) + 1, ' ');
+    const std::string indent(opening.size() + static_cast<std::size_t>(dim) + 1, ' ');
     const auto inner_dims = static_cast<std::size_t>(tensor_.dim() - dim - 1);
     text_ += '[';
     for (const int64_t at : shown(dim)) {
@@ -116,7 +116,7 @@ class Printer {
   std::vector<std::string> cells_;
   std::size_t width_ = 0;
   std::size_t next_cell_ = 0;
-  std::string text_{prefix};
+  std::string text_{opening};
 };
 
 }  // namespace
@@ -128,7 +128,7 @@ std::string to_string(const Tensor& tensor, const PrintOptions& options) {
   if (!tensor.defined()) return "tensor(undefined)";
   const std::string device = tensor.device().is_host() ? "" : ", device=" + tensor.device().name();
   if (tensor.is_meta() || tensor.numel() == 0) {
-    return fmt::format("{}{}, shape={}, dtype={}{})", prefix, tensor.is_meta() ? "meta" : "[]", tensor.shape(),
+    return fmt::format("{}{}, shape={}, dtype={}{})", opening, tensor.is_meta() ? "meta" : "[]", tensor.shape(),
                        tensor.dtype(), device);
   }
   return fmt::format("{}, dtype={}{})", Printer(tensor, options).text(), tensor.dtype(), device);

@@ -5,6 +5,7 @@
 #include "argand/backend/device.h"
 #include "argand/backend/primitives.h"
 #include "argand/backends/eigen/backend.h"
+#include "argand/core/error.h"
 #include "argand/core/system.h"
 #include "argand/ops/settings.h"
 

@@ -47,3 +47,8 @@ argand_bench_peer(FFTW fftw3.h fftw3 fftw3f)
 list(PREPEND CMAKE_PREFIX_PATH ${ARGAND_BENCH_PEERS})
 argand_bench_peer(LIBTORCH ATen/ATen.h torch_cpu c10)
 target_link_options(argand_bench PRIVATE LINKER:--allow-shlib-undefined)
+
+add_test(NAME bench_refuses_no_match COMMAND argand_bench --benchmark_filter=no-such-workload)
+add_test(NAME bench_names_eigen COMMAND argand_bench --benchmark_filter=^call/)
+set_tests_properties(bench_refuses_no_match PROPERTIES PASS_REGULAR_EXPRESSION "the filter matches no workload")
+set_tests_properties(bench_names_eigen PROPERTIES PASS_REGULAR_EXPRESSION "Eigen [0-9]+\\.[0-9]+")

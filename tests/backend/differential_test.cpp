@@ -8,19 +8,6 @@
 namespace argand::test {
 namespace {
 
-Value outcome_on(const char* backend, const OpEntry& op, int call) {
-  const std::vector<Value> args = random_arguments(op, call);
-  const BackendScope scope(backend);
-  manual_seed(1);
-  try {
-    return op.call(args);
-  } catch (const NotImplementedError& error) {
-    return error.reason();
-  } catch (const Error&) {
-    return "refused";
-  }
-}
-
 // The largest finite magnitude, and at least 1.
 double scale_of(const Tensor& tensor) {
   double scale = 1;
@@ -37,8 +24,8 @@ TEST(Differential, CpuAndEigenAgreeOnEveryOp) {
     if (std::regex_search(op.name(), of_matrices) || op.name().find("empty") != std::string::npos) continue;
     for (int call = 0; call < calls_per_op(8); ++call) {
       SCOPED_TRACE(describe_call(op, random_arguments(op, call)));
-      const Value want = outcome_on("cpu", op, call);
-      const Value got = outcome_on("eigen", op, call);
+      const Value want = outcome_of(Backend::host(), op, random_arguments(op, call));
+      const Value got = outcome_of(Backend::get("eigen"), op, random_arguments(op, call));
       if (want.is_scalar() && got.is_scalar()) continue;
       ASSERT_EQ(to_string(got), to_string(want));
       for (std::size_t i = 0; i < want.tensors().size(); ++i, ++compared)

@@ -145,18 +145,8 @@ std::vector<Value> arguments_for(const OpEntry& op, int call) {
   return fixed.contains(op.name()) ? op.schema().bind(fixed.at(op.name()), {}) : random_arguments(op, call);
 }
 
-// The results, or the type of the error.
 Value outcome_on(const Backend& backend, const OpEntry& op, int call) {
-  const std::vector<Value> args = arguments_for(op, call);
-  const BackendScope scope(backend);
-  manual_seed(1);
-  try {
-    return op.call(args);
-  } catch (const NotImplementedError& error) {
-    return error.reason();
-  } catch (const Error&) {
-    return "refused";
-  }
+  return outcome_of(backend, op, arguments_for(op, call));
 }
 
 // Rounding then decides whether a pivot is exactly zero.

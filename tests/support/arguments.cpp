@@ -129,6 +129,18 @@ int calls_per_op(int usual) {
   return requested ? std::atoi(requested) : usual;
 }
 
+Value outcome_of(const Backend& backend, const OpEntry& op, const std::vector<Value>& args) {
+  const BackendScope scope(backend);
+  manual_seed(1);
+  try {
+    return op.call(args);
+  } catch (const NotImplementedError& error) {
+    return error.reason();
+  } catch (const Error&) {
+    return "refused";
+  }
+}
+
 std::string describe_call(const OpEntry& op, const std::vector<Value>& args) {
   std::string text = op.name();
   for (const Value& arg : args) text += " " + to_string(arg);

@@ -12,6 +12,9 @@ std::vector<Value> random_arguments(const OpEntry& op, int call);
 /// The calls to make of each op: ARGAND_TEST_CALLS, or else `usual`.
 int calls_per_op(int usual);
 
+/// The results of a seeded call, or the type of its error.
+Value outcome_of(const Backend& backend, const OpEntry& op, const std::vector<Value>& args);
+
 std::string describe_call(const OpEntry& op, const std::vector<Value>& args);
 
 }  // namespace argand::test

@@ -37,6 +37,7 @@ class Workload:
     dtype: str = "complex64"
     prepare: Callable[[Any], Any] = np.asarray  # Makes an operand from random elements.
     is_timed: bool = True  # Otherwise it is judged for accuracy, on `ordinary_then_wide` inputs.
+    differentiated: tuple[int, ...] = ()  # If any, the job is the loss and its gradient for these operands.
 
 
 def function(name: str) -> Formula:
@@ -75,6 +76,47 @@ FUSED: dict[str, tuple[int, Formula]] = {
 }
 
 
+def hologram(xp: Any, phase: Any, target: Any) -> Any:
+    return xp.sum((xp.abs(xp.fft.fft2(xp.exp(1j * phase), norm="ortho")) - xp.abs(target)) ** 2)
+
+
+SCAN = np.arange(144)
+CORNERS = (SCAN // 12 * 16 + SCAN * 7 % 13) * 256 + SCAN % 12 * 16 + SCAN * 5 % 11
+PATCHES = CORNERS[:, None, None] + np.arange(64)[:, None] * 256 + np.arange(64)
+
+
+def ptychography(xp: Any, specimen: Any, probe: Any, measured: Any) -> Any:
+    waves = specimen.reshape(-1)[xp.asarray(PATCHES)] * probe
+    return xp.sum((xp.abs(xp.fft.fft2(waves, norm="ortho")) - xp.abs(measured.real)) ** 2)
+
+
+QUBITS = 14
+BITS = np.arange(2**QUBITS)[:, None] >> np.arange(QUBITS) & 1
+ENTANGLER = (1 - 2 * ((BITS[:, 1:] & BITS[:, :-1]).sum(1) % 2)).astype(np.float32)
+BONDS = (1 - 2 * (BITS[:, 1:] ^ BITS[:, :-1])).sum(1).astype(np.float32)
+VACUUM = np.eye(1, 2**QUBITS, dtype=np.complex64)[0]
+
+
+def vqe(xp: Any, angles: Any) -> Any:
+    cos, sin = xp.cos(angles / 2) + 0j, xp.sin(angles / 2) + 0j
+    about_y = xp.stack([cos, -sin, sin, cos], -1)
+    about_z = xp.stack([cos - 1j * sin, 0 * sin, 0 * sin, cos + 1j * sin], -1)
+    state = xp.asarray(VACUUM)
+    for layer in range(4):
+        for qubit in range(QUBITS):
+            for kind, gates in enumerate((about_y, about_z)):
+                # Each pass moves the qubit that it is done with to the end, which is the quickest way in both libraries.
+                columns = state.reshape(2, -1) if kind == 0 else state
+                state = gates[layer, qubit, kind].reshape(2, 2) @ columns
+            state = state.T.reshape(-1)
+        state = state * xp.asarray(ENTANGLER)
+    energy = -xp.sum(abs2(state) * xp.asarray(BONDS))
+    for qubit in range(QUBITS):
+        halves = state.reshape(2**qubit, 2, -1)
+        energy = energy - 2 * xp.sum((xp.conj(halves[:, 0]) * halves[:, 1]).real)
+    return energy
+
+
 def workloads() -> Iterator[Workload]:
     for dtype in ("complex64", "complex128"):
         for name in ("div", "abs", "angle", "exp", "log", "sqrt", "sin", "tanh", "asin", "pow"):
@@ -102,6 +144,11 @@ def workloads() -> Iterator[Workload]:
     yield Workload(["fft/1x1024x1024/2d"], transform("fft2"), [(1024, 1024)])
     yield Workload(["fft/64x1024/real"], transform("rfft"), [(64, 1024)], "float32")
     yield Workload(["fft/64x1024/complex128"], transform("fft"), [(64, 1024)], "complex128")
+    yield Workload(["gradient/hologram"], hologram, [(512, 512)] * 2, "float32", differentiated=(0,))
+    yield Workload(
+        ["gradient/ptychography"], ptychography, [(256, 256), (64, 64), (144, 64, 64)], differentiated=(0, 1)
+    )
+    yield Workload(["gradient/vqe"], vqe, [(4, QUBITS, 2)], "float32", differentiated=(0,))
 
 
 def best_seconds(run: Callable[[], Any]) -> float:
@@ -129,6 +176,23 @@ def ordinary_then_wide(dtype: str, seed: int) -> Any:
     return np.concatenate([ordinary, wide.view(dtype)])
 
 
+def gradient_contenders(workload: Workload, tensors: list[Any], on_device: list[Any]) -> dict[str, Callable[[], Any]]:
+    """Each gives the first gradient. JAX's is the conjugate of PyTorch's."""
+    leaves = [tensors[position].requires_grad_() for position in workload.differentiated]
+    both = jax.value_and_grad(partial(workload.formula, jax.numpy), workload.differentiated)
+
+    def by_torch() -> Any:
+        with torch.enable_grad():
+            return torch.autograd.grad(workload.formula(torch, *tensors), leaves)[0].resolve_conj()
+
+    @jax.jit
+    def jitted(*operands: Any) -> Any:
+        value, gradients = both(*operands)
+        return gradients[0].conj(), gradients[1:], value
+
+    return {"PyTorch": by_torch, "JAX": lambda: jax.block_until_ready(jitted(*on_device))[0]}
+
+
 def contenders(workload: Workload) -> dict[str, Callable[[], Any]]:
     dtype = workload.dtype
     arrays = [
@@ -140,6 +204,8 @@ def contenders(workload: Workload) -> dict[str, Callable[[], Any]]:
     tensors = [torch.from_numpy(array) for array in arrays]
     jitted = jax.jit(partial(workload.formula, jax.numpy))
     on_device = [jax.numpy.asarray(array) for array in arrays]
+    if workload.differentiated:
+        return gradient_contenders(workload, tensors, on_device)
     runs: dict[str, Callable[[], Any]] = {
         "NumPy": partial(workload.formula, np, *arrays),
         "PyTorch": partial(workload.formula, torch, *tensors),

@@ -3,7 +3,7 @@
 set -euo pipefail
 export cases=$1 runner=$2 POCL_WORK_GROUP_SPECIALIZATION=0
 
-# The inputs that other libraries' users reported are a suite in the folder beside it.
+# The gradients, and the inputs that other libraries' users reported, are suites in the folder beside it.
 export reports=$cases/../cases
 
 # Prints the checker's last lines, or all of them if it fails.
@@ -13,7 +13,7 @@ run() {
   [[ $2 != --device ]] || suites=(--timeout 120 accuracy fft)
   output=$("${check[@]}" "${suites[@]}" 2>&1) || status=1
   if ((status == 0)) && [[ $2 != --device && -d $reports/reports ]]; then
-    output="$(tail -n 1 <<<"$output"); reports: $("${check[@]}" --cases "$reports" reports 2>&1)" || status=1
+    output="$(tail -n 1 <<<"$output"); reports and gradients: $("${check[@]}" --cases "$reports" reports gradient 2>&1)" || status=1
     ((status)) || output="${output%%$'\n'*}$(tail -n 1 <<<"$output")"
   fi
   ((status)) || output=$(tail -n 1 <<<"$output")

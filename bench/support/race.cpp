@@ -106,7 +106,7 @@ std::string dissenter(const std::vector<Contender>& contenders, const std::vecto
     return got.numel() == part.numel() && amax(abs(flatten(got) - part)).item<double>() <= bound;
   };
   for (const Contender& other : std::span(contenders).subspan(1)) {
-    if (!agrees(other.run(), 1)) return other.name;
+    if (other.run && !agrees(other.run(), 1)) return other.name;
   }
   for (const Result& other : samples) {
     if (!agrees(other.values, want.numel() / 1000 + 1)) return other.name;

@@ -133,6 +133,7 @@ std::vector<Value> arguments_for(const OpEntry& op, int call) {
   const Dims one{1, 1, 1};
   const Dims none{0, 0, 0};
   const std::map<std::string, std::vector<Value>> fixed{
+      {"aten::batch_norm", {real(volume), Value(), Value(), Value(), Value(), true}},
       {"aten::col2im", {z({4, 4}), Dims{3, 3}, Dims{2, 2}, Dims{1, 1}, Dims{0, 0}, Dims{1, 1}}},
       {"aten::conv3d", {volume, weight}},
       {"aten::conv3d.padding", {volume, weight}},

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "argand/argand.h"
+#include "argand/graph/transform/values.h"
 #include "replay/wire.h"
 #include "support/float_mode.h"
 #include "support/meta_check.h"
@@ -61,10 +62,27 @@ Options parse_options(const std::vector<std::string>& words) {
 Json failure(const std::string& message, const char* kind) { return {{"error", message}, {"kind", kind}}; }
 
 // A call that reads elements cannot be traced, and runs eagerly.
-Value call_compiled(const OpEntry& op, Args args) try {
-  return detail::BoxedCompiled(detail::boxed_body([&](Args traced) { return op.call(traced); })).call(args);
+Value call_compiled(const std::function<Value(Args)>& function, Args args) try {
+  return detail::BoxedCompiled(detail::boxed_body(function)).call(args);
 } catch (const NoDataError&) {
-  return op.call(args);
+  return function(args);
+}
+
+// The gradients for the inexact tensors among the first `count` arguments, from a cotangent or none for each result.
+Value gradients_of(const OpEntry& op, Args args, std::size_t count, const TensorList& cotangents) {
+  TensorList inputs;
+  for (const Value& arg : args.first(count))
+    std::ranges::copy_if(arg.tensors(), std::back_inserter(inputs), detail::transform::is_smooth);
+  const auto function = [&](const TensorList& traced) {
+    auto next = traced.begin();
+    std::vector<Value> all(args.begin(), args.end());
+    for (Value& arg : std::span(all).first(count))
+      arg = detail::map_tensors(arg, [&](const Tensor& given) { return is_inexact(given.dtype()) ? *next++ : given; });
+    TensorList results = detail::all_tensors(op.call(all));
+    for (std::size_t i = 0; i < results.size(); ++i) results[i] = cotangents.at(i).defined() ? results[i] : Tensor();
+    return results;
+  };
+  return vjp(function, inputs).pull_back(cotangents);
 }
 
 Json answer(const Json& request, const Options& options) {
@@ -79,15 +97,22 @@ Json answer(const Json& request, const Options& options) {
   const Json keywords = request.value("kwargs", Json::object());
   for (const auto& keyword : keywords.items()) kwargs.push_back({keyword.key(), from_json(keyword.value(), layout)});
 
+  TensorList cotangents;
+  for (const Json& each : request.value("cotangents", Json::array()))
+    cotangents.push_back(each.is_null() ? Tensor() : from_json(each, layout).to<Tensor>());
+  const auto function = [&](Args all) {
+    return cotangents.empty() ? op->call(all) : gradients_of(*op, all, args.size(), cotangents);
+  };
+
   std::optional<MetaCheck> meta;
   Value result;
   // The checker counts only "refused" as the error that a case may expect.
   try {
     const BackendScope scope(options.backend);
     const std::vector<Value> bound = op->schema().bind(args, kwargs);
-    if (options.check_meta) meta.emplace(*op, bound);
+    if (options.check_meta && cotangents.empty()) meta.emplace(*op, bound);
     const FloatMode mode(options.flushes, options.rounding);
-    result = options.compiled ? call_compiled(*op, bound) : op->call(bound);
+    result = options.compiled ? call_compiled(function, bound) : function(bound);
   } catch (const NotImplementedError& error) {
     return failure(error.what(), "not_implemented");
   } catch (const Error& error) {

@@ -14,6 +14,7 @@ constinit std::atomic<std::int64_t> made{0};
 constinit std::atomic<std::int64_t> freed{0};
 constinit std::atomic<std::int64_t> bytes{0};
 constinit std::atomic<std::int64_t> held{0};
+constinit std::atomic<std::int64_t> peak{0};
 constinit std::atomic<std::int64_t> ceiling{INT64_MAX};
 constinit std::atomic<const void*> spared_thread{};  // Known by the address of its `countdown`.
 constinit thread_local std::int64_t countdown = 0;
@@ -26,6 +27,7 @@ void* allocate(std::size_t size, std::size_t alignment) {
     throw std::bad_alloc();
   ++made;
   held += static_cast<std::int64_t>(malloc_usable_size(memory));
+  peak = std::max<std::int64_t>(peak, held);
   bytes += static_cast<std::int64_t>(size);
   return memory;
 }
@@ -44,6 +46,7 @@ void argand::test::fail_other_threads(bool failing) { spared_thread = failing ? 
 std::int64_t argand::test::live_allocations() { return made - freed; }
 std::int64_t argand::test::fail_allocation(std::int64_t nth) { return std::exchange(countdown, nth); }
 std::int64_t argand::test::held_bytes() { return held; }
+std::int64_t argand::test::take_peak_bytes() { return peak.exchange(held); }
 
 argand::test::MemoryCap::MemoryCap(std::int64_t more) { ceiling = held + more; }
 argand::test::MemoryCap::~MemoryCap() { ceiling = INT64_MAX; }

@@ -19,6 +19,8 @@ std::int64_t fail_allocation(std::int64_t nth);
 std::int64_t live_allocations();
 /// Their bytes.
 std::int64_t held_bytes();
+/// The most that they have been since the last call of this.
+std::int64_t take_peak_bytes();
 
 /// Until the end of the scope, at most `more` bytes may be held beyond those now.
 class MemoryCap {

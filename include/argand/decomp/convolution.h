@@ -199,22 +199,12 @@ Tensor avg_pool_decomp(const Tensor& self, const Dims& kernel_size, const Dims& 
   ARGAND_CHECK(divisor_override != 0, ValueError, "divisor_override is 0, but must be nonzero or none");
   Sliding sliding(rank, kernel_size, stride.empty() ? kernel_size : stride, padding, 1);
   Tensor counts = ones({}, DType::int64);
+  const Dims windows = sliding.fit_pooling(self, ceil_mode);
   for (int64_t dim = 0; dim < rank; ++dim) {
-    const int64_t size = self.size(dim - rank);
-    const int64_t kernel = sliding.kernel[dim];
-    const int64_t step = sliding.stride[dim];
-    const int64_t pad = sliding.before[dim];
-    ARGAND_CHECK(pad <= kernel / 2, ValueError, "padding {} may be at most half of kernel_size {}", padding,
-                 kernel_size);
-    const int64_t room = size - (kernel - 2 * pad);
-    int64_t last = ceil_mode ? ceil_div(room, step) : -ceil_div(-room, step);
-    if (checked_mul(last, step) >= size + pad) --last;  // No window starts in the padding at the end.
-    ARGAND_CHECK(last >= 0 && size > 0, ShapeError, "a kernel of {} does not fit in shape {} with padding {}",
-                 kernel_size, self.shape(), padding);
-    sliding.after[dim] = checked_add(last * step - pad, kernel) - size;
-    const int64_t margin = count_include_pad ? pad : 0;
-    const Tensor starts = arange(last + 1) * step - pad;
-    counts = unsqueeze(counts, -1) * (minimum(starts + kernel, size + margin) - maximum(starts, -margin));
+    const int64_t margin = count_include_pad ? sliding.before[dim] : 0;
+    const Tensor starts = arange(windows[dim]) * sliding.stride[dim] - sliding.before[dim];
+    const Tensor ends = minimum(starts + sliding.kernel[dim], self.size(dim - rank) + margin);
+    counts = unsqueeze(counts, -1) * (ends - maximum(starts, -margin));
   }
   const Tensor totals = sliding.in_pieces(self, self.dim() - rank, [](const Tensor& x, const Sliding& part) {
     return sum(part.windows(x), Dims::range(-rank, 0), false, compute_dtype(x.dtype()));

@@ -115,12 +115,18 @@ inline Dims matrix_dims(const Tensor& self, const Tensor& matrix, const Dims& di
   return chosen;
 }
 
+/// The vectors that `chosen` span, as the columns of a matrix.
+inline Tensor as_columns(const Tensor& self, const Dims& chosen) {
+  const Dims others = other_dims(chosen, self.dim());
+  return reshape(permute(self, concat(chosen, others)),
+                 {checked_numel(pick(self.shape(), chosen)), checked_numel(pick(self.shape(), others))});
+}
+
 inline Tensor apply_matrix_decomp(const Tensor& self, const Tensor& matrix, const Dims& dims) {
   const Dims chosen = matrix_dims(self, matrix, dims);
-  const Dims others = other_dims(chosen, self.dim());
-  const Tensor moved = permute(in_compute_dtype(self), concat(chosen, others));
-  const Tensor columns = reshape(moved, {matrix.size(0), checked_numel(pick(self.shape(), others))});
-  const Tensor product = view(mm(matrix.to(moved.dtype()), columns), moved.shape());
+  const Tensor columns = as_columns(in_compute_dtype(self), chosen);
+  const Tensor product =
+      view(mm(matrix.to(columns.dtype()), columns), pick(self.shape(), concat(chosen, other_dims(chosen, self.dim()))));
   return contiguous(movedim(product, Dims::range(0, chosen.size()), chosen)).to(self.dtype());
 }
 
@@ -140,6 +146,15 @@ inline void add_signal_decompositions(const Decomposer& decompose) {
     check_writable(self);
     return self;
   });
+  decompose(op::apply_unitary_, apply_matrix_);
+  decompose.private_core(
+      matrix_gradient,
+      [](const Tensor& left, const Tensor& /*right*/, const Dims& dims) {
+        return meta_tensor(Dims::filled(2, checked_numel(pick(left.shape(), dims))), left.dtype());
+      },
+      [](const Tensor& left, const Tensor& right, const Dims& dims) {
+        return mm(as_columns(left, dims), mH(as_columns(right, dims)));
+      });
 }
 
 }  // namespace argand::detail

@@ -31,11 +31,31 @@ struct Sliding {
   /// The distance from a window's first element to its last.
   int64_t reach(int64_t dim) const { return checked_mul(kernel[dim] - 1, dilation[dim]); }
 
-  /// `x` with zeros around it, as a view [..., which window..., where in it...].
-  Tensor windows(const Tensor& x) const {
+  /// Sets the padding at the end to just what the windows of a pooling over `x` reach, and gives their numbers.
+  Dims fit_pooling(const Tensor& x, bool ceil_mode) {
+    Dims counts;
+    for (int64_t dim = 0; dim < rank; ++dim) {
+      const int64_t size = x.size(dim - rank);
+      const int64_t span = checked_add(reach(dim), 1);
+      const int64_t pad = before[dim];
+      ARGAND_CHECK(pad <= kernel[dim] / 2, ValueError, "padding {} may be at most half of kernel_size {}", before,
+                   kernel);
+      const int64_t room = size - (span - 2 * pad);
+      int64_t last = ceil_mode ? ceil_div(room, stride[dim]) : -ceil_div(-room, stride[dim]);
+      if (checked_mul(last, stride[dim]) >= size + pad) --last;  // No window starts in the padding at the end.
+      ARGAND_CHECK(last >= 0 && size > 0, ShapeError, "a kernel of {} does not fit in shape {} with padding {}", kernel,
+                   x.shape(), before);
+      after[dim] = checked_add(last * stride[dim] - pad, span) - size;
+      counts.push_back(last + 1);
+    }
+    return counts;
+  }
+
+  /// `x` with `fill` around it, as a view [..., which window..., where in it...].
+  Tensor windows(const Tensor& x, const Scalar& fill = 0) const {
     Dims pad;
     for (int64_t dim = rank - 1; dim >= 0; --dim) pad = concat(pad, {before[dim], after[dim]});
-    Tensor result = pad == Dims::filled(2 * rank, 0) ? x : constant_pad_nd(x, pad);
+    Tensor result = pad == Dims::filled(2 * rank, 0) ? x : constant_pad_nd(x, pad, fill);
     for (int64_t dim = 0, at = x.dim() - rank; dim < rank; ++dim, ++at) {
       ARGAND_CHECK(reach(dim) < result.size(at), ShapeError,
                    "a kernel of {} with dilation {} does not fit in shape {} with padding {}", kernel, dilation,

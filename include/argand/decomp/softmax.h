@@ -3,6 +3,7 @@
 // Sums of exponentials, which are shifted first so that they do not overflow.
 
 #include "argand/decomp/reduction.h"
+#include "argand/ops/shape.h"
 
 namespace argand::detail {
 
@@ -17,9 +18,9 @@ inline Tensor exponential_excess_decomp(const Tensor& self, const Tensor& peak, 
   return sum(weights, dims, true) + (sum(ones, dims, true) - 1);
 }
 
-/// The largest real part over `dim`, kept. Less that, no exponential overflows.
+/// The largest real part over `dim`, kept. Less that, no exponential overflows. It cancels, so it needs no gradient.
 inline Tensor peak_over(const Tensor& self, const Dims& dim) {
-  return self.numel() > 0 ? amax(real(self), dim, true) : sum(real(self), dim, true);
+  return detach(self.numel() > 0 ? amax(real(self), dim, true) : sum(real(self), dim, true));
 }
 
 inline Tensor logsumexp_decomp(const Tensor& self, const Dims& dim, bool keepdim) {

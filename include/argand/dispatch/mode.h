@@ -21,6 +21,8 @@ class Mode {
   Value pass_on(const Call& call);
   /// The same, but the modes outside this one do not see this call.
   static Value pass_to_op(const Call& call);
+  /// The same, with `body` in the place of the op's route.
+  static Value pass_to_body(const Function& body, const Call& call);
 
  private:
   friend class OpEntry;

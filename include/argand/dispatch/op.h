@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <string>
 #include <string_view>
@@ -48,16 +49,29 @@ struct Implementation {
   bool is_built_in = false;       // So its results need no check.
   // Of a kernel that is the elementwise table's function. That plans its own call, in place of the meta function.
   void (*elementwise)(const ElementwisePlan& plan, std::span<const Tensor> results) = nullptr;
+  // Of an adjoint: the op is linear in the arguments whose bits a form has, taken together, while the others stay.
+  std::array<unsigned, 2> linear_forms = {};
 };
 
 /// A `shared_kernel` serves every backend that has no other route.
-enum class SlotKind : std::uint8_t { real_kernel, complex_kernel, shared_kernel, meta, rule, decomposition };
+enum class SlotKind : std::uint8_t {
+  real_kernel,
+  complex_kernel,
+  shared_kernel,
+  meta,
+  rule,
+  decomposition,
+  derivative,
+  adjoint
+};
 
 using Slot = std::atomic<const Implementation*>;
 
 struct Tables {
   Slot rule{};
   Slot decomposition{};
+  Slot derivative{};
+  Slot adjoint{};
 };
 
 /// The entries and implementations of a registry. They stay, though emptied, for as long as a graph refers to them.
@@ -132,6 +146,9 @@ class OpEntry {
 
   /// Its decomposition, or null.
   const Function* decomposition() const;
+  /// Not public: its rules for gradients, or null.
+  const detail::Implementation* derivative() const { return own_.derivative.load(std::memory_order_acquire); }
+  const detail::Implementation* adjoint() const { return own_.adjoint.load(std::memory_order_acquire); }
 
   Route route(const Backend& backend, bool is_complex, bool prefer_rule = false) const;
 

@@ -37,9 +37,18 @@ constexpr bool is_made_of_tensors(std::index_sequence<I...> /*members*/) {
   &&requires(Tensor tensor) { R{(void(I), tensor)...}; };
 }
 
+/// A result type of the library's own specialises this, with `box` and `unbox`.
+template <class R>
+struct Boxing {};
+
+template <class R>
+concept HasBoxing = requires {
+  &Boxing<R>::box;
+};
+
 /// Whether a traced function may give an `R`.
 template <class R>
-concept Returnable = (!SeveralTensors<R> && !NumberList<R>) || requires {
+concept Returnable = HasBoxing<R> ||(!SeveralTensors<R> && !NumberList<R>) || requires {
   std::tuple_size<R>::value;
 }
 || is_made_of_tensors<R>(std::make_index_sequence<sizeof(R) / sizeof(Tensor)>());
@@ -47,7 +56,9 @@ concept Returnable = (!SeveralTensors<R> && !NumberList<R>) || requires {
 template <class R>
 Value box_result(const R& result) {
   constexpr std::size_t count = sizeof(R) / sizeof(Tensor);
-  if constexpr (!SeveralTensors<R>) {
+  if constexpr (HasBoxing<R>) {
+    return Boxing<R>::box(result);
+  } else if constexpr (!SeveralTensors<R>) {
     return result;
   } else if constexpr (requires { std::tuple_size<R>::value; }) {
     return std::apply([](const auto&... members) { return TensorList{members...}; }, result);
@@ -70,12 +81,25 @@ using PlainResult = std::conditional_t<std::same_as<std::remove_cvref_t<R>, Sele
 
 template <class R>
 R unbox_result(Value result) {
-  if constexpr (SeveralTensors<R>) {
+  if constexpr (HasBoxing<R>) {
+    return Boxing<R>::unbox(result.tensors());
+  } else if constexpr (SeveralTensors<R>) {
     return [&]<std::size_t... I>(std::index_sequence<I...> /*members*/) { return R{result.tensors()[I]...}; }
     (std::make_index_sequence<sizeof(R) / sizeof(Tensor)>());
   } else if constexpr (!std::is_void_v<R>) {
     return std::move(result).template to<R>();
   }
+}
+
+template <class R>
+R from_tensors(std::span<const Tensor> list) {
+  return unbox_result<R>(std::derived_from<R, Tensor> ? Value(list[0]) : Value(TensorList(list.begin(), list.end())));
+}
+
+inline TensorList all_tensors(const Value& first, const Value& second = {}) {
+  TensorList list(first.tensors().begin(), first.tensors().end());
+  list.insert(list.end(), second.tensors().begin(), second.tensors().end());
+  return list;
 }
 
 template <class R, class... Ps, class F>

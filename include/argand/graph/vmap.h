@@ -47,11 +47,10 @@ class Vmapped {
     using Result = detail::PlainResult<decltype(call({}))>;
     static_assert(!std::convertible_to<Result, Scalar>, "vmap stacks tensors, so the function must give tensors");
     const auto listed = [](const void* context, const TensorList& slices) {
-      const Value boxed = detail::box_result<Result>((*static_cast<decltype(&call)>(context))(slices));
-      return TensorList(boxed.tensors().begin(), boxed.tensors().end());
+      return detail::all_tensors(detail::box_result<Result>((*static_cast<decltype(&call)>(context))(slices)));
     };
     const TensorList stacks = detail::run_mapped({tensor_or_none(args)...}, in_axes_, out_axes_, listed, &call);
-    return detail::unbox_result<Result>(std::derived_from<Result, Tensor> ? Value(stacks[0]) : Value(stacks));
+    return detail::from_tensors<Result>(stacks);
   }
 
  private:

@@ -7,6 +7,7 @@
 #include "argand/backends/eigen/backend.h"
 #include "argand/core/error.h"
 #include "argand/core/system.h"
+#include "argand/graph/derivatives/table.h"
 #include "argand/ops/settings.h"
 
 namespace argand {
@@ -16,6 +17,7 @@ Registry& default_registry() {
     const detail::Registering built_in(nullptr);
     auto filled = std::make_unique<Registry>();
     detail::add_built_in_ops(*filled);
+    detail::add_derivatives(*filled);
     for (const char* const name : {"cpu", "reference", "eigen"}) backends::eigen::add_kernels({*filled, name});
     for (const char* const name : {"cuda", "opencl"}) {
       backend::add_runtime(name, []() -> std::vector<const backend::Driver*> {

@@ -12,6 +12,9 @@ inline constinit Op apply_matrix{
     "A square matrix times each vector that dims span, the first of them most significant. It keeps self's dtype."};
 inline constinit Op apply_matrix_{"argand::apply_matrix_(Tensor self, Tensor matrix, int[1] dims) -> Tensor",
                                   "apply_matrix in place, in one pass and with no temporary of self's size."};
+inline constinit Op apply_unitary_{
+    "argand::apply_unitary_(Tensor self, Tensor matrix, int[1] dims) -> Tensor",
+    "apply_matrix_ for a unitary matrix. A gradient then undoes a run of these, and keeps no state for each."};
 }  // namespace op
 
 inline Tensor apply_matrix(const Tensor& self, const Tensor& matrix, const Dims& dims) {
@@ -19,6 +22,10 @@ inline Tensor apply_matrix(const Tensor& self, const Tensor& matrix, const Dims&
 }
 inline Tensor apply_matrix_(const Tensor& self, const Tensor& matrix, const Dims& dims) {
   return dispatch(op::apply_matrix_, self, matrix, dims);
+}
+template <class = void>
+Tensor apply_unitary_(const Tensor& self, const Tensor& matrix, const Dims& dims) {
+  return dispatch(op::apply_unitary_, self, matrix, dims);
 }
 
 }  // namespace argand
@@ -56,5 +63,8 @@ namespace argand::detail {
 inline constinit Op direct_convolution{
     "argand::signal_direct(Tensor self, Tensor taps, int start, int length) -> Tensor",
     "length entries of the full convolution from start, summed directly."};
+inline constinit Op matrix_gradient{
+    "argand::_matrix_gradient(Tensor left, Tensor right, int[] dims) -> Tensor",
+    "The sum of l r^H over the vectors that dims span, for complex or real tensors of one shape and dtype."};
 
 }  // namespace argand::detail

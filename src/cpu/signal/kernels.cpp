@@ -1,35 +1,22 @@
-// The kernels of `apply_matrix_` and of direct convolution.
+// The kernels of `apply_matrix_`, of its gradient for the matrix, and of direct convolution.
 
 #include "cpu/kernels.h"
 
-#include <bit>
+#include <numeric>
 
 #include "argand/ops/signal.h"
 #include "argand/signal/loops.h"
 #include "cpu/engine/tuning.h"
 #include "cpu/engine/widened.h"
 #include "cpu/product/gemm.h"
-#include "cpu/signal/axes.h"
 #include "cpu/signal/line.h"
-#include "cpu/signal/simd.h"
+#include "cpu/signal/mixing.h"
 #include "cpu/threads/parallel.h"
 
 namespace argand::cpu {
 namespace {
 
 using namespace state_axes;
-
-Axes axes_of(const Tensor& state, const Dims& dims) {
-  int64_t weights[max_rank] = {};
-  for (int64_t i = dims.size() - 1, weight = 1; i >= 0; --i) {
-    const int64_t dim = detail::wrap_dim(dims[i], state.dim());
-    weights[dim] = std::exchange(weight, weight * state.shape()[dim]);
-  }
-  Axes axes;
-  for (int64_t dim = state.dim() - 1; dim >= 0; --dim)
-    axes.add({state.shape()[dim], {state.strides()[dim], weights[dim]}});
-  return axes;
-}
 
 // An entry of the real matrix [re, -im; im, re].
 template <class T>
@@ -38,72 +25,24 @@ T real_entry(Matrix<const T> matrix, int64_t order, int64_t row, int64_t column)
   return (row < order) == (column < order) ? *entry.re : row < order ? -*entry.im : *entry.im;
 }
 
-// The two planes are one more axis, on which a complex matrix acts as a real one of twice the order. So one kernel
-// serves planar and interleaved states, and chosen axes inside a vector and across vectors. False if the layout
-// gives no whole vectors, or the matrix is too large.
+// False if the plan is not possible.
 template <class T>
-bool apply_in_registers(const Tensor& state, Axes axes, Matrix<const T> matrix, int64_t order) {
+bool apply_in_registers(const Tensor& state, const Axes& axes, Matrix<const T> matrix, int64_t order) {
   const SignalKernels<T> kernels = ARGAND_ACTIVE(signal_kernels<T>());
-  T* const data = detail::plane_data<T>(state);
-  if (state.is_complex()) axes.add({2, {detail::plane_data<T>(state, 1) - data, matrix.im ? order : 0}});
-  Axes lanes;
-  int lane_mask = 0;
-  for (int64_t filled = 1; filled < kernels.lanes; filled *= 2) {
-    if (axes.front().step.offset != filled || axes.front().size % 2 != 0) return false;
-    lane_mask |= axes.front().step.index == 0 ? 0 : static_cast<int>(filled);
-    lanes.add(axes.take(2));
-  }
-  const Axes rows = axes.only(false);
-  const int64_t row_count = rows.count();
-  const int64_t inputs = row_count << std::popcount(static_cast<unsigned>(lane_mask));
-  if (inputs > most_mixed) return false;
-
-  Place row_places[most_mixed];
-  Place lane_places[most_lanes];
-  rows.list(row_places);
-  lanes.list(lane_places);
-  int64_t row_offsets[most_mixed];
-  std::transform(row_places, row_places + row_count, row_offsets, [](Place place) { return place.offset; });
-  const int64_t weight_count = inputs * row_count;
-  const detail::Scratch weights(weight_count * kernels.lanes * int64_t{sizeof(T)});
+  const MixingPlan plan(with_planes<T>(axes, state, matrix.im ? order : 0), kernels.lanes);
+  if (!plan.is_possible()) return false;
+  const detail::Scratch weights(plan.weight_size() * int64_t{sizeof(T)});
   T* weight = weights.data<T>();
-  for (int flip = 0; flip <= lane_mask; ++flip) {
-    for (int64_t in = 0; (flip & ~lane_mask) == 0 && in < row_count; ++in) {
-      for (int64_t out = 0; out < row_count; ++out) {
-        for (int64_t lane = 0; lane < kernels.lanes; ++lane) {
-          *weight++ = real_entry(matrix, order, row_places[out].index + lane_places[lane].index,
-                                 row_places[in].index + lane_places[lane ^ flip].index);
-        }
-      }
-    }
-  }
-
-  // The innermost free axes become a table of places, and the kernel also runs along the next.
-  Axes outer = axes.only(true);
-  Axes inner;
-  while (!outer.empty()) {
-    const int64_t size = outer.front().size % 2 == 0 ? 2 : outer.front().size;
-    if (inner.count() * size > tuning::most_places) break;
-    inner.add(outer.take(size));
-  }
-  Place inner_places[tuning::most_places];
-  inner.list(inner_places);
-  int64_t places[tuning::most_places + mixed_together];
-  for (int64_t i = 0, last = inner.count() - 1; i <= last + mixed_together; ++i)
-    places[i] = inner_places[std::min(i, last)].offset;
-  const Axis along = outer.take(outer.front().size);
-  const bool is_planar_gate = matrix.im && order == 2 && lane_mask == 0 && row_places[2].index == order;
-  const Mixing<T> mixing{
-      static_cast<int>(row_count), lane_mask, row_offsets, weights.data<T>(), places, inner.count(), is_planar_gate};
-  parallel_for(outer.count() * along.size, mixing.place_count * (row_count + weight_count / 8),
-               [&](int64_t first, int64_t last) {
-                 for (int64_t count = 0; first < last; first += count) {
-                   count = std::min(along.size - first % along.size, last - first);
-                   kernels.mix(mixing,
-                               data + outer.at(first / along.size).offset + first % along.size * along.step.offset,
-                               count, along.step.offset);
-                 }
-               });
+  plan.for_each_weight([&](int64_t row, int64_t column, int64_t count) {
+    weight = std::fill_n(weight, count, real_entry(matrix, order, row, column));
+  });
+  const Mixing<T> mixing = plan.mixing<T>(weights.data<T>(), matrix.im && order == 2 && plan.has_planar_pairs());
+  T* const data = detail::plane_data<T>(state);
+  parallel_for(plan.item_count(), plan.item_cost(), [&](int64_t first, int64_t last) {
+    plan.for_each_run(first, last, [&](int64_t offset, int64_t count, int64_t step) {
+      kernels.mix(mixing, data + offset, count, step);
+    });
+  });
   return true;
 }
 
@@ -160,6 +99,65 @@ void apply(const Tensor& state, const Tensor& /*self*/, const Tensor& matrix, co
   });
 }
 
+// The adjoint of `apply_in_registers` in its weights. The items are cut into blocks that do not depend on the threads,
+// and short runs are added up in double precision.
+template <class T>
+bool gradient_in_registers(const Tensor& out, const Tensor& left, const Tensor& right, const Dims& dims) {
+  constexpr int64_t most_blocks = 32;
+  constexpr int64_t longest_run = 16;
+  const auto to_im = [](const Tensor& x) {
+    return detail::plane_data<T>(x, int{x.is_complex()}) - detail::plane_data<T>(x);
+  };
+  if (real_dtype(left.dtype()) != dtype_of<T> || left.numel() == 0 || left.strides() != right.strides() ||
+      to_im(left) != to_im(right))
+    return false;
+  const SignalKernels<T> kernels = ARGAND_ACTIVE(signal_kernels<T>());
+  const int64_t order = out.size(0);
+  const MixingPlan plan(with_planes<T>(axes_of(left, dims), left, order), kernels.lanes);
+  if (!plan.is_possible()) return false;
+  const int64_t size = plan.weight_size();
+  const int64_t block = std::max(detail::ceil_div(plan.item_count(), most_blocks), longest_run);
+  const int64_t blocks = detail::ceil_div(plan.item_count(), block);
+  const detail::Scratch memory((blocks * size + 2 * order * order) * int64_t{sizeof(double)});
+  double* const totals = memory.data<double>();
+  std::fill_n(totals, blocks * size + 2 * order * order, 0.0);
+  parallel_for(blocks, block * plan.item_cost(), [&](int64_t first, int64_t last) {
+    const detail::Scratch sums(size * int64_t{sizeof(T)});
+    for (int64_t at = first * block, end = 0; at < std::min(last * block, plan.item_count()); at = end) {
+      end = std::min({at + longest_run, (at / block + 1) * block, plan.item_count()});
+      std::fill_n(sums.data<T>(), size, T{0});
+      plan.for_each_run(at, end, [&](int64_t offset, int64_t count, int64_t step) {
+        kernels.correlate(plan.mixing<T>(nullptr, false), detail::plane_data<T>(left) + offset,
+                          detail::plane_data<T>(right) + offset, count, step, sums.data<T>());
+      });
+      double* const total = totals + at / block * size;
+      std::transform(total, total + size, sums.data<T>(), total, std::plus());
+    }
+  });
+  for (int64_t i = size; i < blocks * size; i += size)
+    std::transform(totals, totals + size, totals + i, totals, std::plus());
+  double* const entries = totals + blocks * size;
+  plan.for_each_weight([&, total = totals](int64_t row, int64_t column, int64_t count) mutable {
+    const bool is_im = (row < order) != (column < order);
+    const int64_t entry = (row < order ? row : row - order) * order + (column < order ? column : column - order);
+    const double sum = std::reduce(total, total + count);
+    entries[is_im ? order * order + entry : entry] += is_im && row < order ? -sum : sum;
+    total += count;
+  });
+  for (int plane = 0; plane < detail::plane_count(out.dtype()); ++plane)
+    std::copy_n(entries + plane * order * order, order * order, detail::plane_data<T>(out, plane));
+  return true;
+}
+
+Value gradient_of_matrix(const Call& call) {
+  const auto& out = call.args[0].to<Tensor>();
+  detail::visit_float_type(out.dtype(), [&]<class T>(T /*type*/) {
+    if (!gradient_in_registers<T>(out, call.args[1].to<Tensor>(), call.args[2].to<Tensor>(), call.args[3].to<Dims>()))
+      backend::write_by_decomposition(call);
+  });
+  return {};
+}
+
 void convolve(const Tensor& out, const Tensor& self, const Tensor& taps, int64_t start, int64_t length) {
   detail::filter({out, self, taps, start, length});
 }
@@ -168,6 +166,7 @@ void convolve(const Tensor& out, const Tensor& self, const Tensor& taps, int64_t
 
 void add_signal_kernels(const Writers& writers) {
   writers.real_and_complex(op::apply_matrix_, apply);
+  writers.real_and_complex(detail::matrix_gradient, gradient_of_matrix, {.may_decompose = true});
   writers.real_and_complex(detail::direct_convolution, convolve);
 }
 

@@ -36,6 +36,9 @@ struct SignalKernels {
   void (*rotate)(Matrix<T> z, Matrix<const T> table, T re, T im, int64_t count);
   /// Applies the matrix at its places from `data`, and does so `count` times, `step` apart.
   void (*mix)(const Mixing<T>& mixing, T* data, int64_t count, int64_t step);
+  /// At the same places, adds to `sums`, which is laid out as the weights, each output lane of `left` times the input
+  /// lane of `right`.
+  void (*correlate)(const Mixing<T>& mixing, const T* left, const T* right, int64_t count, int64_t step, T* sums);
 };
 
 ARGAND_PER_ISA(template <class T> SignalKernels<T> signal_kernels());

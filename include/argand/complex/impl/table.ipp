@@ -77,6 +77,13 @@ void add_complex_rules(Registry& registry) {
                    });
   register_error(registry, {"aten::softmax", "aten::log_softmax", "aten::multinomial"},
                  "probabilities are real; use real(z) or abs(z)");
+  register_error(registry, {"aten::gelu", "aten::leaky_relu"},
+                 "it has no standard complex form; use modrelu, or apply it to real(z) and imag(z)");
+  register_error(registry, {"aten::batch_norm", "aten::layer_norm"},
+                 "it has no standard complex form; use whitening_batch_norm, or apply it to real(z) and imag(z)");
+  register_error(registry, "aten::max_pool2d", "complex numbers have no order; use avg_pool2d, or pool abs(z)");
+  register_error(registry, "aten::scaled_dot_product_attention",
+                 "its weights are probabilities, which are real; pass real and imaginary parts as separate features");
 }
 
 }  // namespace argand::detail

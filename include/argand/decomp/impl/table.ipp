@@ -11,10 +11,12 @@
 #include "argand/decomp/gather.h"
 #include "argand/decomp/grid.h"
 #include "argand/decomp/indexing.h"
+#include "argand/decomp/layers.h"
 #include "argand/decomp/linalg.h"
 #include "argand/decomp/linalg_solve.h"
 #include "argand/decomp/mask.h"
 #include "argand/decomp/norm.h"
+#include "argand/decomp/normalization.h"
 #include "argand/decomp/order.h"
 #include "argand/decomp/pad.h"
 #include "argand/decomp/parts.h"
@@ -73,6 +75,8 @@ void add_decompositions(Registry& registry) {
   add_determinant_decompositions(decompose);
   add_linalg_decompositions(decompose);
   add_signal_decompositions(decompose);
+  add_layer_decompositions(decompose);
+  add_normalization_decompositions(decompose);
 }
 
 }  // namespace argand::detail

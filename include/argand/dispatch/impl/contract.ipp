@@ -91,6 +91,7 @@ class Guard final : public Callable {
   Value run(const Call& call) const override {
     Value made = run_body(call);
     const Schema& schema = call.op.schema();
+    if (kind_ >= SlotKind::derivative) return made;
     if (is_writer_ || schema.results().empty()) return {};
     if (made.is_none() && gives_its_arguments(schema)) return written_results(call);
     if (made.is_none() && kind_ == SlotKind::meta) return made;  // It only checks.
@@ -148,8 +149,8 @@ void check_fits(const Call& call, std::size_t position, const Scalar& lowest, co
 }
 
 const char* name_of(SlotKind kind) {
-  constexpr const char* names[] = {"real kernel",   "complex kernel", "shared kernel",
-                                   "meta function", "complex rule",   "decomposition"};
+  constexpr const char* names[] = {"real kernel",  "complex kernel", "shared kernel", "meta function",
+                                   "complex rule", "decomposition",  "derivative",    "adjoint"};
   return names[static_cast<int>(kind)];
 }
 

@@ -303,6 +303,11 @@ Value Mode::pass_to_op(const Call& call) {
   return call.op.execute(call);
 }
 
+Value Mode::pass_to_body(const Function& body, const Call& call) {
+  const Override<Mode*> restore(thread_state.modes, call.modes);
+  return body(call);
+}
+
 MetaScope::MetaScope() : outer_(std::exchange(thread_state.meta, true)) {}
 MetaScope::~MetaScope() { thread_state.meta = outer_; }
 bool MetaScope::active() { return thread_state.meta; }

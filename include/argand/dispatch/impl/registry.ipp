@@ -154,6 +154,7 @@ struct Registry::State final : detail::RegistryData {
                                        std::string_view backend, const detail::Implementation& implementation,
                                        const RegisterOptions& options) {
     const auto table_of = [&](detail::Tables& tables) {
+      if (kind >= SlotKind::derivative) return kind == SlotKind::adjoint ? &tables.adjoint : &tables.derivative;
       return kind == SlotKind::rule ? &tables.rule : &tables.decomposition;
     };
     const auto fault_for = [&](const OpEntry* each) {

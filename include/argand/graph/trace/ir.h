@@ -42,6 +42,9 @@ struct Buffer {
   int64_t arena_offset = 0;  ///< The planned place of a temporary.
 };
 
+/// A handle of its own, which later ops such as `resize_` cannot change.
+inline Tensor own_handle(const Tensor& tensor) { return make_view(tensor, tensor.shape(), tensor.strides()); }
+
 /// Whether `value` has the same window.
 bool is_among(const Tensor& window, const Value& value);
 
@@ -57,6 +60,7 @@ struct Node {
   std::shared_ptr<const Node> reduction = {};  ///< Its input only describes the layout of the stores.
   const OpEntry* caller = nullptr;             ///< The op that the user called, which errors name.
   Device device = {};
+  int64_t repetition = 0;  ///< As in `TraceState`. Nodes that differ in it are not merged.
 
   /// Its place in the elementwise table, if its kernel is that table's function, or else null.
   const ElementwiseOp* elementwise() const { return kernel && kernel->elementwise ? op->elementwise() : nullptr; }
@@ -106,6 +110,7 @@ struct TakenRoute {
 
 struct GraphData final {
   std::set<TakenRoute> routes;
+  std::optional<int64_t> routes_as_of;  ///< `route_changes`, if a transform has taken routes that are not listed.
   const Backend* host_backend = nullptr;
   Device scope;                   ///< Where factories put their results.
   std::vector<Value> parameters;  ///< Stand-ins for the arguments. A Scalar without a tag is frozen.

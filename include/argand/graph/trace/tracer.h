@@ -5,6 +5,14 @@
 
 namespace argand::detail {
 
+/// What the traces of a thread share.
+struct TraceState {
+  Mode* tracer = nullptr;  ///< The innermost, of either kind.
+  int64_t repetition = 0;  ///< Tells apart the runs of calls that compute something again, so as not to keep it.
+  int64_t transforms = 0;  ///< Counts the traces for transforms.
+};
+TraceState& trace_state();
+
 /// Adds a node to a graph for each kernel that this thread would run. Other modes see none of the calls.
 class Tracer : public Mode {
  public:
@@ -22,6 +30,7 @@ class Tracer : public Mode {
 
   GraphData& graph_;
   MetaScope meta_;
+  Override<Mode*> innermost_{trace_state().tracer, this};
   const OpEntry* caller_ = nullptr;
   std::unordered_map<const Storage*, Plane> captures_;  // The offsets count bytes.
 };

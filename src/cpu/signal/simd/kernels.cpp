@@ -189,12 +189,58 @@ void mix(const Mixing<T>& mixing, T* data, int64_t count, int64_t step) {
   }
 }
 
+// `Tile` input rows from `in` against as many output rows from `out`. Rows past the last repeat it, and are not stored.
+template <class T, int Tile, bool Flips>
+[[gnu::noinline]] void correlate_tile(const Mixing<T> mixing, int in, int out, int flip, const T* left, const T* right,
+                                      int64_t count, int64_t step, T* sums) {
+  using V = Pack<T>;
+  const T* lefts[Tile];
+  const T* rights[Tile];
+  ARGAND_UNROLL for (int i = 0; i < Tile; ++i) {
+    lefts[i] = left + mixing.row_offsets[smaller(out + i, mixing.rows - 1)];
+    rights[i] = right + mixing.row_offsets[smaller(in + i, mixing.rows - 1)];
+  }
+  V totals[Tile * Tile] = {};
+  for (int64_t run = 0; run < count; ++run) {
+    for (int64_t place = 0; place < mixing.place_count; ++place) {
+      const int64_t at = run * step + mixing.places[place];
+      V x[Tile];
+      ARGAND_UNROLL for (int i = 0; i < Tile; ++i) x[i] =
+          in_register(Flips ? load_flipped(rights[i] + at, flip) : load<V>(rights[i] + at));
+      ARGAND_UNROLL for (int j = 0; j < Tile; ++j) {
+        const V y = in_register(load<V>(lefts[j] + at));
+        ARGAND_UNROLL for (int i = 0; i < Tile; ++i) totals[i * Tile + j] = mul_add(x[i], y, totals[i * Tile + j]);
+      }
+    }
+  }
+  ARGAND_UNROLL for (int k = 0; k < Tile * Tile; ++k) {
+    if (in + k / Tile >= mixing.rows || out + k % Tile >= mixing.rows) continue;
+    T* const sum = sums + ((in + k / Tile) * mixing.rows + out + k % Tile) * width<T>;
+    store(load<V>(sum) + totals[k], sum);
+  }
+}
+
+template <class T>
+void correlate(const Mixing<T>& mixing, const T* left, const T* right, int64_t count, int64_t step, T* sums) {
+  const int tile = mixing.rows > 2 ? 4 : 2;
+  int flip = 0;
+  do {
+    const auto run = tile == 2   ? correlate_tile<T, 2, true>
+                     : flip == 0 ? correlate_tile<T, 4, false>
+                                 : correlate_tile<T, 4, true>;
+    for (int in = 0; in < mixing.rows; in += tile) {
+      for (int out = 0; out < mixing.rows; out += tile) run(mixing, in, out, flip, left, right, count, step, sums);
+    }
+    sums += mixing.rows * mixing.rows * width<T>;
+  } while ((flip = next_flip(flip, mixing.lane_mask)) != 0);
+}
+
 }  // namespace
 
 template <class T>
 SignalKernels<T> signal_kernels() {
   static_assert(width<T> <= most_lanes);
-  return {width<T>, filter<T>, rotate<T>, mix<T>};
+  return {width<T>, filter<T>, rotate<T>, mix<T>, correlate<T>};
 }
 
 template SignalKernels<float> signal_kernels();

@@ -19,6 +19,7 @@ bool can_overwrite(const GraphData& graph, const Node& node) {
 }
 
 void plan_arena(GraphData& graph, const Device& device) {
+  constexpr int64_t most_slack = 16;
   const std::vector<std::size_t> last_uses = graph.last_uses();
   std::vector<int64_t> held(graph.buffers.size());  // The size of each buffer's place while it has one.
   std::multimap<int64_t, int64_t> free_places;      // From size to offset.
@@ -31,7 +32,9 @@ void plan_arena(GraphData& graph, const Device& device) {
       if (buffer.kind != Buffer::Kind::temporary || held[id] > 0 || buffer.device() != device) return;
       buffer.arena = graph.arenas.size();
       const int64_t size = ceil_div(std::max<int64_t>(buffer.meta->bytes + gap, 1), cache_line) * cache_line;
-      const auto found = free_places.lower_bound(size);
+      auto found = free_places.lower_bound(size);
+      // A small buffer that lives long would keep a large place from the buffers that need it.
+      if (found != free_places.end() && found->first / most_slack > size) found = free_places.end();
       held[id] = found == free_places.end() ? size : found->first;
       buffer.arena_offset = found == free_places.end() ? std::exchange(bytes, checked_add(bytes, size)) : found->second;
       if (found != free_places.end()) free_places.erase(found);

@@ -69,7 +69,7 @@ void Program::build_regions(const Device& device, CompileReport& report) {
 bool Program::is_current() const {
   const int64_t now = route_changes.load(std::memory_order_acquire);
   if (current_at_.load(std::memory_order_relaxed) == now) return true;
-  const bool holds = std::ranges::all_of(graph_.routes, &TakenRoute::holds);
+  const bool holds = graph_.routes_as_of.value_or(now) == now && std::ranges::all_of(graph_.routes, &TakenRoute::holds);
   if (holds) current_at_.store(now, std::memory_order_relaxed);
   return holds;
 }

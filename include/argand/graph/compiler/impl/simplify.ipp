@@ -87,7 +87,7 @@ class Simplifier {
     const auto add_number = [&](const Scalar& number) {
       add(ScalarOrigin::of(number), number.dtype(), number.to<std::complex<double>>(), number.real().to<int64_t>());
     };
-    add(static_cast<const void*>(node.op), node.device);
+    add(static_cast<const void*>(node.op), node.device, node.repetition);
     for (const Value& arg : node.args) {
       add(arg.kind(), arg.tensors().size());
       if (arg.kind() == Value::Kind::string)

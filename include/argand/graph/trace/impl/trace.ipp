@@ -17,7 +17,7 @@ void record_outputs(GraphData& graph, Tracer& tracer, const Value& output, const
     graph.for_each_buffer(tensor, [&](std::size_t id) {
       if (graph.buffers[id].kind == Buffer::Kind::temporary) graph.buffers[id].kind = Buffer::Kind::result;
     });
-    return make_view(tensor, tensor.shape(), tensor.strides());
+    return own_handle(tensor);
   };
   graph.output = map_tensors(output, keep);
   for (const Tensor& tensor : output.tensors()) {
@@ -36,14 +36,17 @@ GraphData trace_once(const Body& body, Args args, std::optional<std::span<const 
   graph.scope = DeviceScope::current();
   graph.inputs = stand_ins(graph, tensors, extra);
   TensorList handles;
-  for (const Tensor& input : graph.inputs) handles.push_back(make_view(input, input.shape(), input.strides()));
+  for (const Tensor& input : graph.inputs) handles.push_back(own_handle(input));
   auto next = handles.begin();
   for (const Value& arg : args)
     graph.parameters.push_back(map_tensors(arg, [&](const Tensor& /*given*/) { return *next++; }));
 
   TracedNumbers numbers(graph.parameters);
   Tracer tracer(graph);
+  const int64_t changes = route_changes;
+  const int64_t transforms = trace_state().transforms;
   const Value output = body.run(graph.parameters);
+  if (trace_state().transforms != transforms) graph.routes_as_of = changes;
   if (destinations) store_results({next, handles.end()}, output);
   record_outputs(graph, tracer, destinations ? Value() : output, handles);
   graph.derived_numbers = numbers.derived_numbers();

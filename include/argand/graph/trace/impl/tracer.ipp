@@ -15,10 +15,7 @@ bool has_data(const Value& value) {
                              [&](const Tensor& tensor) { return tensor.defined() && !tensor.is_meta(); });
 }
 
-// A handle of its own, which later ops such as `resize_` cannot change.
-Value snapshot(const Value& value) {
-  return map_tensors(value, [](const Tensor& tensor) { return make_view(tensor, tensor.shape(), tensor.strides()); });
-}
+Value snapshot(const Value& value) { return map_tensors(value, own_handle); }
 
 // Whether a call of `as_strided` or its like depends on more of the storage than its argument shows.
 bool looks_at_storage(const Call& call, const Value& result) {
@@ -33,6 +30,11 @@ bool looks_at_storage(const Call& call, const Value& result) {
 }
 
 }  // namespace
+
+TraceState& trace_state() {
+  static constinit thread_local TraceState state;
+  return state;
+}
 
 Tensor Tracer::stand_in(const Tensor& tensor) {
   check_at_home(tensor);
@@ -130,7 +132,8 @@ Value Tracer::record(const Call& call) {
             .kernel = route.implementation,
             .result = snapshot(result),
             .caller = caller_,
-            .device = DeviceScope::current()};
+            .device = DeviceScope::current(),
+            .repetition = trace_state().repetition};
   for (const Value& arg : call.args) node.args.push_back(snapshot(arg));
   for (const Tensor& tensor : result.tensors()) {
     if (tensor.defined()) adopt(tensor);

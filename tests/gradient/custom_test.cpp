@@ -81,6 +81,11 @@ TEST(OwnRules, AFunctionTakesEither) {
   EXPECT_SAME(grad([&](const Tensor& a) { return sum(square(passes_through(a))); })(x), 2 * round(x));
   EXPECT_SAME(grad([&](const Tensor& a) { return sum(checkpoint(passes_through)(a)); })(x), ones_like(x));
 
+  const auto forgets = with_derivative(sin, [](const Tensor& a, const Tensor&) { return cos(a); });
+  EXPECT_ERROR(ValueError, "without a tangent", vjp(forgets, x));
+  EXPECT_ERROR(ValueError, "without a tangent", vjp(with_adjoint(clone, [](const Tensor& y) { return y + 1; }), x));
+  EXPECT_ERROR(ValueError, "writes to an argument", vjp(with_adjoint(neg_, neg), x));
+
   const auto scaled = [](const Tensor& a, const Tensor& gains) {
     const Tensor factors = exp(gains);  // It is gone by the backward pass.
     return with_adjoint([&](const Tensor& z) { return z * factors; },
@@ -132,6 +137,20 @@ TEST(GradientMemory, ACheckpointKeepsOnlyItsArguments) {
     return sum(abs2(checkpoint([&](const Tensor& a) { return checkpoint(sin)(a * z); })(z)));
   };
   EXPECT_TRUE(gradcheck(grad(nested), some({3})));
+}
+
+TEST(GradientMemory, ACheckpointWritesAsItsFunctionDoes) {
+  const auto f = [](const Tensor& z) {
+    const Tensor state = clone(z);
+    checkpoint([](const Tensor& part) { sin_(part); })(state[0]);
+    const Tensor again = checkpoint([](const Tensor& all) { return square_(all); })(state);
+    return state + exp_(again);
+  };
+  const Tensor z = some({2, 3}) * 0.3;
+  const Tensor state = square(stack({sin(z[0]), z[1]}));
+  EXPECT_SAME(f(z), state + exp(state));
+  EXPECT_SAME(functionalize(f)(z), f(z));
+  EXPECT_TRUE(gradcheck(f, z));
 }
 
 TEST(GradientMemory, CheapValuesAreComputedAgain) {

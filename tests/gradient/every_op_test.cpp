@@ -139,6 +139,8 @@ struct Probe {
     }
     if (hermitian.contains(base_name(op)) || (base_name(op) == "aten::linalg_pinv" && all.back().to<bool>()))
       all[0] = matmul(all[0].to<Tensor>(), mH(all[0].to<Tensor>())) + eye(all[0].to<Tensor>().size(-1));
+    if (op.name() == "aten::embedding")
+      all.resize(2);  // The other arguments ask for a gradient that is not the true one.
     TensorList results = detail::all_tensors(op.call(all));
     std::erase_if(results, [](const Tensor& result) { return !result.defined() || !is_inexact(result.dtype()); });
     const std::size_t values_at = op.name().ends_with("svd") ? 1 : 0;

@@ -67,6 +67,11 @@ TEST(HardPoints, ProductsWithZerosAndTies) {
   EXPECT_GRADIENT(reals({2, 0, 0}), reals({0, 0, 0}), prod(z));
   EXPECT_GRADIENT(reals({1e200, 1e200, 1e-200, 1e-200}), reals({1e-200, 1e-200, 1e200, 1e200}), prod(z));
   EXPECT_GRADIENT(reals({2, 0, 3, 5}), reals({1, 38, 0, 0}), sum(cumprod(z, 0)));
+  const Tensor growing = cat({tensor({0x1p-100}), full({200}, 2.0)});
+  EXPECT_GRADIENT(growing, cat({tensor({4, 0x1p-99, 0x1p-99}), zeros({198})}), cumprod(z, 0)[2]);
+  EXPECT_TRUE(gradcheck(grad([](const Tensor& x) { return sum(cumprod(x, 0)); }), reals({2, 0, 3, 0, 5, 0})));
+  EXPECT_GRADIENT(reals({{1}, {1}, {1}}), reals({{0}, {1}, {0}}),
+                  sum(call("aten::embedding", {z, tensor({0, 1, 1}), 0, true}).to<Tensor>()));
   EXPECT_GRADIENT(reals({1, 1, 0}), reals({0.5, 0.5, 0}), amax(z));
   EXPECT_GRADIENT(reals({0, 1}), reals({0.5, 1}), sum(maximum(z, zeros_like(z))));
   EXPECT_GRADIENT(reals({0, 1}), reals({0, 1}), sum(relu(z)));
@@ -87,6 +92,9 @@ TEST(HardPoints, SingularMatrices) {
   EXPECT_GRADIENT(numbers({{1, 2}, {2, 4}}), numbers({{4, -2}, {-2, 1}}), real(linalg::det(z)));
   EXPECT_GRADIENT(zeros({3, 3}, DType::float64), zeros({3, 3}, DType::float64), linalg::det(z));
   EXPECT_GRADIENT(reals({{0}}), reals({{1}}), linalg::det(z));
+  const Tensor shift = diag(ones({6}), 1);
+  EXPECT_GRADIENT(shift, diag(ones({1}), -6), linalg::det(z));
+  EXPECT_GRADIENT(diag(tensor({1e6, 0, 0})), zeros({3, 3}), linalg::det(z));
   // Along matrices of one rank the pseudoinverse is smooth.
   const auto of_rank_one = [](const Tensor& u, const Tensor& v) { return linalg::pinv(outer(u, v), {.rtol = 1e-6}); };
   EXPECT_TRUE(gradcheck(of_rank_one, {numbers({1, 2i, 0}), numbers({1, 0, -1, 3})}));
@@ -111,6 +119,9 @@ TEST(HardPoints, RepeatedValues) {
   EXPECT_GRADIENT(identity, ones_like(identity), sum(real(from_svd(z))));
   EXPECT_GRADIENT(zeros({3, 2}, DType::complex128), ones({3, 2}, DType::complex128), sum(real(from_svd(z))));
   EXPECT_GRADIENT(numbers({{2}}), numbers({{1i}}), sum(imag(from_svd(z))));
+  const auto corner = [](const Tensor& a) { return real(from_eigh(a, square)[{0, 0}]); };
+  EXPECT_ERROR(ValueError, "no second derivative", jvp(grad(corner), identity, identity));
+  EXPECT_GRADIENT(identity, ones_like(identity), sum(real(from_eigh(from_eigh(z, square), sqrt))));
   const double root = std::sqrt(5.);
   EXPECT_GRADIENT(numbers({{2, 1i}, {-1i, 3}}),
                   numbers({{0.5 - 0.5 / root, 1i / root}, {-1i / root, 0.5 + 0.5 / root}}), linalg::eigvalsh(z)[-1]);

@@ -59,6 +59,8 @@ TEST(Lbfgs, StepsBackFromWhereTheLossIsNotFinite) {
   const auto barrier = [](const Tensor& x) { return 100 * x - log(x); };
   EXPECT_NEAR(optim::lbfgs(barrier, tensor(0.5, DType::float64)).parameters.item<double>(), 0.01, 1e-6);
   EXPECT_ERROR(ValueError, "must be finite", optim::lbfgs(barrier, tensor(-1.0)));
+  const auto far = optim::lbfgs([](const Tensor& x) { return sum(square(x - 1e9)); }, zeros({3}));
+  EXPECT_CLOSE(far.parameters, full({3}, 1e9));
   const auto uphill = [](const Tensor& x) { return ValueAndGrad<Tensor>{x * x, -x}; };
   EXPECT_FALSE(optim::lbfgs(uphill, tensor(1.0)).converged);
 }

@@ -62,6 +62,17 @@ TEST(Transforms, TakeSeveralArgumentsAndLists) {
   EXPECT_SAME(grad([](const ComplexTensor& z) { return sum(z.im()); })(some({1})), tensor({1i}, DType::complex128));
 }
 
+TEST(Transforms, PassOtherArgumentsAsTheyAre) {
+  const Tensor x = reals({1, 2});
+  EXPECT_SAME(grad([](const Tensor& a, double scale = 3) { return sum(a) * scale; })(x), reals({3, 3}));
+  int calls = 0;
+  EXPECT_SAME(grad([](const Tensor& a, int& count) { return sum(a) * ++count; })(x, calls), reals({1, 1}));
+  EXPECT_EQ(calls, 1);
+  const auto of_list = [](const TensorList& list) { return sum(list[0] * list[1]); };
+  EXPECT_SAME(grad(of_list)({x, x * 2})[0], x * 2);
+  EXPECT_SAME(jvp(of_list, {x, x}, {x, x}).tangent, reals(10));
+}
+
 TEST(Transforms, ANumberStaysAnArgumentUnderCompile) {
   const auto gradient = compile(grad([](const Tensor& x, const Scalar& scale) { return sum(sin(x * scale) / scale); }));
   for (const double scale : {0.5, 2., 3.}) EXPECT_CLOSE(gradient(reals({1, 2}), scale), cos(reals({1, 2}) * scale));
@@ -144,6 +155,19 @@ TEST(Transforms, LookOnlyAtWhatIsFixed) {
   EXPECT_ERROR(NoDataError, "choose with where()", grad([](const Tensor& a) { return sum(a[a > 1]); })(x));
   EXPECT_ERROR(NoDataError, "is traced", grad([](const Tensor& a) { return sum(a) * a.to_vector<double>()[0]; })(x));
   EXPECT_SAME(grad([](const Tensor& a) { return sum(a * detach(a)); })(x), x);
+  const auto after_a_write = [](const Tensor& a) {
+    const Tensor view = detach(a);
+    return sum(view * mul_(a, 2));
+  };
+  EXPECT_SAME(grad(after_a_write)(x), 4 * x);
+  EXPECT_SAME(
+      grad([](const Tensor& a) { return grad([&](const Tensor& b) { return b * a * detach(a); })(a); })(reals(3)),
+      reals(3));
+  EXPECT_ERROR(ValueError, "clone() it first", grad([](const Tensor& a) { return sum(detach(a) += a); })(x));
+  Tensor kept;
+  const auto keeps = grad([&](const Tensor& a) { return sum(a * (kept.defined() ? kept : kept = arange(3))); });
+  keeps(x);
+  EXPECT_ERROR(ValueError, "an earlier trace", keeps(x));
 }
 
 TEST(Transforms, RefuseWhatHasNoDerivative) {

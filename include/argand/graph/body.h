@@ -129,6 +129,8 @@ template <class F, class R, class... Ps>
 PlainSignature<R, Ps...> signature_of(R (F::*member)(Ps...) const);
 template <class F>
 auto signature_of(const F& function) -> decltype(signature_of(&F::operator()));
+template <class F>
+auto signature_of(const F& function) -> decltype(F::plain_signature());
 template <StandsForFunction F>
 auto signature_of(const F& function) -> decltype(signature_of(&function));
 

@@ -47,7 +47,7 @@ auto call_with_rule(F& function, OwnRule kind, const Rule& rule, const Ts&... ar
 /// The same function, of which a gradient keeps only the arguments, and which it runs again in the backward pass.
 template <class F>
 auto checkpoint(F function) {
-  return detail::transformed(std::move(function), []<class... Ts>(F& f, const Ts&... args) {
+  return detail::transformed(std::move(function), []<class... Ts>(F& f, Ts&... args) {
     return detail::from_tensors<detail::ResultOf<F, Ts...>>(
         detail::run_checkpointed(detail::body_on(f, args...), detail::tensor_arguments(args...)));
   });
@@ -56,19 +56,18 @@ auto checkpoint(F function) {
 /// The same function of tensors, with `derivative(args..., tangents...)` for the tangents of its results.
 template <class F, class D>
 auto with_derivative(F function, D derivative) {
-  return detail::transformed(std::move(function),
-                             [derivative = std::move(derivative)]<class... Ts>(F& f, const Ts&... args) {
-                               const auto rule = [&](std::span<const Tensor> list) {
-                                 return detail::call_spread<2 * sizeof...(Ts)>(derivative, list);
-                               };
-                               return detail::call_with_rule(f, detail::OwnRule::derivative, rule, args...);
-                             });
+  return detail::transformed(std::move(function), [derivative = std::move(derivative)]<class... Ts>(F& f, Ts&... args) {
+    const auto rule = [&](std::span<const Tensor> list) {
+      return detail::call_spread<2 * sizeof...(Ts)>(derivative, list);
+    };
+    return detail::call_with_rule(f, detail::OwnRule::derivative, rule, args...);
+  });
 }
 
 /// The same linear function of tensors, with `adjoint` from cotangents like its result to those of its arguments.
 template <class F, class A>
 auto with_adjoint(F function, A adjoint) {
-  return detail::transformed(std::move(function), [adjoint = std::move(adjoint)]<class... Ts>(F& f, const Ts&... args) {
+  return detail::transformed(std::move(function), [adjoint = std::move(adjoint)]<class... Ts>(F& f, Ts&... args) {
     const auto rule = [&](std::span<const Tensor> list) {
       return adjoint(detail::from_tensors<detail::ResultOf<F, Ts...>>(list));
     };

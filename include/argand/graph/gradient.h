@@ -112,7 +112,7 @@ auto gradient_type() {
 
 template <bool WantsValue, class Which, class F>
 auto differentiated(F function, const Dims& positions) {
-  return transformed(std::move(function), [positions]<class... Ts>(F& f, const Ts&... args) {
+  return transformed(std::move(function), [positions]<class... Ts>(F& f, Ts&... args) {
     using G = typename decltype(gradient_type<Which, Ts...>())::type;
     const TensorList results =
         run_with_gradients(body_on(f, args...), tensor_arguments(args...), positions, WantsValue);
@@ -123,7 +123,7 @@ auto differentiated(F function, const Dims& positions) {
 
 template <class F, class... Ts>
 auto tangents_along(F& function, const TensorList& tangents, const Ts&... primals) {
-  return from_tensors<ValueAndTangent<ResultOf<F, Ts...>>>(
+  return from_tensors<ValueAndTangent<ResultOf<F, const Ts...>>>(
       run_with_tangents(body_on(function, primals...), tensor_arguments(primals...), tangents));
 }
 
@@ -132,7 +132,7 @@ auto tangents_along(F& function, const TensorList& tangents, const Ts&... primal
 /// The same function, on values: it changes no argument, and its results share no memory.
 template <class F>
 auto functionalize(F function) {
-  return detail::transformed(std::move(function), []<class... Ts>(F& f, const Ts&... args) {
+  return detail::transformed(std::move(function), []<class... Ts>(F& f, Ts&... args) {
     return detail::from_tensors<detail::ResultOf<F, Ts...>>(
         detail::run_functionalized(detail::body_on(f, args...), detail::tensor_arguments(args...)));
   });
@@ -187,9 +187,9 @@ auto jvp(F&& function, const Tensor (&primals)[Count], const Tensor (&tangents)[
 
 /// `function(args...)`, and the adjoint of its derivative for the tensors among the arguments.
 template <class F, class... Ts>
-auto vjp(F&& function, const Ts&... args) {
+auto vjp(F&& function, Ts&&... args) {
   using R = detail::ResultOf<F, Ts...>;
-  using G = detail::GradientFor<Ts...>;
+  using G = detail::GradientFor<std::remove_cvref_t<Ts>...>;
   auto [value, body] =
       detail::run_with_pull_back(detail::body_on(function, args...), detail::tensor_arguments(args...));
   return ValueAndPullBack<R, G>{detail::from_tensors<R>(value), Adjoint<G(R)>(std::move(body))};
@@ -198,8 +198,8 @@ auto vjp(F&& function, const Ts&... args) {
 /// The adjoint of a function that is linear, over the reals, in the tensors among its arguments. Those give only their
 /// shapes, dtypes and devices.
 template <class F, class... Ts>
-auto linear_adjoint(F&& function, const Ts&... args) {
-  return Adjoint<detail::GradientFor<Ts...>(detail::ResultOf<F, Ts...>)>(
+auto linear_adjoint(F&& function, Ts&&... args) {
+  return Adjoint<detail::GradientFor<std::remove_cvref_t<Ts>...>(detail::ResultOf<F, Ts...>)>(
       detail::adjoint_of_linear(detail::body_on(function, args...), detail::tensor_arguments(args...)));
 }
 

@@ -29,7 +29,7 @@ std::vector<Value> tensor_arguments(const Ts&... args) {
 }
 
 template <class T>
-decltype(auto) traced_or_given(const Value& traced, const T& given) {
+decltype(auto) traced_or_given(const Value& traced, T& given) {
   if constexpr (HoldsTensors<T>) {
     using Plain = std::conditional_t<std::derived_from<T, Tensor>, PlainResult<T>, TensorList>;
     return traced.is_none() ? Plain(given) : Plain(traced.to<Plain>());
@@ -40,7 +40,7 @@ decltype(auto) traced_or_given(const Value& traced, const T& given) {
 
 /// Calls `function` on `args`, with each entry of `traced` that is not none in the place of its argument.
 template <class F, class... Ts>
-auto call_traced(F& function, Args traced, const Ts&... args) {
+auto call_traced(F& function, Args traced, Ts&... args) {
   const auto call = [&](auto&&... values) { return function(values...); };
   return [&]<std::size_t... I>(std::index_sequence<I...> /*positions*/) {
     return call(traced_or_given(traced[I], args)...);
@@ -49,29 +49,41 @@ auto call_traced(F& function, Args traced, const Ts&... args) {
 }
 
 template <class F, class... Ts>
-using ResultOf = PlainResult<decltype(call_traced(std::declval<F&>(), {}, std::declval<const Ts&>()...))>;
+using ResultOf = PlainResult<decltype(call_traced(std::declval<F&>(), {}, std::declval<Ts&>()...))>;
 
 /// The same as a `Body`, which refers to the function and the arguments.
 template <class F, class... Ts>
-auto body_on(F& function, const Ts&... args) {
+auto body_on(F& function, Ts&... args) {
   using Result = ResultOf<F, Ts...>;
-  static_assert(!std::is_void_v<Result> && !std::convertible_to<Result, Scalar>,
+  static_assert(!std::convertible_to<Result, Scalar>,
                 "a transform takes a function that gives tensors; return the Tensor, and not its item()");
-  return BoxedBody([&](Args traced) { return box_result<Result>(call_traced(function, traced, args...)); });
+  return BoxedBody([&](Args traced) {
+    if constexpr (std::is_void_v<Result>) {
+      return call_traced(function, traced, args...), Value();
+    } else {
+      return box_result<Result>(call_traced(function, traced, args...));
+    }
+  });
 }
 
-/// Calls `function` on the first `Count` of `tensors`.
+/// Calls `function` on the first `Count` of `tensors`, or if it does not take so many, on the list.
 template <std::size_t Count, class F>
 decltype(auto) call_spread(F& function, std::span<const Tensor> tensors) {
-  return [&]<std::size_t... I>(std::index_sequence<I...> /*positions*/) { return function(tensors[I]...); }
+  return [&]<std::size_t... I>(std::index_sequence<I...> /*positions*/) {
+    if constexpr (std::is_invocable_v<F&, decltype(tensors[I])...>) {
+      return function(tensors[I]...);
+    } else {
+      return function(TensorList(tensors.begin(), tensors.end()));
+    }
+  }
   (std::make_index_sequence<Count>());
 }
 
-/// What a transform gives: `Call::run` on `F` and any arguments.
-template <class F, class Call>
+/// What a transform gives: `call(function, args...)`, as a function of any arguments.
+template <class F, class Call, class Signature = void>
 struct Transformed {
   template <class... Ts>
-  auto operator()(const Ts&... args) const {
+  auto operator()(Ts&&... args) const {
     return call(function, args...);
   }
 
@@ -79,20 +91,25 @@ struct Transformed {
   Call call;
 };
 
-template <class Generic, class R, class... Ps>
-auto with_parameters(Generic generic, std::type_identity<R(Ps...)> /*signature*/) {
-  return [generic = std::move(generic)](const Ps&... args) { return generic(args...); };
-}
+/// Where the parameter types of the function are known, braces serve for them too, and `compile` takes it.
+template <class F, class Call, class R, class... Ps>
+struct Transformed<F, Call, std::type_identity<R(Ps...)>> : Transformed<F, Call> {
+  using Transformed<F, Call>::operator();
+  template <class = void>
+  auto operator()(const Ps&... args) const {
+    return this->call(this->function, args...);
+  }
 
-/// `call(function, args...)` as a function of the arguments. It has the parameter types of `function` if those are
-/// known, so that `compile` takes it.
+  template <class Self = Transformed<F, Call>>
+  static PlainSignature<std::invoke_result_t<const Self&, Ps&...>, Ps...> plain_signature();
+};
+
 template <class F, class Call>
 auto transformed(F function, Call call) {
-  Transformed<F, Call> generic{std::move(function), std::move(call)};
   if constexpr (requires { signature_of(function); }) {
-    return with_parameters(std::move(generic), decltype(signature_of(function))());
+    return Transformed<F, Call, decltype(signature_of(function))>{{std::move(function), std::move(call)}};
   } else {
-    return generic;
+    return Transformed<F, Call>{std::move(function), std::move(call)};
   }
 }
 

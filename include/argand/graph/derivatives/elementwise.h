@@ -252,7 +252,6 @@ inline void add_elementwise_derivatives(const Rules& rules) {
                 [](const AdjointCall& call) { return call.cotangent() * call.arg(1 - call.position); });
 
   // The decompositions of these are right in value only.
-  rules.derivative(op::detach, [](Call /*call*/) { return Value(); });
   rules.derivative(op::relu, [](Call call) -> Value { return where(call.results[0] <= 0, 0, call.tangent(0)); });
   rules.derivative({op::clamp, op::clamp_tensor}, [](Call call) { return clamp_tangent(call, 1, 2); });
   rules.derivative({op::clamp_min, op::clamp_min_tensor}, [](Call call) { return clamp_tangent(call, 1, {}); });

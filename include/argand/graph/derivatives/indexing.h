@@ -1,6 +1,7 @@
 #pragma once
 
 #include "argand/graph/derivatives/rules.h"
+#include "argand/ops/indexing.h"
 #include "argand/ops/order.h"
 #include "argand/prims/indexing.h"
 
@@ -21,7 +22,25 @@ inline Tensor scatter_adjoint(const AdjointCall& call) {
   return where(prims::gather(last_turns, dim, index) == turns, picked, 0);
 }
 
+/// As in PyTorch, the row of `padding_idx` stays as it is, and a row's gradient may be the mean over its uses.
+inline Value embedding_derivative(const DerivativeCall& call) {
+  const Tensor& indices = call.arg(1);
+  Tensor rows = call.tangent(0);
+  if (call.arg<bool>(3)) {
+    const Tensor uses =
+        index_add(zeros({rows.size(0)}, DType::int64), 0, flatten(indices), ones({indices.numel()}, DType::int64));
+    rows = rows / unsqueeze(maximum(uses, 1), 1);
+  }
+  const auto padding = call.arg<int64_t>(2);
+  return padding < 0 ? embedding(rows, indices) : where(unsqueeze(indices == padding, -1), 0, embedding(rows, indices));
+}
+
 inline void add_indexing_derivatives(const Rules& rules) {
+  rules.derivative(op::embedding, embedding_derivative);
+  rules.adjoint(op::embedding, in_first, [](const AdjointCall& call) {
+    return index_add_(zeros_like(call.arg(0)), 0, flatten(call.arg(1)),
+                      reshape(call.cotangent(), {-1, call.arg(0).size(1)}));
+  });
   rules.adjoint(prims::op::gather, in_first, [](const AdjointCall& call) {
     return prims::scatter_(zeros_like(call.arg(0)), call.arg<int64_t>(1), call.arg(2), call.cotangent(), true);
   });

@@ -33,11 +33,6 @@ inline Value extreme_derivative(const DerivativeCall& call) {
   return summed(call, where(is_extreme, call.tangent(0) * shares_among(is_extreme, dims, x.dtype()), 0), dims);
 }
 
-/// `x` moved on by `count` places along the last dimension, with `fill` coming in.
-inline Tensor delayed(const Tensor& x, int64_t count, const Scalar& fill) {
-  return constant_pad_nd(x, {count, -count}, fill);
-}
-
 inline Value product_derivative(const DerivativeCall& call) {
   const Dims dims = reduced_dims(call.arg(0), call.arg<OptionalDims>(1));
   const Tensor product = unsqueeze(in_compute_dtype(call.results[0]), -1);
@@ -45,7 +40,7 @@ inline Value product_derivative(const DerivativeCall& call) {
     return reshape(permute(x.to(product.dtype()), concat(other_dims(dims, x.dim()), dims)),
                    concat(call.results[0].shape(), count_over(x, dims)));
   };
-  const auto before = [](const Tensor& lines) { return delayed(cumprod(lines, -1), 1, 1); };
+  const auto before = [](const Tensor& lines) { return constant_pad_nd(cumprod(lines, -1), {1, -1}, 1); };
   const Tensor x = as_lines(call.arg(0));
   // The quotient is in range where partial products may not be. Those are right where a factor is zero.
   const Tensor divides = isfinite(product) & (product != 0);
@@ -80,12 +75,14 @@ inline Value norm_derivative(const DerivativeCall& call) {
   return summed(call, real_product(slope, call.tangent(0)), dims);
 }
 
-/// Solves dy[k] = x[k] dy[k - 1] + y[k - 1] dx[k] by doubling the reach, with no division by a factor that may be zero.
-inline Tensor running_product_tangent(Tensor x, const Tensor& y, const Tensor& dx) {
-  Tensor dy = delayed(y, 1, 1) * dx;
-  for (int64_t reach = 1; reach < x.size(-1); reach *= 2) {
-    dy = dy + x * delayed(dy, reach, 0);
-    x = x * delayed(x, reach, 1);
+/// dy / y is the running sum of dx / x, over the factors that are not zero. The term of a zero is the product without
+/// it. That of the second zero is zero, but its derivative is not.
+inline Tensor running_product_tangent(const Tensor& x, const Tensor& y, const Tensor& dx, int64_t dim) {
+  const Tensor is_zero = x == 0;
+  Tensor dy = y * cumsum(where(is_zero, 0, dx) / where(is_zero, 1, x), dim);
+  for (const int turn : {1, 2}) {
+    const Tensor is_that_zero = is_zero & (cumsum(is_zero, dim) == turn);
+    dy = dy + cumprod(where(is_that_zero, 1, x), dim) * cumsum(where(is_that_zero, dx, 0), dim);
   }
   return dy;
 }
@@ -97,8 +94,7 @@ inline Value scan_derivative(const DerivativeCall& call) {
   if (fold == "sum") return prims::scan(call.tangent(0), dim, fold);
   if (fold != "prod")
     return prims::gather(call.tangent(0), dim, (fold == "max" ? cummax(x, dim) : cummin(x, dim)).indices);
-  const auto along_last = [&](const Tensor& each) { return transpose(each, dim, -1); };
-  return along_last(running_product_tangent(along_last(x), along_last(call.results[0]), along_last(call.tangent(0))));
+  return running_product_tangent(x, call.results[0], call.tangent(0), dim);
 }
 
 inline void add_reduction_derivatives(const Rules& rules) {

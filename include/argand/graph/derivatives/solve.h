@@ -2,6 +2,8 @@
 
 // Solvers, the triangular factorisations, determinants and the exponential.
 
+#include <bit>
+
 #include "argand/decomp/linalg_solve.h"
 #include "argand/decomp/scaling.h"
 #include "argand/graph/derivatives/rules.h"
@@ -51,17 +53,40 @@ inline Value lu_derivative(const DerivativeCall& call) {
 /// The trace of the product of two matrices.
 inline Tensor trace_of_product(const Tensor& a, const Tensor& b) { return sum(mT(a) * b, {-2, -1}); }
 
-/// The adjugate is det(A) A^-1, which stays accurate as A gets singular. So a zero pivot becomes one of rounding's
-/// size.
+/// The adjugate of an upper triangle, with no division: that of [[A, B], [0, D]] is [[det D adj A, -adj A B adj D], [0,
+/// det A adj D]]. The blocks of one size are a batch.
+inline Tensor triangular_adjugate(const Tensor& given) {
+  const int64_t n = given.size(-1);
+  const auto size = static_cast<int64_t>(std::bit_ceil(static_cast<std::uint64_t>(n)));
+  const Tensor upper =
+      constant_pad_nd(given, {0, size - n, 0, size - n}) + diag_embed((arange(size) >= n).to(given.dtype()));
+  Tensor determinants = unsqueeze(unsqueeze(linalg::diagonal(upper), -1), -1);
+  Tensor adjugates = ones_like(determinants);
+  for (int64_t side = 1; side < size; side *= 2) {
+    const auto half = [](const Tensor& blocks, int64_t which) { return slice(blocks, -3, which, {}, 2); };
+    const Tensor pairs = diagonal(unflatten(unflatten(upper, -1, {-1, 2 * side}), -3, {-1, 2 * side}), 0, -4, -2);
+    const Tensor corners = movedim(pairs, -1, -3)[{ellipsis, Slice(0, side), Slice(side, {})}];
+    const Tensor first = half(adjugates, 0);
+    const Tensor second = half(adjugates, 1);
+    adjugates = cat({cat({first * half(determinants, 1), -matmul(matmul(first, corners), second)}, -1),
+                     constant_pad_nd(second * half(determinants, 0), {side, 0})},
+                    -2);
+    determinants = half(determinants, 0) * half(determinants, 1);
+  }
+  return adjugates[{ellipsis, 0, Slice(0, n), Slice(0, n)}];
+}
+
+/// For P A = L D U, where D has the pivots that are not zero, adj A = det(P D) adj(U) D^-1 L^-1 P.
 inline Value determinant_derivative(const DerivativeCall& call) {
   const Tensor a = factorisable(call.arg(0));
+  const int64_t n = a.size(-1);
   const auto [lu, pivots, info] = prims::lu_factor(a, false);
-  const Tensor size = detach(amax(abs(lu), {-2, -1}, true));
-  const Tensor is_zero = linalg::diagonal(lu) == 0;
-  const Tensor regular = lu + diag_embed(is_zero) * (where(size == 0, 1, size) * epsilon_in(a.dtype()));
-  const Tensor diagonal = linalg::diagonal(regular);
-  const Tensor determinant = prod(where(pivots == arange(1, a.size(-1) + 1, DType::int32), diagonal, -diagonal), -1);
-  return determinant * trace_of_product(linalg::lu_solve(regular, pivots, identity_like(a)), call.tangent(0));
+  const Tensor scales = where(linalg::diagonal(lu) == 0, 1, linalg::diagonal(lu));
+  const Tensor order = (unsqueeze(prims::lu_permutation(pivots, n), -1) == arange(n)).to(a.dtype());
+  const Tensor adjugate = matmul(triangular_adjugate(triu(lu) / unsqueeze(scales, -1)),
+                                 substitute(lu, order, false, true) / unsqueeze(scales, -1));
+  return prod(where(pivots == arange(1, n + 1, DType::int32), scales, -scales), -1) *
+         trace_of_product(adjugate, call.tangent(0));
 }
 
 inline Value slogdet_derivative(const DerivativeCall& call) {

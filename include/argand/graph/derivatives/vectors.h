@@ -4,6 +4,7 @@
 // a basis are free. A rule gives its tangents, and then the shifts and the poles that linearize.ipp explains.
 
 #include "argand/graph/derivatives/solve.h"
+#include "argand/graph/transform/linearize.h"
 
 namespace argand::detail::transform {
 
@@ -39,8 +40,21 @@ inline Tensor free_rotation_adjoint(const AdjointCall& call) {
   }
   require(!(plus(dependence, largest(where(is_free, together, 0))) > size * (16 * std::sqrt(epsilon_in(size.dtype())))),
           "the loss depends on the phase of an eigenvector or a singular vector, or on the basis that was picked where "
-          "several would do, so it has no gradient; use what does not, such as abs(v) or v v^H");
+          "several would do, as for values within 32 epsilons of the largest of each other, so it has no gradient; use "
+          "what does not, such as abs(v) or v v^H, or more precision");
   return {};
+}
+
+inline constinit Op first_order_only{
+    "argand::_first_order_only(Tensor self, Tensor has_pole, bool is_tangent) -> Tensor",
+    "A copy of self. Its tangent is an error if has_pole, since poles are of the first order."};
+
+inline Tensor first_order_only_decomp(const Tensor& self, const Tensor& has_pole, bool is_tangent) {
+  if (is_tangent)
+    require(!has_pole,
+            "eigenvectors and singular vectors have no second derivative here, where a value is repeated; move the "
+            "matrix a little");
+  return clone(self);
 }
 
 struct TangentAndPole {
@@ -67,7 +81,8 @@ struct Spectrum {
     const auto pairs = [&](const Tensor& x) { return sign == 0 ? unsqueeze(x, -2) : pairs_of(x, sign); };
     const Tensor is_zero = vanishes(sign);
     const Tensor has_pole = is_zero & (pairs(shifts) != 0);
-    return {where(is_zero, 0, matrix / where(is_zero, 1, pairs(values))),
+    const Tensor guarded = is_expanding_poles() ? values : dispatch(first_order_only, values, has_pole, false);
+    return {where(is_zero, 0, matrix / where(is_zero, 1, pairs(guarded))),
             where(has_pole, matrix / where(has_pole, pairs(shifts), 1), 0)};
   }
 
@@ -168,6 +183,17 @@ inline void add_vector_derivatives(const Rules& rules) {
       [](const Tensor& /*tangent*/, const TensorList& bases, const Tensor& /*is_free*/) {
         return map_tensors(bases, [](const Tensor& basis) { return zeros_like(basis); });
       });
+  rules.registry.register_decomposition(define_private(rules.registry, first_order_only), first_order_only_decomp);
+  rules.derivative(first_order_only, [](const DerivativeCall& call) -> Value {
+    return dispatch(first_order_only, call.tangent(0), call.arg(1), true);
+  });
+  rules.adjoint(first_order_only, in_first, [](const AdjointCall& call) {
+    return dispatch(first_order_only, call.cotangent(), call.arg(1), call.args[2]);
+  });
+  rules.derivative(free_rotation, [](const DerivativeCall& call) {
+    return call.tangent(0).defined() ? dispatch<Value>(free_rotation, call.tangent(0), call.args[1], call.args[2])
+                                     : Value();
+  });
   rules.adjoint(free_rotation, in_first, free_rotation_adjoint);
   rules.derivative(prims::op::qr, qr_derivative);
   rules.derivative(prims::op::eigh, eigh_derivative);

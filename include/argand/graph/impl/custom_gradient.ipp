@@ -22,28 +22,42 @@ Value copies_of(const Value& value) {
   return map_tensors(value, [](const Tensor& tensor) { return tensor.defined() ? clone(tensor) : tensor; });
 }
 
+// `arguments` puts the tangents or cotangents among the rule's others.
+template <class F>
+TensorList run_rule(const Function& rule, const Call& call, SlotKind kind, const TensorList& directions,
+                    const TensorList& models, F arguments) {
+  const ValueGraph graph = functionalize(
+      [&](const TensorList& traced) {
+        return all_tensors(rule({call.op, arguments(traced)}));
+      },
+      directions);
+  check_rule(fmt::format("the {} of {}", name_of(kind), call.op.name()), graph, 0, models);
+  return run(graph, directions);
+}
+
 Value run_users_derivative(const Function& rule, const DerivativeCall& call) {
-  std::vector<Value> args;
-  for (const Value& arg : call.args) args.push_back(copies_of(arg));
-  for (std::size_t i = 0; i < call.args.size(); ++i) {
-    if (!takes_tensors(call.op.schema().parameters()[i])) continue;
-    const TensorList filled = or_zeros(all_tensors(call.tangents[i]), all_tensors(call.args[i]));
-    args.push_back(copies_of(call.args[i].is_none()     ? Value()
-                             : call.args[i].is_tensor() ? Value(filled[0])
-                                                        : Value(filled)));
-  }
-  Value made = rule({call.op, args});
-  check_rule_results("the derivative of " + call.op.name(), all_tensors(made), call.results);
-  return made;
+  TensorList tangents;
+  for (std::size_t i = 0; i < call.args.size(); ++i)
+    tangents = joined(tangents, or_zeros(all_tensors(call.tangents[i]), all_tensors(call.args[i])));
+  return run_rule(rule, call, SlotKind::derivative, tangents, call.results, [&](const TensorList& traced) {
+    std::vector<Value> args;
+    for (const Value& arg : call.args) args.push_back(copies_of(arg));
+    const std::vector<Value> directions = with_tensors(call.args, traced);
+    for (std::size_t i = 0; i < directions.size(); ++i) {
+      if (takes_tensors(call.op.schema().parameters()[i])) args.push_back(directions[i]);
+    }
+    return args;
+  });
 }
 
 Value run_users_adjoint(const Function& adjoint, const AdjointCall& call) {
-  std::vector<Value> args;
-  for (const Tensor& cotangent : or_zeros(call.cotangents, call.types)) args.push_back(copies_of(cotangent));
-  for (const Value& arg : call.args) args.push_back(copies_of(&arg == call.args.data() ? zeros_of(call.arg(0)) : arg));
-  Value made = adjoint({call.op, args});
-  check_rule_results("the adjoint of " + call.op.name(), all_tensors(made), {call.arg(0)});
-  return made;
+  return run_rule(adjoint, call, SlotKind::adjoint, or_zeros(call.cotangents, call.types), {call.arg(0)},
+                  [&](const TensorList& traced) {
+                    std::vector<Value> args(traced.begin(), traced.end());
+                    for (const Value& arg : call.args)
+                      args.push_back(copies_of(&arg == call.args.data() ? zeros_of(call.arg(0)) : arg));
+                    return args;
+                  })[0];
 }
 
 void fill_rule(Registry& registry, const OpNames& ops, SlotKind kind, const Function& rule, RegisterOptions options) {

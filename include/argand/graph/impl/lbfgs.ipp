@@ -90,6 +90,10 @@ Trial line_search(Objective& objective, Trial start, const Tensor& direction, do
     Trial trial = objective.at(add(start.point, direction, {step}));
     trial.step = step;
     trial.slope = dot_of(trial.gradient, direction);
+    if (!high && trial.loss == low.loss && trial.slope < most_slope * start.slope) {
+      step *= 4;  // It is too short to change the rounded loss.
+      continue;
+    }
     if (!std::isfinite(trial.loss + trial.slope) || trial.loss > start.loss + least_decrease * step * start.slope ||
         trial.loss >= low.loss) {
       high = trial;

@@ -12,13 +12,7 @@ struct OnLists {
   }
 
   TensorList operator()(const TensorList& list) const {
-    std::vector<Value> args;
-    auto next = list.begin();
-    for (const Value& arg : shapes) {
-      const auto first = std::exchange(next, next + std::ssize(arg.tensors()));
-      args.push_back(arg.is_none() ? Value() : arg.is_tensor() ? Value(*first) : Value(TensorList(first, next)));
-    }
-    return all_tensors(body.run(args));
+    return all_tensors(body.run(transform::with_tensors(shapes, list)));
   }
 
   const Body& body;

@@ -1,6 +1,7 @@
 #pragma once
 
-// Functions that stay one step of a graph. Outside of a transform each is just a call of `function`.
+// Functions that stay one step of a graph. Outside of a transform each calls `function`, and copies a result
+// that shares memory.
 
 #include "argand/graph/transform/values.h"
 
@@ -13,7 +14,7 @@ TensorList call_with_derivative(const ListFunction& function, const ListFunction
 /// For a linear function. `adjoint` takes the cotangents of the results, and gives those of the arguments.
 TensorList call_with_adjoint(const ListFunction& function, const ListFunction& adjoint, const TensorList& args);
 
-/// Throws unless what a user's `rule` has made has the shapes of `models`.
-void check_rule_results(const std::string& rule, const TensorList& made, const TensorList& models);
+/// Throws unless a user's rule gives the shapes of `models`, and has no term without its inputs from `first_linear` on.
+void check_rule(const std::string& name, const ValueGraph& rule, std::size_t first_linear, const TensorList& models);
 
 }  // namespace argand::detail::transform

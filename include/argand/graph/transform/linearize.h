@@ -8,4 +8,7 @@ namespace argand::detail::transform {
 /// inputs for which `tangents` is defined have any.
 ValueGraph linearized(const ValueGraph& graph, const TensorList& tangents);
 
+/// Whether the rule that runs now is being differentiated along shifts, and not for a second derivative.
+bool& is_expanding_poles();
+
 }  // namespace argand::detail::transform

@@ -18,6 +18,10 @@ class Memory {
   Tensor stand_in(Id value);
   /// Takes note of the memory of a new meta tensor.
   void adopt(const Tensor& tensor);
+  /// A view of the same memory, whose reads have no derivative.
+  Tensor detached(const Tensor& tensor);
+  /// Whether the trace has made it, or written to its memory.
+  bool knows(const Tensor& tensor) const;
   bool is_captured(const Tensor& tensor) const;
   bool is_blank(const Tensor& tensor);
 
@@ -37,6 +41,7 @@ class Memory {
   };
 
   Buffer* find(const Tensor& tensor, int plane);
+  bool is_detached(const Tensor& tensor, int plane) const;
   bool lies_in_one_buffer(const Tensor& tensor);
   Id capture(const Tensor& tensor);
   Id whole(Buffer& buffer);
@@ -47,6 +52,8 @@ class Memory {
   std::unordered_map<const Storage*, Buffer> buffers_;
   std::unordered_multimap<std::size_t, std::size_t> captures_;  // Places among the constants, by a hash.
   TensorList written_captures_;
+  // From the storage of a detached view to itself, which this keeps alive, and the one that it stands for.
+  std::unordered_map<const Storage*, std::pair<Ref<Storage>, Ref<Storage>>> detached_;
 };
 
 }  // namespace argand::detail::transform

@@ -18,6 +18,8 @@ OperationRef assembly(const Tensor& type, std::vector<Window> windows, bool has_
 bool covers(const std::vector<Window>& windows, const Tensor& type);
 /// Broadcasts, and changes the dtype and the device. A real type keeps the real part.
 OperationRef conversion(const Tensor& type);
+/// Gives its input, with no derivative.
+OperationRef detachment(const Tensor& type);
 /// `value` itself if that is safe to write to, or else a copy.
 Tensor writable(const Tensor& value, bool may_overwrite);
 bool has_type(const Tensor& tensor, const Tensor& type);

@@ -113,6 +113,8 @@ ValueGraph functionalize(const ListFunction& function, const TensorList& args);
 /// The outputs, each contiguous and in memory of its own. It frees or overwrites a value after its last use.
 TensorList run(const ValueGraph& graph, const TensorList& inputs);
 
+/// `args` with these in the place of their tensors. The rest is borrowed.
+std::vector<Value> with_tensors(Args args, const TensorList& tensors);
 Tensor type_of(const Tensor& tensor);
 TensorList gathered(const TensorList& values, const Ids& ids);
 TensorList joined(TensorList first, const TensorList& second);

@@ -2,10 +2,12 @@
 
 #include "argand/core/check.h"
 #include "argand/core/print.h"
+#include "argand/dispatch/contract.h"
 #include "argand/graph/transform/blocks.h"
 #include "argand/graph/transform/linearize.h"
 #include "argand/graph/transform/recorder.h"
 #include "argand/graph/transform/transpose.h"
+#include "argand/ops/copy.h"
 #include "argand/ops/operators.h"
 
 namespace argand::detail::transform {
@@ -80,10 +82,6 @@ class RuledBlock final : public Block {
       : Block(std::move(graph), true), rule_(std::move(rule)), arg_count_(arg_count), is_adjoint_(is_adjoint) {}
 
   static TensorList call(ValueGraph graph, ValueGraph rule, const TensorList& args, bool is_adjoint) {
-    ARGAND_CHECK(effects_of(graph) < Effects::draws, ValueError,
-                 "a function with its own {} must depend on its arguments alone, but this one draws random numbers, "
-                 "writes to a captured tensor, or calls an op that is not defined as pure",
-                 is_adjoint ? "adjoint" : "derivative");
     const TensorList inputs = joined(joined(args, graph.lift_constants()), rule.lift_constants());
     return emit(std::make_shared<RuledBlock>(std::move(graph), std::move(rule), args.size(), is_adjoint), inputs);
   }
@@ -130,43 +128,104 @@ void hoist_draws(ValueGraph& graph) {
   });
 }
 
+// The results of a block are values of their own, so outside of a transform they share no memory either.
+TensorList called_directly(const ListFunction& function, const TensorList& args) {
+  TensorList all = args;
+  for (const Tensor& result : function(args)) {
+    const Value earlier = Value::borrow(all);
+    all.push_back(result.defined() && overlaps_any(result, {&earlier, 1}) ? clone(result) : result);
+  }
+  return part_of(all, args.size());
+}
+
+// The last outputs of `graph` are the arguments that the function has written to, and these are the caller's.
+struct TracedBlock {
+  TracedBlock(const ListFunction& function, const TensorList& args)
+      : graph(functionalize([&](const TensorList& own) { return joined(function(own), own); }, args)) {
+    const Ids after(graph.outputs.end() - std::ssize(args), graph.outputs.end());
+    graph.outputs.resize(graph.outputs.size() - args.size());
+    for (std::size_t i = 0; i < args.size(); ++i) {
+      if (after[i] == graph.inputs[i] || args[i].numel() == 0) continue;
+      graph.outputs.push_back(after[i]);
+      written.push_back(args[i]);
+    }
+  }
+
+  ValueGraph graph;
+  TensorList written;
+};
+
+ValueGraph traced_with_rule(const ListFunction& function, const TensorList& args) {
+  TracedBlock traced(function, args);
+  ARGAND_CHECK(
+      traced.written.empty() && effects_of(traced.graph) < Effects::draws, ValueError,
+      "a function with its own derivative or adjoint must only compute its results, but this one writes to an argument "
+      "or a captured tensor, draws random numbers, or calls an op that is not defined as pure");
+  return std::move(traced.graph);
+}
+
 }  // namespace
 
 TensorList call_checkpointed(const ListFunction& function, const TensorList& args) {
-  if (!Recorder::active()) return function(args);
-  const ValueGraph traced = functionalize(function, args);
-  const bool stays_open = !traced.stores.empty() || std::ranges::any_of(traced.steps, [](const Step& step) {
+  if (!Recorder::active()) return called_directly(function, args);
+  auto [graph, written] = TracedBlock(function, args);
+  for (const Tensor& each : written) {
+    ARGAND_CHECK(
+        std::ranges::count_if(args, [&](const Tensor& arg) { return arg.defined() && may_overlap(arg, each); }) == 1,
+        ValueError,
+        "checkpoint: the function writes to {}, which may share memory with another argument; pass them as one",
+        describe(each));
+  }
+  const bool stays_open = !graph.stores.empty() || std::ranges::any_of(graph.steps, [](const Step& step) {
     return step.operation->has_poles() || (step.operation->effects() >= Effects::draws && !step.inputs.empty());
   });
-  if (stays_open) return run(traced, args);
-  ValueGraph graph = traced;
-  hoist_draws(graph);
-  return Block::call(std::move(graph), args, true);
+  if (!stays_open) hoist_draws(graph);
+  TensorList results = stays_open ? run(graph, args) : Block::call(std::move(graph), args, true);
+  for (; !written.empty(); written.pop_back(), results.pop_back()) copy_(written.back(), results.back());
+  return results;
 }
 
 TensorList call_with_derivative(const ListFunction& function, const ListFunction& derivative, const TensorList& args) {
-  if (!Recorder::active()) return function(args);
-  ValueGraph graph = functionalize(function, args);
+  if (!Recorder::active()) return called_directly(function, args);
+  ValueGraph graph = traced_with_rule(function, args);
   ValueGraph rule = functionalize(derivative, joined(args, args));
-  check_rule_results("the derivative", gathered(rule.types, rule.outputs), gathered(graph.types, graph.outputs));
+  check_rule("the derivative", rule, args.size(), gathered(graph.types, graph.outputs));
   return RuledBlock::call(std::move(graph), std::move(rule), args, false);
 }
 
 TensorList call_with_adjoint(const ListFunction& function, const ListFunction& adjoint, const TensorList& args) {
-  if (!Recorder::active()) return function(args);
-  ValueGraph graph = functionalize(function, args);
+  if (!Recorder::active()) return called_directly(function, args);
+  ValueGraph graph = traced_with_rule(function, args);
   ValueGraph rule = functionalize(adjoint, gathered(graph.types, graph.outputs));
-  check_rule_results("the adjoint", gathered(rule.types, rule.outputs), args);
+  check_rule("the adjoint", rule, 0, args);
   return RuledBlock::call(std::move(graph), std::move(rule), args, true);
 }
 
-void check_rule_results(const std::string& rule, const TensorList& made, const TensorList& models) {
-  ARGAND_CHECK(made.size() == models.size(), TypeError, "{} gave {} tensors, but must give {}", rule, made.size(),
-               models.size());
-  for (std::size_t i = 0; i < made.size(); ++i) {
-    ARGAND_CHECK(!made[i].defined() || !is_smooth(models[i]) || made[i].shape() == models[i].shape(), ShapeError,
-                 "{} gave {}, but must give the shape of {}", rule, describe(made[i]), describe(models[i]));
+void check_rule(const std::string& name, const ValueGraph& rule, std::size_t first_linear, const TensorList& models) {
+  ARGAND_CHECK(rule.outputs.size() == models.size(), TypeError, "{} gave {} tensors, but must give {}", name,
+               rule.outputs.size(), models.size());
+  const std::vector<Role> roles = roles_in(
+      rule, [&](std::size_t input) { return input >= first_linear; }, true);
+  bool has_offset = false;
+  for (std::size_t i = 0; i < models.size(); ++i) {
+    const Tensor& made = rule.types[rule.outputs[i]];
+    if (!made.defined() || !is_smooth(models[i])) continue;
+    ARGAND_CHECK(made.shape() == models[i].shape(), ShapeError, "{} gave {}, but must give the shape of {}", name,
+                 describe(made), describe(models[i]));
+    has_offset = has_offset || roles[rule.outputs[i]] == Role::constant;
   }
+  // A rule such as a solver is linear only as a whole, so its steps tell nothing.
+  Linearity least = Linearity::linear;
+  const std::vector<bool> is_live = rule.live_steps();
+  for (std::size_t at = 0; at < is_live.size(); ++at) {
+    const std::vector<Role> own = roles_of(rule.steps[at], roles);
+    if (is_live[at] && std::ranges::count(own, Role::varying) > 0)
+      least = std::min(least, rule.steps[at].operation->linearity(own));
+  }
+  ARGAND_CHECK(
+      !has_offset && least != Linearity::affine, ValueError,
+      "{} has a term without a tangent or cotangent in it, but must be linear in those; for zero, give zeros_like()",
+      name);
 }
 
 }  // namespace argand::detail::transform

@@ -73,6 +73,7 @@ class ForwardMode {
     const TensorList poles = gathered(poles_, step.inputs);
     const TensorList shifts = gathered(shifts_, step.inputs);
     if (!any_defined(poles) || !any_defined(shifts)) return;
+    const Override<bool> expanding(is_expanding_poles(), true);
     const auto times_poles = [&](const TensorList& at) {
       TensorList pushed = tangents_of(*step.operation, part_of(at, 0, poles.size()), part_of(at, poles.size()), poles);
       pushed.resize(step.results.size());
@@ -94,6 +95,11 @@ class ForwardMode {
 };
 
 }  // namespace
+
+bool& is_expanding_poles() {
+  static constinit thread_local bool flag = false;
+  return flag;
+}
 
 ValueGraph linearized(const ValueGraph& graph, const TensorList& tangents) {
   const std::size_t count = graph.inputs.size();

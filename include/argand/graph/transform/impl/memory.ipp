@@ -47,6 +47,24 @@ void Memory::adopt(const Tensor& tensor) {
   buffers_.emplace(storage_of(tensor, 0), Buffer{is_plain ? own_handle(tensor) : whole_storage(tensor)});
 }
 
+Tensor Memory::detached(const Tensor& tensor) {
+  std::pair<Ref<Storage>, Ref<Storage>> last;
+  return map_planes(tensor, [&](const Plane& plane) {
+    if (detached_.contains(plane.storage.get())) return plane;
+    if (last.second.get() != plane.storage.get())
+      last = {Storage::meta(plane.storage->bytes, plane.storage->start.device), plane.storage};
+    return Plane{detached_.try_emplace(last.first.get(), last).first->second.first, plane.offset};
+  });
+}
+
+bool Memory::is_detached(const Tensor& tensor, int plane) const {
+  return !detached_.empty() && detached_.contains(storage_of(tensor, tensor.is_complex() ? plane : 0));
+}
+
+bool Memory::knows(const Tensor& tensor) const {
+  return buffers_.contains(storage_of(tensor, 0)) || is_detached(tensor, 0);
+}
+
 bool Memory::is_captured(const Tensor& tensor) const {
   const auto found = buffers_.find(storage_of(tensor, 0));
   return found == buffers_.end() || found->second.is_captured;
@@ -103,7 +121,13 @@ Id Memory::read(Buffer& buffer, const Window& window) {
 Id Memory::read(const Tensor& tensor) {
   if (!tensor.defined()) return 0;
   if (tensor.numel() == 0) return append_(assembly(tensor, {}, false), {});
-  if (!find(tensor, 0) && !(tensor.is_complex() && find(tensor, 1))) return capture(tensor);
+  if (is_detached(tensor, 0) && is_detached(tensor, 1)) {
+    const auto original = [&](const Plane& plane) {
+      return Plane{detached_.at(plane.storage.get()).second, plane.offset};
+    };
+    return append_(detachment(tensor), {read(map_planes(tensor, original))});
+  }
+  if (!knows(tensor) && !(tensor.is_complex() && knows(plane_of(tensor, 1)))) return capture(tensor);
   if (!lies_in_one_buffer(tensor)) {
     return append_(assembly(tensor, {Window::whole(tensor.shape(), 0), Window::whole(tensor.shape(), 1)}, false),
                    {read(plane_of(tensor, 0)), read(plane_of(tensor, 1))});
@@ -118,6 +142,9 @@ Id Memory::read(const Tensor& tensor) {
 
 void Memory::write(const Tensor& tensor, Id value) {
   if (tensor.numel() == 0) return;
+  ARGAND_CHECK(
+      !is_detached(tensor, 0), ValueError,
+      "a transform cannot follow a write to a result of detach(), since that shares its memory; clone() it first");
   if (tensor.is_complex() && !lies_in_one_buffer(tensor)) {
     for (const int plane : {0, 1})
       write(plane_of(tensor, plane), append_(view_through(Window::whole(tensor.shape(), plane), tensor), {value}));

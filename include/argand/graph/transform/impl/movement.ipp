@@ -4,6 +4,7 @@
 #include "argand/graph/transform/movement.h"
 #include "argand/graph/transform/recorder.h"
 #include "argand/ops/reduction.h"
+#include "argand/ops/shape.h"
 #include "argand/prims/memory.h"
 
 namespace argand::detail::transform {
@@ -83,6 +84,21 @@ class Conversion final : public ViewOperation {
                    std::span<Cotangent* const> totals) const override {
     totals[0]->add(cotangents[0]);
   }
+};
+
+class Detachment final : public ViewOperation {
+ public:
+  using ViewOperation::ViewOperation;
+
+  std::string name() const override { return op::detach.entry().name(); }
+  TensorList run(const TensorList& inputs, bool /*may_overwrite*/) const override { return inputs; }
+  TensorList tangents(const TensorList& /*inputs*/, const TensorList& /*results*/,
+                      const TensorList& /*tangents*/) const override {
+    return {Tensor()};
+  }
+  Linearity linearity(std::span<const Role> /*roles*/) const override { return Linearity::nonlinear; }
+  void add_adjoint(const TensorList& /*inputs*/, const TensorList& /*cotangents*/,
+                   std::span<Cotangent* const> /*totals*/) const override {}
 };
 
 bool covers_plane(const std::vector<Window>& windows, const Tensor& type, int plane) {
@@ -193,6 +209,8 @@ bool covers(const std::vector<Window>& windows, const Tensor& type) {
 }
 
 OperationRef conversion(const Tensor& type) { return std::make_shared<Conversion>(type_of(type)); }
+
+OperationRef detachment(const Tensor& type) { return std::make_shared<Detachment>(type_of(type)); }
 
 Tensor writable(const Tensor& value, bool may_overwrite) {
   return may_overwrite && is_dense(value) ? value : clone(value);

@@ -27,6 +27,14 @@ TensorList types_of(TensorList tensors) {
   return tensors;
 }
 
+// `operand` with one entry in each dimension that it was broadcast in.
+Tensor without_repeats(const Tensor& operand) {
+  Dims shape = operand.shape();
+  for (int64_t dim = 0; dim < shape.size(); ++dim)
+    shape[dim] = operand.strides()[dim] == 0 ? std::min<int64_t>(shape[dim], 1) : shape[dim];
+  return shape == operand.shape() ? operand : make_view(operand, shape, operand.strides());
+}
+
 class OpCall final : public Operation {
  public:
   OpCall(const Call& call, const Value& described)
@@ -57,6 +65,13 @@ class OpCall final : public Operation {
 
   TensorList run(const TensorList& inputs, bool may_overwrite) const override {
     TensorList own = inputs;
+    // The cotangent of a sum is one number, and so is what is computed from it alone.
+    if (const ElementwiseOp* const row = op_.elementwise();
+        row && row->form != Form::primitive && !row->in_place() && types().size() == 1) {
+      for (Tensor& operand : own) operand = without_repeats(operand);
+      const Tensor result = op_.call(arguments(own)).to<Tensor>();
+      return {result.shape() == types()[0].shape() ? result : broadcast_view(result, types()[0].shape())};
+    }
     for (std::size_t i = 0; i < own.size(); ++i) {
       const bool is_written = own[i].defined() && op_.schema().parameters()[positions_[i]].is_written;
       if (is_written) own[i] = writable(own[i], i == 0 && may_overwrite);
@@ -117,18 +132,7 @@ class OpCall final : public Operation {
   }
 
  private:
-  std::vector<Value> arguments(const TensorList& tensors) const {
-    std::vector<Value> args;
-    args.reserve(args_.size());
-    std::size_t next = 0;
-    for (const Value& arg : args_) {
-      const std::size_t first = std::exchange(next, next + arg.tensors().size());
-      args.push_back(arg.is_tensor() ? Value(tensors[first])
-                     : next > first  ? Value(part_of(tensors, first, next))
-                                     : Value::borrow(arg));
-    }
-    return args;
-  }
+  std::vector<Value> arguments(const TensorList& tensors) const { return with_tensors(args_, tensors); }
 
   // A bit for each argument that has such an input.
   template <class Predicate>

@@ -5,6 +5,7 @@
 #include "argand/graph/transform/movement.h"
 #include "argand/graph/transform/op_call.h"
 #include "argand/graph/transform/recorder.h"
+#include "argand/ops/shape.h"
 #include "argand/prims/indexing.h"
 
 namespace argand::detail::transform {
@@ -65,6 +66,7 @@ Value Recorder::handle(const Call& call) {
     return record_copy(call.args[0].to<Tensor>(), call.args[1].to<Tensor>());
   }
   if (&entry == &prims::op::nonzero.entry() || &entry == &op::item.entry()) return look_at_elements(call);
+  if (&entry == &op::detach.entry()) return memory_.detached(call.args[0].to<Tensor>());
   const bool has_rules = entry.derivative() || entry.adjoint();
   if (!has_rules && !entry.is_core()) return open(call);
 
@@ -145,12 +147,16 @@ Value Recorder::open(const Call& call) {
 
 // Elements that do not depend on the arguments can be computed now, outside of the trace.
 Value Recorder::look_at_elements(const Call& call) {
-  const Id value = memory_.read(call.args[0].to<Tensor>());
-  ValueGraph so_far = graph_;
-  so_far.outputs = {value};
-  for (Step& step : so_far.steps) step.must_run = false;
-  ARGAND_CHECK(is_fixed(so_far), NoDataError, "it looks at the elements of {}, which depend on the arguments",
-               describe(graph_.types[value]));
+  const auto& tensor = call.args[0].to<Tensor>();
+  std::optional<ValueGraph> so_far;
+  if (memory_.knows(tensor) || (tensor.is_complex() && memory_.knows(plane_of(tensor, 1)))) {
+    const Id value = memory_.read(tensor);
+    so_far.emplace(graph_).outputs = {value};
+    for (Step& step : so_far->steps) step.must_run = false;
+    ARGAND_CHECK(is_fixed(*so_far), NoDataError,
+                 "it looks at the elements of {}, which depend on the arguments or on random numbers",
+                 describe(graph_.types[value]));
+  }
   struct Pause {
     std::optional<MetaScope>& meta;
     ~Pause() { meta.emplace(); }
@@ -158,7 +164,7 @@ Value Recorder::look_at_elements(const Call& call) {
   meta_.reset();
   const Override<Mode*> tracer(trace_state().tracer, outer_.tracer);
   const Override<ScalarOrigin::Listener*> listener(ScalarOrigin::listener(), outer_listener_);
-  return dispatch<Value>(call.op, run(so_far, {})[0]);
+  return dispatch<Value>(call.op, so_far ? run(*so_far, {})[0] : tensor);
 }
 
 TensorList emit(const OperationRef& operation, const TensorList& inputs) {
@@ -178,6 +184,15 @@ ValueGraph functionalize(const ListFunction& function, const TensorList& args) {
       stand_ins.push_back(recorder.memory().stand_in(graph.inputs.emplace_back(graph.add_value(type_of(arg)))));
     for (const Tensor& result : function(stand_ins)) graph.outputs.push_back(recorder.memory().read(result));
     recorder.memory().finish();
+  }
+  const bool has_elements = !MetaScope::active() && std::ranges::none_of(args, [](const Tensor& arg) {
+    return arg.defined() && arg.is_meta();
+  });
+  for (const auto& [id, constant] : graph.constants) {
+    ARGAND_CHECK(!has_elements || !constant.is_meta(), ValueError,
+                 "the function uses {}, a meta tensor from outside it, as a tensor that an earlier trace made is; make "
+                 "what it keeps before the call",
+                 describe(constant));
   }
   // Steps may read a constant after the stores have changed it.
   for (auto& [id, constant] : graph.constants) {

@@ -10,50 +10,53 @@
 
 namespace argand::detail::transform {
 
-Transposition::Transposition(const ValueGraph& graph, TensorList constants, bool is_strict)
+std::vector<Role> roles_of(const Step& step, const std::vector<Role>& roles) {
+  std::vector<Role> own;
+  own.reserve(step.inputs.size());
+  for (const Id id : step.inputs) own.push_back(roles[id]);
+  return own;
+}
+
+std::vector<Role> roles_in(const ValueGraph& graph, const std::function<bool(std::size_t)>& varies, bool finds_zeros) {
+  std::vector<Role> roles(graph.types.size(), Role::constant);
+  for (std::size_t i = 0; i < graph.inputs.size(); ++i)
+    roles[graph.inputs[i]] = varies(i) ? Role::varying : Role::constant;
+  roles[0] = Role::zero;
+  for (const Step& step : graph.steps) {
+    std::vector<Role> own = roles_of(step, roles);
+    Role role = std::ranges::count(own, Role::varying) > 0 ? Role::varying : Role::constant;
+    if (role == Role::constant && finds_zeros) {  // What is linear in zeros is zero.
+      for (std::size_t i = 0; i < own.size(); ++i) {
+        if (own[i] == Role::zero && step.inputs[i] != 0) own[i] = Role::varying;
+      }
+      if (step.operation->linearity(own) == Linearity::linear) role = Role::zero;
+    }
+    for (const Id id : step.results) roles[id] = id == 0 ? Role::zero : role;
+  }
+  return roles;
+}
+
+Transposition::Transposition(const ValueGraph& graph, const TensorList& constants, bool is_strict)
     : graph_(graph),
       is_strict_(is_strict),
-      roles_(graph.types.size(), Role::constant),
+      roles_(roles_in(
+          graph, [&](std::size_t i) { return i >= constants.size() || !constants[i].defined(); }, is_strict)),
       producers_(graph.types.size()),
       undoers_(graph.types.size()),
       sources_(graph.types.size(), Source::kept),
       values_(graph.bind(constants)),
       fetched_(graph.types.size()) {
-  constants.resize(graph.inputs.size());
-  for (std::size_t i = 0; i < constants.size(); ++i) {
-    if (!constants[i].defined()) roles_[graph.inputs[i]] = Role::varying;
-  }
-  roles_[0] = Role::zero;
   const std::vector<bool> is_live = graph.live_steps();
   for (std::size_t at = 0; at < is_live.size(); ++at) {
     if (!is_live[at]) continue;
     const Step& step = *steps_.emplace_back(&graph.steps[at]);
-    assign_roles(step);
     for (const Id id : step.results) producers_[id] = &step;
-    if (step.is_deferred || std::ranges::count(roles_of(step), Role::varying) > 0) continue;
+    if (step.is_deferred || std::ranges::count(roles_of(step, roles_), Role::varying) > 0) continue;
     if (step.operation->can_undo()) undoers_[step.inputs[0]] = &step;
     const StepScope scope(step);
     const TensorList results = replay(step, gathered(values_, step.inputs));
     for (std::size_t i = 0; i < results.size(); ++i) values_[step.results[i]] = results[i];
   }
-}
-
-std::vector<Role> Transposition::roles_of(const Step& step) const {
-  std::vector<Role> roles;
-  for (const Id id : step.inputs) roles.push_back(roles_[id]);
-  return roles;
-}
-
-void Transposition::assign_roles(const Step& step) {
-  std::vector<Role> roles = roles_of(step);
-  Role role = std::ranges::count(roles, Role::varying) > 0 ? Role::varying : Role::constant;
-  if (role == Role::constant && is_strict_) {  // What is linear in zeros is zero.
-    for (std::size_t i = 0; i < roles.size(); ++i) {
-      if (roles[i] == Role::zero && step.inputs[i] != 0) roles[i] = Role::varying;
-    }
-    if (step.operation->linearity(roles) == Linearity::linear) role = Role::zero;
-  }
-  for (const Id id : step.results) roles_[id] = id == 0 ? Role::zero : role;
 }
 
 // A value is computed again if a few cheap passes make it from values that are kept anyway.
@@ -145,7 +148,7 @@ TensorList Transposition::pull_back(const TensorList& cotangents) {
     TensorList given;
     for (const Id id : step.results) given.push_back(totals[id].total());
     if (!any_defined(given)) continue;
-    const Linearity linearity = step.operation->linearity(roles_of(step));
+    const Linearity linearity = step.operation->linearity(roles_of(step, roles_));
     if (linearity < (is_strict_ ? Linearity::linear : Linearity::affine))
       refuse_nonlinear(step.operation->name(), linearity);
     TensorList inputs;

@@ -61,6 +61,19 @@ TensorList ValueGraph::lift_constants() {
   return lifted;
 }
 
+std::vector<Value> with_tensors(Args args, const TensorList& tensors) {
+  std::vector<Value> changed;
+  changed.reserve(args.size());
+  std::size_t next = 0;
+  for (const Value& arg : args) {
+    const std::size_t first = std::exchange(next, next + arg.tensors().size());
+    changed.push_back(arg.is_tensor() ? Value(tensors[first])
+                      : next > first  ? Value(part_of(tensors, first, next))
+                                      : Value::borrow(arg));
+  }
+  return changed;
+}
+
 Tensor type_of(const Tensor& tensor) {
   if (!tensor.defined()) return {};
   return make_tensor(tensor.shape(), dense_strides_like(tensor.shape(), tensor.strides()), tensor.dtype(), true,

@@ -131,7 +131,7 @@ template <class F>
 auto signature_of(const F& function) -> decltype(signature_of(&F::operator()));
 template <class F>
 auto signature_of(const F& function) -> decltype(F::plain_signature());
-template <StandsForFunction F>
+template <class F, class = typename F::PlainFunction>  // Clang 14 would look at the result before a concept.
 auto signature_of(const F& function) -> decltype(signature_of(&function));
 
 }  // namespace argand::detail

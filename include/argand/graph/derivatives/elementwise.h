@@ -123,7 +123,7 @@ inline Tensor partial_tangent(const DerivativeCall& call, const Point& at, std::
   const Tensor& other = is_first ? y : x;
   const auto without_first = [&] {
     return refused_tangents(call.op.name() + " has no derivative for its first argument; detach() that", {t},
-                            {result})[0];
+                            {at.result})[0];
   };
   switch (const Fn fn = call.op.elementwise()->fn) {
     case Fn::add: return is_first || call.args.size() < 3 || call.arg<Scalar>(2) == 1 ? t : t * z;

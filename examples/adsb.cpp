@@ -1,10 +1,12 @@
-// Decodes aircraft transponder messages (ADS-B) from IQ samples at 2 MS/s: adsb [RECORDING]
+// Decodes aircraft transponder messages (ADS-B) from IQ samples at 2 MS/s: adsb [RECORDING | -]
 // Without a file it hides messages in noise, and checks that it finds them.
 
 #include <argand/argand.h>
 
 #include <iostream>
 #include <map>
+
+#include "support/iq.h"
 
 namespace ag = argand;
 using namespace std::complex_literals;
@@ -53,17 +55,18 @@ Messages decode(const ag::Tensor& samples) {
 }
 
 // Reads in overlapping blocks, so the recording may be larger than memory.
-Messages decode(const ag::Recording& recording) {
-  if (recording.channels() != 1) throw ag::ShapeError("the recording has several channels, but must have one");
+Messages decode(ag::SampleReader recording) {
   constexpr int64_t block = 1 << 18;
   // An RTL-SDR's zero is 127.5.
-  const std::complex<double> offset = recording.metadata().datatype == "cu8" ? (0.5 + 0.5i) / 128.0 : 0;
+  const std::complex<double> offset = recording.metadata().datatype.ends_with("u8") ? (0.5 + 0.5i) / 128.0 : 0;
   Messages found;
-  for (int64_t first = 0; first < recording.size(); first += block) {
-    for (const auto& [start, hex] : decode(recording.read(first, block + message_samples - 1) + offset))
-      found[first + start] = hex;
+  ag::Tensor samples = example::read_iq(recording, message_samples - 1);
+  for (int64_t first = 0;; first += block) {
+    const ag::Tensor next = example::read_iq(recording, block);
+    if (next.numel() == 0) return found;
+    samples = ag::cat({ag::slice(samples, 0, 1 - message_samples), next});
+    for (const auto& [start, hex] : decode(samples + offset)) found[first + start] = hex;
   }
-  return found;
 }
 
 ag::Tensor transmit(const Messages& messages) {
@@ -83,7 +86,7 @@ ag::Tensor transmit(const Messages& messages) {
 int main(int argc, char** argv) try {
   ag::manual_seed(1);
   const Messages sent = {{500, "8D4840D6202CC371C32CE0576098"}, {19'760, "8D40621D58C382D690C8AC2863A7"}};
-  const Messages found = argc > 1 ? decode(ag::Recording(argv[1])) : decode(transmit(sent));
+  const Messages found = argc > 1 ? decode(example::open_iq(argv[1])) : decode(transmit(sent));
   for (const auto& [start, hex] : found) std::cout << start << '\t' << hex << "\taircraft " << hex.substr(2, 6) << '\n';
   std::cout << found.size() << " messages\n";
   return argc > 1 || found == sent ? 0 : 1;

@@ -5,8 +5,6 @@
 #include <iostream>
 #include <numbers>
 
-#include "support/png.h"
-
 namespace ag = argand;
 using namespace std::complex_literals;
 
@@ -46,7 +44,7 @@ int main() try {
 
   const ag::Tensor field = far_field(phase);
   const ag::Tensor beside = ag::fft::fftshift(ag::abs(field) / ag::amax(ag::abs(field)));
-  example::write_png("hologram.png", ag::cat({ag::remainder(phase / (2 * std::numbers::pi), 1), beside}, 1));
+  ag::save_png("hologram.png", ag::cat({ag::remainder(phase / (2 * std::numbers::pi), 1), beside}, 1));
   const auto efficiency = ag::mean(ag::abs2(field) * (target > 0)).item<double>();
   std::cout << "wrote hologram.png; the loss went from " << first << " to " << loss(phase).item<double>() << ", and "
             << 100 * efficiency << "% of the light is in the picture\n";

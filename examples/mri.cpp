@@ -1,5 +1,6 @@
-// Reconstructs an MRI image from the k-space of several coils: mri [--device NAME] [KSPACE.npy [IMAGE.png]]
-// Without a file it scans a phantom, and checks that the image is that phantom.
+// Reconstructs an MRI image from the k-space of several coils: mri [--device NAME] [KSPACE [IMAGE.png]]
+// KSPACE is any file of one array, or one with a member "kspace". Without a file it scans a phantom, and checks that
+// the image is that phantom.
 
 #include <argand/argand.h>
 
@@ -9,8 +10,6 @@
 #include <numbers>
 #include <string>
 #include <vector>
-
-#include "support/png.h"
 
 namespace ag = argand;
 using namespace std::complex_literals;
@@ -47,6 +46,15 @@ ag::Tensor scan(const ag::Tensor& points, const ag::Tensor& object) {
   return centred(ag::fft::fft2, object * sensitivities / root_sum_of_squares(sensitivities));
 }
 
+// Of a volume, as fastMRI stores them, it reads only the middle slice.
+ag::Tensor load_kspace(const std::string& path) {
+  const std::vector<ag::ArrayInfo> members = ag::list_arrays(path);
+  const auto found = std::ranges::find(members, "kspace", &ag::ArrayInfo::name);
+  if (found == members.end()) return ag::load(path);
+  if (found->shape.size() != 4) return ag::load_array(path, "kspace");
+  return ag::load_array(path, "kspace", {.start = found->shape[0] / 2, .count = 1})[0];
+}
+
 }  // namespace
 
 int main(int argc, char** argv) try {
@@ -59,7 +67,7 @@ int main(int argc, char** argv) try {
   }
   const ag::DeviceScope scope(device);
   const ag::Tensor object = words.empty() ? phantom(grid(256)) : ag::Tensor();
-  const ag::Tensor kspace = words.empty() ? scan(grid(256), object) : ag::load(words[0]).to(device);
+  const ag::Tensor kspace = words.empty() ? scan(grid(256), object) : load_kspace(words[0]).to(device);
   if (kspace.dim() != 3)
     throw ag::ShapeError("k-space has shape " + to_string(kspace.shape()) + ", but must be [coils, rows, columns]");
 
@@ -74,7 +82,7 @@ int main(int argc, char** argv) try {
   const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
 
   const std::string path = words.size() > 1 ? words[1] : "mri.png";
-  example::write_png(path, image / ag::amax(image));
+  ag::save_png(path, image, {.low = 0});
   const auto peak = ag::argmax(image).item<int64_t>();
   const int64_t columns = image.size(1);
   std::cout << ag::build_info() << "\nreconstructed " << kspace.shape() << " on " << image.device() << " in "

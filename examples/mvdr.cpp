@@ -7,8 +7,6 @@
 #include <iostream>
 #include <numbers>
 
-#include "support/png.h"
-
 namespace ag = argand;
 using namespace std::complex_literals;
 
@@ -49,7 +47,7 @@ int main() try {
   const ag::Tensor some = ag::slice(weights, 0, 0, {}, 8);
   const ag::Tensor response =
       ag::matmul(ag::mH(some), steering(ag::slice(spacing, 0, 0, {}, 8), ag::linspace(-90, 90, 541)));
-  example::write_png("mvdr.png", example::phase_colours(ag::squeeze(response, 1)));
+  ag::save_png("mvdr.png", ag::squeeze(response, 1));
 
   const auto decibels_off = [&](const ag::Tensor& beam) {
     const ag::Tensor difference = ag::matmul(ag::mH(beam), heard) - ag::narrow(sources, 1, 0, 1);

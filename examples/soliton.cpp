@@ -6,8 +6,6 @@
 #include <iostream>
 #include <numbers>
 
-#include "support/png.h"
-
 namespace ag = argand;
 using namespace std::complex_literals;
 
@@ -42,7 +40,7 @@ int main() try {
     if (i % 8 == 0) history[i / 8] = field;
     step.into(field, field);  // In place, and allocating nothing.
   }
-  example::write_png("soliton.png", example::phase_colours(ag::narrow(history, 1, points / 2 - 256, 512)));
+  ag::save_png("soliton.png", ag::narrow(history, 1, points / 2 - 256, 512));
 
   const auto error = ag::amax(ag::abs(field - exact(t, steps * dz))).item<double>();
   std::cout << "wrote soliton.png; largest difference from the exact field after " << steps << " steps: " << error

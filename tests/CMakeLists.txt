@@ -29,6 +29,8 @@ target_link_libraries(argand_replay PRIVATE nlohmann_json::nlohmann_json)
 
 argand_test_program(argand_files_check io/files_check.cpp)
 
+argand_test_program(argand_convert io/convert.cpp)
+
 argand_test_program(argand_ops_page docs/ops_page.cpp)
 add_custom_target(ops_page COMMAND argand_ops_page ${PROJECT_SOURCE_DIR}/docs/ops.md)
 add_test(NAME ops_page_is_current COMMAND argand_ops_page --check ${PROJECT_SOURCE_DIR}/docs/ops.md)

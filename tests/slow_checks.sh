@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # The checks of ./dev check, which sources this file. Each builds in a folder of its own, under the usual one.
 
-checks=(released headers portable tables large old_cpus package sanitize threads soak newest aarch64 fuzz)
+checks=(released formats headers portable tables large old_cpus package sanitize threads soak newest aarch64 fuzz)
 usual_build=$build
 
 # Builds the tests and the runner in the folder NAME, with CMake OPTIONS.
@@ -44,6 +44,16 @@ check_released() {
   "$folder/on-release/stored" save "$folder/saved"
   build_project tests/released "$folder/on-today" -DCMAKE_PREFIX_PATH="$folder/today" -DRELEASE="$folder/source" -DSAVED="$folder/saved"
   ARGAND_CACHE_DIR=$build/kernels ctest --test-dir "$folder/on-today" --no-tests=error --output-on-failure -j "$jobs"
+}
+
+# Files go both ways between Argand and other programs, on the system's HDF5 and on the newest.
+check_formats() {
+  local python=$environments/formats
+  configure
+  conda_environment "$python" python=3.12 numpy scipy h5py safetensors ml_dtypes pillow libmatio
+  cmake --build "$build" -j "$jobs" --target argand_convert
+  PATH=$PATH:$python/bin "$python/bin/python" -B tests/io/other_programs.py "$build/tests/argand_convert"
+  LD_LIBRARY_PATH=$python/lib PATH=$PATH:$python/bin "$python/bin/python" -B tests/io/other_programs.py "$build/tests/argand_convert"
 }
 
 # Every header and every file of bodies compiles alone, and the public ones after the macros of <windows.h>.

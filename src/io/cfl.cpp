@@ -4,7 +4,6 @@
 #include <charconv>
 
 #include "argand/core/check.h"
-#include "io/elements.h"
 
 namespace argand::io {
 namespace {
@@ -26,21 +25,23 @@ std::string_view take_line(std::string_view& text) {
 }
 
 // The header is a list of sections, each a line such as "# Dimensions" and then its value.
-std::string_view section(std::string_view text, std::string_view name) {
+std::optional<std::string_view> section(std::string_view text, std::string_view name) {
   while (!text.empty()) {
     std::string_view line = take_line(text);
     if (!line.starts_with('#')) continue;
     skip(line, "# \t");
-    if (line == name) return take_line(text);
+    if (line != name) continue;
+    line = take_line(text);
+    return line.starts_with('#') ? std::string_view() : line;
   }
   return {};
 }
 
 Dims parse_shape(std::string_view header) {
-  std::string_view line = section(header, "Dimensions");
-  ARGAND_CHECK(!line.empty(), IoError, "it needs a line \"# Dimensions\" and then a line of sizes");
+  const std::optional<std::string_view> sizes = section(header, "Dimensions");  // A scalar may have none.
+  ARGAND_CHECK(sizes, IoError, "it needs a line \"# Dimensions\" and then a line of sizes");
   Dims shape;
-  for (; !line.empty(); skip(line, blanks)) {
+  for (std::string_view line = *sizes; !line.empty(); skip(line, blanks)) {
     const std::string_view word = line.substr(0, line.find_first_of(blanks));
     int64_t size = 0;
     const auto parsed = std::from_chars(word.data(), word.data() + word.size(), size);
@@ -57,7 +58,7 @@ Dims parse_shape(std::string_view header) {
 
 }  // namespace
 
-Tensor read_cfl(const std::filesystem::path& path) {
+Members cfl_members(const std::string& path, const LoadOptions& /*options*/) {
   const InputFile given(path);
   const std::filesystem::path header = companion(path, ".hdr");
   const std::filesystem::path data = companion(path, ".cfl");
@@ -65,15 +66,19 @@ Tensor read_cfl(const std::filesystem::path& path) {
   check_present(data);
   const Dims shape =
       about(header.filename().native(), [&] { return parse_shape(InputFile(header).text(longest_header)); });
-  const InputFile file(data);
-  FileSource source(file);
-  Tensor tensor = read_column_major(source, shape, {DType::complex64});
-  ARGAND_CHECK(source.remaining() == 0, IoError, "its header's shape {} does not match it: {} bytes expected, {} found",
-               shape, file.size() - source.remaining(), file.size());
-  return tensor;
+  const auto file = std::make_shared<InputFile>(data);
+  const ArrayLayout layout{shape, {DType::complex64}, true};
+  ARGAND_CHECK(layout.bytes() >= file->size(), IoError,
+               "its header's shape {} does not match it: {} bytes expected, {} found", shape, layout.bytes(),
+               file->size());
+  return {{"", [=] { return layout.info(); },
+           [=](const Range& range) {
+             FileSource source(*file);
+             return read_array(source, layout, range);
+           }}};
 }
 
-void write_cfl(const std::filesystem::path& path, const Tensor& tensor) {
+void write_cfl(const std::string& path, const Tensor& tensor) {
   ARGAND_CHECK(tensor.dim() <= bart_rank, IoError, "the tensor has {} dimensions, but BART takes at most {}; use .npy",
                tensor.dim(), bart_rank);
   OutputFile data(companion(path, ".cfl"));

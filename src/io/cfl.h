@@ -2,12 +2,11 @@
 
 // BART's format: column-major complex64 in a .cfl file, and its dimensions in a .hdr file. `path` names either.
 
-#include "argand/core/tensor.h"
-#include "io/file.h"
+#include "io/member.h"
 
 namespace argand::io {
 
-Tensor read_cfl(const std::filesystem::path& path);
-void write_cfl(const std::filesystem::path& path, const Tensor& tensor);
+Members cfl_members(const std::string& path, const LoadOptions& options);
+void write_cfl(const std::string& path, const Tensor& tensor);
 
 }  // namespace argand::io

@@ -18,39 +18,66 @@ void swap_bytes(std::byte* data, int64_t bytes, DType dtype) {
 
 }  // namespace
 
-Tensor read_elements(Source& source, const Dims& shape, const Encoding& encoding) {
+double bytes_of(const Dims& shape, DType dtype) {
+  auto bytes = static_cast<double>(element_size(dtype));
+  for (const int64_t size : shape) bytes *= static_cast<double>(size);
+  return shape.contains(0) ? 0 : bytes;
+}
+
+int64_t ArrayLayout::bytes() const {
+  ARGAND_CHECK(bytes_of(shape, encoding.dtype) < 0x1p58, IoError, "shape {} is more data than the file holds", shape);
+  return detail::checked_numel(shape) * element_size(encoding.dtype);
+}
+
+Tensor fill_elements(const Dims& shape, const Encoding& encoding, const std::function<void(void*, int64_t)>& fill) {
   const DType dtype = encoding.dtype;
-  double count = 1;
-  for (const int64_t size : shape) count *= static_cast<double>(size);
-  ARGAND_CHECK(count < 0x1p58, IoError, "shape {} is more data than the file holds", shape);
-  const int64_t bytes = detail::checked_numel(shape) * element_size(dtype);
-  ARGAND_CHECK(bytes <= source.remaining(), IoError,
-               "shape {} is more data than the file holds: {} bytes expected, {} found", shape, bytes,
-               source.remaining());
+  const int64_t bytes = ArrayLayout{shape, encoding}.bytes();
   const Tensor stored = detail::make_tensor({bytes / detail::plane_size(dtype)}, real_dtype(dtype));
   std::byte* const data = detail::plane_data(stored);
-  source.read(data, bytes);
+  if (bytes > 0) fill(data, bytes);
   if (encoding.big_endian) swap_bytes(data, bytes, dtype);
   if (dtype == DType::bool_)
     std::transform(data, data + bytes, data, [](std::byte value) { return std::byte{value != std::byte{0}}; });
-  if (encoding.is_unsigned) {
-    return view(
-        stored.to(dtype == DType::int16 ? DType::int32 : DType::int64) & ((int64_t{1} << 8 * element_size(dtype)) - 1),
-        shape);
+  if (encoding.is_unsigned && dtype == DType::int64) {
+    const auto* const first = detail::plane_data<std::uint64_t>(stored);
+    const std::uint64_t largest = bytes > 0 ? *std::max_element(first, first + stored.numel()) : 0;
+    ARGAND_CHECK(largest <= INT64_MAX, IoError,
+                 "it has the uint64 value {}, but they must fit in int64; save it as float64 or in halves", largest);
+  } else if (encoding.is_unsigned) {
+    return view(stored.to(encoding.loaded()) & ((int64_t{1} << 8 * element_size(dtype)) - 1), shape);
   }
   return view(is_complex(dtype) ? view_as_complex(view(stored, {stored.numel() / 2, 2})) : stored, shape);
 }
 
-Tensor read_column_major(Source& source, const Dims& shape, const Encoding& encoding) {
-  Dims reversed = shape;
-  std::ranges::reverse(reversed);
-  return contiguous(with_dims_reversed(read_elements(source, reversed, encoding)));
+Tensor read_array(Source& source, const ArrayLayout& layout, const Range& range) {
+  ARGAND_CHECK(layout.bytes() <= source.remaining(), IoError,
+               "shape {} is more data than the file holds: {} bytes expected, {} found", layout.shape, layout.bytes(),
+               source.remaining());
+  Dims shape = range.of(layout.shape);
+  if (layout.is_column_major) std::ranges::reverse(shape);
+  const Tensor stored = fill_elements(shape, layout.encoding, [&](void* data, int64_t bytes) {
+    if (!range.count) return source.read(data, bytes);
+    const int64_t dim = layout.is_column_major ? shape.size() - 1 - range.dim : range.dim;
+    const int64_t run = bytes / detail::checked_numel(shape.slice(0, dim));
+    for (int64_t done = 0; done < bytes; done += run) {
+      source.skip(run / *range.count * (done == 0 ? range.start : layout.shape[range.dim] - *range.count));
+      source.read(static_cast<char*>(data) + done, run);
+    }
+  });
+  return layout.is_column_major ? contiguous(with_dims_reversed(stored)) : stored;
 }
 
 Tensor with_dims_reversed(const Tensor& tensor) {
   Dims order = Dims::range(0, tensor.dim());
   std::ranges::reverse(order);
   return permute(tensor, order);
+}
+
+Tensor packed(const Tensor& tensor, DType dtype) {
+  const Tensor values = tensor.to(Device()).to(dtype);
+  Tensor result = is_complex(dtype) ? as_interleaved(reshape(values, {tensor.numel()})) : contiguous(values);
+  detail::check_has_data(result, "saving");  // Under a MetaScope, converting gave no elements.
+  return result;
 }
 
 void write_elements(Sink& sink, const Tensor& tensor, DType dtype, bool big_endian) {
@@ -62,11 +89,9 @@ void write_elements(Sink& sink, const Tensor& tensor, DType dtype, bool big_endi
       write_elements(sink, rows == 1 ? tensor[row] : slice(tensor, 0, row, row + rows), dtype, big_endian);
     return;
   }
-  const Tensor values = tensor.to(Device()).to(dtype);
-  const Tensor packed = is_complex(dtype) ? as_interleaved(reshape(values, {tensor.numel()})) : contiguous(values);
-  detail::check_has_data(packed, "saving");  // Under a MetaScope, converting gave no elements.
-  const std::byte* const data = detail::plane_data(packed);
-  const int64_t bytes = packed.numel() * element_size(dtype);
+  const Tensor values = packed(tensor, dtype);
+  const std::byte* const data = detail::plane_data(values);
+  const int64_t bytes = values.numel() * element_size(dtype);
   if (!big_endian) return sink.write(data, bytes);
   std::vector<std::byte> swapped(data, data + bytes);
   swap_bytes(swapped.data(), bytes, dtype);

@@ -1,6 +1,7 @@
 #include "io/file.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -30,9 +31,20 @@ std::string with_case(std::string text, bool upper) {
   return text;
 }
 
-bool is_there(const std::filesystem::path& path) { return access(system_name(path), F_OK) == 0 || errno != ENOENT; }
-
 }  // namespace
+
+void Source::skip(int64_t bytes) {
+  std::string passed(static_cast<std::size_t>(std::min(bytes, int64_t{1} << 16)), '\0');
+  for (; bytes > 0; bytes -= std::ssize(passed)) read(passed.data(), std::min(bytes, std::ssize(passed)));
+}
+
+std::string Source::text(int64_t bytes) {
+  ARGAND_CHECK(bytes <= remaining(), IoError, "it is cut short in its header: {} bytes expected, {} found", bytes,
+               std::max<int64_t>(remaining(), 0));
+  std::string result(static_cast<std::size_t>(bytes), '\0');
+  read(result.data(), bytes);
+  return result;
+}
 
 Descriptor::~Descriptor() {
   if (number >= 0) close(number);
@@ -43,7 +55,9 @@ InputFile::InputFile(const std::filesystem::path& path)
     : file_(open(system_name(path), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
   struct stat status {};
   check_system(file_.number >= 0 && fstat(file_.number, &status) == 0, "open it");
-  ARGAND_CHECK(S_ISREG(status.st_mode), IoError, "it is a folder, a pipe or a device, but must be a regular file");
+  ARGAND_CHECK(
+      S_ISREG(status.st_mode), IoError,
+      "it is a folder, a pipe or a device, but must be a regular file; SampleReader reads samples from a pipe");
   size_ = status.st_size;
 }
 
@@ -59,20 +73,55 @@ void InputFile::read(int64_t position, void* destination, int64_t bytes) const {
   }
 }
 
-std::string InputFile::read(int64_t position, int64_t bytes) const {
-  ARGAND_CHECK(position >= 0 && bytes >= 0 && bytes <= size_ - position, IoError,
-               "it is cut short or damaged: {} bytes expected at {}, but it ends at {}", bytes, position, size_);
+std::string Bytes::read(int64_t position, int64_t bytes) const {
+  ARGAND_CHECK(position >= 0 && bytes >= 0 && bytes <= size() - position, IoError,
+               "it is cut short or damaged: {} bytes expected at {}, but it ends at {}", bytes, position, size());
   std::string result(static_cast<std::size_t>(bytes), '\0');
   read(position, result.data(), bytes);
   return result;
 }
 
-std::string InputFile::text(int64_t limit) const {
-  ARGAND_CHECK(size_ <= limit, IoError, "it has {} bytes, over the limit of {}", size_, limit);
-  std::string result = read(0, size_);
+std::string Bytes::text(int64_t limit) const {
+  ARGAND_CHECK(size() <= limit, IoError, "it has {} bytes, over the limit of {}", size(), limit);
+  std::string result = read(0, size());
   ARGAND_CHECK(!result.starts_with("\xff\xfe") && !result.starts_with("\xfe\xff"), IoError,
                "it is in UTF-16 or UTF-32; save it as UTF-8");
   return result.erase(0, result.starts_with("\xef\xbb\xbf") ? 3 : 0);
+}
+
+Pipe::Pipe(const std::string& path)
+    : file_(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(system_name(path), O_RDONLY | O_CLOEXEC)) {
+  check_system(file_.number >= 0, "open it");
+}
+
+bool Pipe::is_at(const std::string& path) {
+  struct stat status {};
+  return path == "-" ||
+         (stat(system_name(path), &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISCHR(status.st_mode)));
+}
+
+void Pipe::read(void* destination, int64_t bytes) {
+  const int64_t count = read_some(destination, bytes);
+  ARGAND_CHECK(count == bytes, IoError, "it ends {} bytes early", bytes - count);
+}
+
+int64_t Pipe::read_some(void* destination, int64_t bytes) const {
+  int64_t done = 0;
+  while (done < bytes) {
+    const ssize_t count =
+        ::read(file_.number, static_cast<char*>(destination) + done, static_cast<std::size_t>(bytes - done));
+    if (count == 0) break;
+    check_system(count > 0 || errno == EINTR || errno == EAGAIN, "read it");
+    // The parent may have made standard input one that does not block.
+    if (pollfd wanted{file_.number, POLLIN, 0}; count < 0) poll(&wanted, 1, -1);
+    done += std::max<ssize_t>(count, 0);
+  }
+  return done;
+}
+
+OutputFile::OutputFile(const std::filesystem::path& path, int64_t position)
+    : file_(open(system_name(path), O_WRONLY | O_CLOEXEC)), size_(position) {
+  check_system(file_.number >= 0, "write it");
 }
 
 OutputFile::OutputFile(const std::filesystem::path& path) {
@@ -98,19 +147,31 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(const void* data, int64_t bytes) {
-  write_at(size_, data, bytes);
+  write_at(size_, {static_cast<const char*>(data), static_cast<std::size_t>(bytes)});
   size_ += bytes;
 }
 
-void OutputFile::write_at(int64_t position, const void* data, int64_t bytes) {
-  for (const auto* next = static_cast<const char*>(data); bytes > 0;) {
-    const ssize_t count = pwrite(file_.number, next, static_cast<std::size_t>(bytes), position);
+void OutputFile::write_at(int64_t position, std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = pwrite(file_.number, bytes.data(), bytes.size(), position);
     if (count < 0 && errno == EINTR) continue;
     check_system(count > 0, "write it");
-    next += count;
+    bytes.remove_prefix(static_cast<std::size_t>(count));
     position += count;
-    bytes -= count;
   }
+}
+
+void OutputFile::resize(int64_t length, int64_t position) {
+  size_ = position;
+  reserved_ = 0;
+  check_system(ftruncate(file_.number, length) == 0, "write it");
+}
+
+void OutputFile::reserve(int64_t length) {
+  if (length <= reserved_) return;
+  while ((errno = posix_fallocate(file_.number, reserved_, length - reserved_)) == EINTR) continue;
+  check_system(errno == 0, "write it");
+  reserved_ = length;
 }
 
 void OutputFile::flush() const { check_system(fsync(file_.number) == 0 || errno == EINVAL, "write it"); }
@@ -127,7 +188,14 @@ void OutputFile::commit_with(OutputFile& other) {
   other.commit();
 }
 
-std::string extension_of(const std::filesystem::path& path) { return with_case(path.extension(), false); }
+std::string lower_case(std::string text) { return with_case(std::move(text), false); }
+
+std::string extension_of(const std::filesystem::path& path) {
+  const std::string last = lower_case(path.extension());
+  return (last == ".gz" || last == ".zip") && lower_case(path.stem().extension()) == ".sigmf" ? ".sigmf" + last : last;
+}
+
+bool is_there(const std::filesystem::path& path) { return access(system_name(path), F_OK) == 0 || errno != ENOENT; }
 
 std::filesystem::path companion(const std::filesystem::path& path, std::string_view extension) {
   if (extension_of(path) == extension) return path;

@@ -1,95 +1,192 @@
 #include "argand/io/files.h"
 
-#include "argand/core/check.h"
-#include "argand/io/recording.h"
+#include "argand/core/shape.h"
+#include "argand/io/picture.h"
+#include "io/archive.h"
 #include "io/cfl.h"
+#include "io/hdf5.h"
+#include "io/mat.h"
 #include "io/npy.h"
-#include "io/samples.h"
-#include "io/zip.h"
+#include "io/safetensors.h"
+#include "io/sample_file.h"
 
 namespace argand {
+namespace io {
 namespace {
 
-enum class Format { npy, npz, raw, sigmf, cfl };
+using Reader = Members (*)(const std::string&, const LoadOptions&);
+using Writer = void (*)(OutputFile&, const Arrays&, const SaveOptions&);
+
+struct Format {
+  std::string_view extension;
+  Reader members;
+  Writer write = nullptr;  // For those that hold several arrays.
+};
+
+constexpr Format formats[] = {{".npy", npy_members},
+                              {".npz", npz_members, write_npz},
+                              {".mat", mat_members, write_mat},
+                              {".h5", hdf5_members, write_hdf5},
+                              {".hdf5", hdf5_members, write_hdf5},
+                              {".hdf", hdf5_members, write_hdf5},
+                              {".mrd", hdf5_members, write_hdf5},
+                              {".safetensors", safetensors_members, write_safetensors},
+                              {".cfl", cfl_members},
+                              {".hdr", cfl_members}};
 
 Format format_of(const std::string& path) {
-  const std::string extension = io::extension_of(path);
-  if (extension == ".npy") return Format::npy;
-  if (extension == ".npz") return Format::npz;
-  if (extension == ".cfl" || extension == ".hdr") return Format::cfl;
-  if (extension == ".sigmf-meta" || extension == ".sigmf-data") return Format::sigmf;
-  ARGAND_CHECK(extension != ".sigmf", IoError,
-               "{}: SigMF archives are not supported; use a .sigmf-meta file, which `tar xf` takes out of one", path);
-  ARGAND_CHECK(!io::SampleType::of_extension(extension).empty(), IoError,
-               "{}: the extension picks the format, and must be .npy, .npz, .cu8, .cs8, .cs16, .cf32, .cfile, .cf64, "
-               ".sigmf-meta, .sigmf-data or .cfl; Recording and save_raw take raw samples under any name",
-               path);
-  return Format::raw;
+  if (is_recording(path)) return {"", recording_members};
+  const Format* const format = std::ranges::find(formats, extension_of(path), &Format::extension);
+  ARGAND_CHECK(format != std::end(formats), IoError,
+               "the extension picks the format, and must be .npy, .npz, .mat, .h5, .hdf5, .safetensors, .wav, .cfl, "
+               ".sigmf-meta, .sigmf-data, .sigmf, or that of raw IQ: .cu8, .cs8, .cs16, .cf32, .cfile, .cf64 and the "
+               "like; Recording "
+               "and save_raw take raw samples under any name");
+  return *format;
 }
 
-// macOS adds a file of attributes, with the same extension, for each one that it zips.
-bool is_array(std::string_view name) { return name.ends_with(".npy") && !name.starts_with("__MACOSX/"); }
-
-Tensor only_array(const std::string& path) {
-  const std::map<std::string, Tensor> arrays = load_npz(path);
-  ARGAND_CHECK(arrays.size() == 1, IoError, "{}: it holds {} arrays, but load gives one; load_npz gives all, by name",
-               path, arrays.size());
-  return arrays.begin()->second;
+template <class F>
+auto about_member(const Member& member, F action) {
+  return member.name.empty() ? action() : about(member.name, action);
 }
 
-}  // namespace
+ArrayInfo info_of(const Member& member) {
+  ArrayInfo info = about_member(member, member.describe);
+  info.name = member.name;
+  return info;
+}
 
-Tensor load(const std::string& path) {
-  switch (format_of(path)) {
-    case Format::npy:
-      return io::about(path, [&] {
-        const io::InputFile file(path);
-        io::FileSource source(file);
-        return io::read_npy(source);
-      });
-    case Format::npz: return only_array(path);
-    case Format::cfl: return io::about(path, [&] { return io::read_cfl(path); });
-    default: return Recording(path).read();
+std::string names_of(const Members& members) {
+  constexpr std::size_t most_shown = 30;
+  std::string text;
+  for (std::size_t i = 0; i < std::min(members.size(), most_shown); ++i)
+    text += fmt::format("{}\"{:.100}\"", i > 0 ? ", " : "", members[i].name.c_str());
+  return members.empty()               ? "none"
+         : members.size() > most_shown ? text + fmt::format(" and {} more", members.size() - most_shown)
+                                       : text;
+}
+
+Members arrays_among(Members members) {
+  std::erase_if(members, [](const Member& member) { return !info_of(member).dtype; });
+  return members;
+}
+
+Member member_named(const std::string& path, const std::string& key, const LoadOptions& options) {
+  const Format format = format_of(path);
+  if (!key.empty() && (format.members == hdf5_members || format.members == mat_members)) {
+    if (std::optional<Member> found = hdf5_member(path, key, options)) return *found;
   }
+  const Members members = format.members(path, options);
+  // Of two with one name, the later counts.
+  if (const auto found = std::find_if(members.rbegin(), members.rend(),
+                                      [&](const Member& each) { return !key.empty() && each.name == key; });
+      found != members.rend())
+    return *found;
+  ARGAND_CHECK(key.empty(), IoError, "it has no member \"{:.100}\", but {}", key.c_str(),
+               members.size() == 1 && members[0].name.empty() ? "one array without a name; use load, or an empty key"
+                                                              : names_of(members));
+  const Members arrays = arrays_among(members);
+  ARGAND_CHECK(arrays.size() == 1 || (arrays.empty() && !members.empty()), IoError,
+               "it holds {} arrays, but load gives one; load_array(path, name) takes any of them: {}", arrays.size(),
+               names_of(arrays));
+  return arrays.empty() ? members[0] : arrays[0];
 }
 
-void save(const std::string& path, const Tensor& tensor) {
-  switch (format_of(path)) {
-    case Format::npy:
-      return io::about(path, [&] {
-        io::OutputFile file(path);
-        io::write_npy(file, tensor);
-        file.commit();
-      });
-    case Format::npz: return save_npz(path, {{"arr_0", tensor}});
-    case Format::cfl: return io::about(path, [&] { io::write_cfl(path, tensor); });
-    case Format::sigmf: return save_sigmf(path, tensor);
-    case Format::raw: return save_raw(path, tensor, std::string(io::SampleType::of_extension(io::extension_of(path))));
-  }
+// A range that the array lacks is the caller's mistake, so it is no IoError.
+Range range_in(const std::string& path, const Dims& shape, const LoadOptions& options) {
+  if (options.start == 0 && !options.count) return {};
+  ARGAND_CHECK(options.dim >= -shape.size() && options.dim < shape.size(), IndexError,
+               "{}: dim is {}, but the array has shape {}", path, options.dim, shape);
+  const int64_t dim = detail::wrap_dim(options.dim, shape.size());
+  ARGAND_CHECK(options.start >= 0 && options.start <= shape[dim], IndexError,
+               "{}: start is {}, but must be from 0 to {}", path, options.start, shape[dim]);
+  ARGAND_CHECK(options.count.value_or(0) >= 0, ValueError, "{}: count is {}, but must be 0 or more", path,
+               *options.count);
+  const int64_t count = std::min(options.count.value_or(shape[dim]), shape[dim] - options.start);
+  return count == shape[dim] ? Range() : Range{dim, options.start, count};
 }
 
-std::map<std::string, Tensor> load_npz(const std::string& path, const LoadNpzOptions& options) {
-  std::map<std::string, Tensor> arrays;
-  io::about(path, [&] {
-    io::read_zip(io::InputFile(path), options.max_inflated_bytes, is_array,
-                 [&](const std::string& name, io::Source& source) {
-                   arrays[name.substr(0, name.rfind('.'))] = io::read_npy(source);
-                 });
+Tensor read_member(const std::string& path, const Member& member, const LoadOptions& options) {
+  const ArrayInfo info = about(path, [&] { return info_of(member); });
+  const Range range = info.dtype ? range_in(path, info.shape, options) : Range();
+  return about(path, [&] {
+    return about_member(member, [&] {
+      ARGAND_CHECK(info.dtype, IoError, "{}", info.problem);
+      return member.read(range);
+    });
   });
+}
+
+Arrays read_all(const std::string& path, Reader reader, const LoadOptions& options) {
+  Arrays arrays;
+  for (const Member& member : about(path, [&] { return arrays_among(reader(path, options)); }))
+    arrays[member.name] = read_member(path, member, options);
   return arrays;
 }
 
-void save_npz(const std::string& path, const std::map<std::string, Tensor>& arrays, const SaveNpzOptions& options) {
-  io::about(path, [&] {
-    io::OutputFile file(path);
-    io::ZipWriter zip(file, options.compressed);
-    for (const auto& array : arrays) {
-      io::about(array.first,
-                [&] { zip.add(array.first + ".npy", [&](io::Sink& sink) { io::write_npy(sink, array.second); }); });
-    }
-    zip.finish();
+void write_all(const std::string& path, Writer writer, const Arrays& arrays, const SaveOptions& options) {
+  about(path, [&] {
+    ARGAND_CHECK(writer, IoError,
+                 "that format holds one array; use save, or name an .npz, .mat, .h5 or .safetensors file");
+    OutputFile file(path);
+    writer(file, arrays, options);
     file.commit();
   });
+}
+
+Format format_at(const std::string& path) {
+  return about(path, [&] { return format_of(path); });
+}
+
+}  // namespace
+}  // namespace io
+
+std::vector<ArrayInfo> detail::list_members(const std::string& path, const LoadOptions& options) {
+  return io::about(path, [&] {
+    std::vector<ArrayInfo> list;
+    for (const io::Member& member : io::format_of(path).members(path, options)) list.push_back(io::info_of(member));
+    return list;
+  });
+}
+
+Tensor detail::load_member(const std::string& path, const std::string& key, const LoadOptions& options) {
+  return io::read_member(path, io::about(path, [&] { return io::member_named(path, key, options); }), options);
+}
+
+std::map<std::string, Tensor> detail::load_members(const std::string& path, const LoadOptions& options) {
+  return io::read_all(path, io::format_at(path).members, options);
+}
+
+void detail::save_members(const std::string& path, const std::map<std::string, Tensor>& arrays,
+                          const SaveOptions& options) {
+  io::write_all(path, io::format_at(path).write, arrays, options);
+}
+
+Tensor load(const std::string& path) { return load_array(path, ""); }
+
+void save(const std::string& path, const Tensor& tensor) {
+  constexpr double usual_sample_rate = 48'000;
+  const std::string extension = io::extension_of(path);
+  if (extension == ".png") return save_png(path, tensor);
+  if (io::is_wav(extension)) return save_wav(path, tensor, usual_sample_rate);
+  if (io::is_sigmf_pair(extension) || io::is_archive(extension)) return save_sigmf(path, tensor);
+  if (io::is_recording(path)) return save_raw(path, tensor, std::string(io::SampleType::of_name(path)));
+  const io::Format format = io::format_at(path);
+  if (format.write) return save_arrays(path, {{"arr_0", tensor}});
+  io::about(path, [&] {
+    if (format.members == io::cfl_members) return io::write_cfl(path, tensor);
+    io::OutputFile file(path);
+    io::write_npy(file, tensor);
+    file.commit();
+  });
+}
+
+std::map<std::string, Tensor> load_npz(const std::string& path, const LoadNpzOptions& options) {
+  return io::read_all(path, io::npz_members, {.max_inflated_bytes = options.max_inflated_bytes});
+}
+
+void save_npz(const std::string& path, const std::map<std::string, Tensor>& arrays, const SaveNpzOptions& options) {
+  io::write_all(path, io::write_npz, arrays, {.compressed = options.compressed});
 }
 
 }  // namespace argand

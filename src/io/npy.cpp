@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "argand/core/check.h"
-#include "io/elements.h"
+#include "io/zip.h"
 
 namespace argand::io {
 namespace {
@@ -13,25 +13,24 @@ namespace {
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr int64_t longest_header = int64_t{1} << 20;
 
-struct TypeCode {
-  std::string_view code;
-  DType dtype;
-  bool is_unsigned = false;
-};
-
 constexpr TypeCode type_codes[] = {{"b1", DType::bool_},       {"u1", DType::uint8},       {"i1", DType::int8},
                                    {"i2", DType::int16},       {"i4", DType::int32},       {"i8", DType::int64},
                                    {"f2", DType::float16},     {"f4", DType::float32},     {"f8", DType::float64},
                                    {"c8", DType::complex64},   {"c16", DType::complex128}, {"u2", DType::int16, true},
-                                   {"u4", DType::int32, true}, {"?", DType::bool_}};
+                                   {"u4", DType::int32, true}, {"u8", DType::int64, true}, {"?", DType::bool_}};
+
+// An array whose elements are not numbers. It does not stand in the way of the others in an archive.
+struct NotNumbers : IoError {
+  using IoError::IoError;
+};
 
 Encoding encoding_of(std::string_view descr) {
   const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
-  ARGAND_CHECK(!code.starts_with('O'), IoError,
+  ARGAND_CHECK(!code.starts_with('O'), NotNumbers,
                "object arrays are not supported, as they would need unpickling; save a numeric array");
   const auto* const known = std::ranges::find(type_codes, code, &TypeCode::code);
-  ARGAND_CHECK(known != std::end(type_codes), IoError,
-               "dtype {} is not supported; bool, int8 to int64, uint8 to uint32, float16 to float64, complex64 and "
+  ARGAND_CHECK(known != std::end(type_codes), NotNumbers,
+               "dtype {} is not supported; bool, int8 to int64, uint8 to uint64, float16 to float64, complex64 and "
                "complex128 are",
                descr.substr(0, 40));
   return {known->dtype, descr.starts_with('>'), known->is_unsigned};
@@ -46,7 +45,7 @@ class Header {
       const std::string_view key = string();
       expect(':');
       if (key == "descr") {
-        ARGAND_CHECK(!take('['), IoError,
+        ARGAND_CHECK(!take('['), NotNumbers,
                      "structured arrays are not supported; save each field as an array of its own");
         encoding = encoding_of(string());
       } else if (key == "fortran_order") {
@@ -115,33 +114,51 @@ class Header {
   std::string_view rest_;
 };
 
-std::string read_header_bytes(Source& source, int64_t count) {
-  ARGAND_CHECK(count <= source.remaining(), IoError, "it is cut short in its header: {} bytes expected, {} found",
-               count, source.remaining());
-  std::string bytes(static_cast<std::size_t>(count), '\0');
-  source.read(bytes.data(), count);
-  return bytes;
+ArrayLayout read_header(Source& source) {
+  ARGAND_CHECK(source.text(std::min(source.remaining(), std::ssize(magic))) == magic, IoError,
+               "it is not an .npy file: those start with \\x93NUMPY");
+  const int version = static_cast<unsigned char>(source.text(2)[0]);
+  ARGAND_CHECK(version >= 1 && version <= 3, IoError, "it is in format version {}, but 1 to 3 are supported", version);
+  int64_t length = 0;
+  source.text(version == 1 ? 2 : 4).copy(reinterpret_cast<char*>(&length), sizeof length);
+  ARGAND_CHECK(length <= longest_header, IoError, "its header has {} bytes, over the limit of {}", length,
+               longest_header);
+  const std::string text = source.text(length);
+  const Header header(text);
+  return {*header.shape, *header.encoding, *header.fortran_order};
+}
+
+ArrayInfo describe_npy(Source&& source) try { return read_header(source).info(); } catch (const NotNumbers& error) {
+  return no_array(error.reason());
+}
+
+Member npz_member(const std::shared_ptr<InputFile>& file, const std::shared_ptr<InflationBudget>& budget,
+                  const ZipEntry& entry) {
+  const auto read = [=](const Range& range) {
+    ZipSource source(*file, entry);
+    const ArrayLayout layout = read_header(source);
+    if (entry.is_deflated()) budget->spend(bytes_of(range.of(layout.shape), layout.encoding.dtype));
+    Tensor array = read_array(source, layout, range);
+    ARGAND_CHECK(range.count || source.remaining() == 0, IoError, "it has {} bytes after its contents",
+                 source.remaining());
+    return array;
+  };
+  return {entry.name.substr(0, entry.name.rfind('.')), [=] { return describe_npy(ZipSource(*file, entry)); }, read};
 }
 
 }  // namespace
 
-Tensor read_npy(Source& source) {
-  ARGAND_CHECK(read_header_bytes(source, std::min(source.remaining(), std::ssize(magic))) == magic, IoError,
-               "it is not an .npy file: those start with \\x93NUMPY");
-  const int version = static_cast<unsigned char>(read_header_bytes(source, 2)[0]);
-  ARGAND_CHECK(version >= 1 && version <= 3, IoError, "it is in format version {}, but 1 to 3 are supported", version);
-  int64_t length = 0;
-  read_header_bytes(source, version == 1 ? 2 : 4).copy(reinterpret_cast<char*>(&length), sizeof length);
-  ARGAND_CHECK(length <= longest_header, IoError, "its header has {} bytes, over the limit of {}", length,
-               longest_header);
-  const std::string text = read_header_bytes(source, length);
-  const Header header(text);
-  return (*header.fortran_order ? read_column_major : read_elements)(source, *header.shape, *header.encoding);
+Members npy_members(const std::string& path, const LoadOptions& /*options*/) {
+  const auto file = std::make_shared<InputFile>(path);
+  return {{"", [=] { return describe_npy(FileSource(*file)); },
+           [=](const Range& range) {
+             FileSource source(*file);
+             return read_array(source, read_header(source), range);
+           }}};
 }
 
 void write_npy(Sink& sink, const Tensor& tensor) {
-  // NumPy has neither bfloat16 nor complex32; they widen exactly.
-  const DType dtype = tensor.dtype() == DType::float16 ? tensor.dtype() : compute_dtype(tensor.dtype());
+  const DType dtype = as_numpy_has(tensor.dtype());
   std::string sizes;
   for (const int64_t size : tensor.shape()) sizes += fmt::format("{}{}", sizes.empty() ? "" : ", ", size);
   std::string header = fmt::format(
@@ -153,6 +170,23 @@ void write_npy(Sink& sink, const Tensor& tensor) {
   sink.write(std::string{1, 0, static_cast<char>(header.size() & 0xff), static_cast<char>(header.size() >> 8)});
   sink.write(header);
   write_elements(sink, tensor, dtype);
+}
+
+Members npz_members(const std::string& path, const LoadOptions& options) {
+  const auto file = std::make_shared<InputFile>(path);
+  const auto budget = std::make_shared<InflationBudget>(options.max_inflated_bytes, file->size());
+  Members members;
+  for (const ZipEntry& entry : zip_entries(*file)) {
+    if (entry.name.ends_with(".npy")) members.push_back(npz_member(file, budget, entry));
+  }
+  return members;
+}
+
+void write_npz(OutputFile& file, const Arrays& arrays, const SaveOptions& options) {
+  ZipWriter zip(file, options.compressed);
+  for (const auto& array : arrays)
+    about(array.first, [&] { zip.add(array.first + ".npy", [&](Sink& sink) { write_npy(sink, array.second); }); });
+  zip.finish();
 }
 
 }  // namespace argand::io

@@ -2,18 +2,20 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 
-#include "argand/core/check.h"
+#include "io/json.h"
 
 namespace argand::io {
 namespace {
 
-using Json = nlohmann::json;
 using Capture = SigmfMetadata::Capture;
 using Annotation = SigmfMetadata::Annotation;
 
-constexpr int deepest_nesting = 100;
+constexpr const char* version = "1.2.0";
+
+// The extensions that the specification lists, or that NTIA keeps. They only describe.
+constexpr std::string_view describing_extensions[] = {"adsb",         "antenna", "capture_details", "signal", "spatial",
+                                                      "traceability", "wifi"};
 
 // These describe the bytes of one data file, so they would be wrong beside any other.
 constexpr std::string_view file_keys[] = {"core:dataset",      "core:header_bytes", "core:metadata_only",
@@ -39,30 +41,6 @@ void for_each_field(Annotation& annotation, auto&& field) {
   field("core:freq_upper_edge", annotation.freq_upper_edge);
   field("core:label", annotation.label);
   field("core:comment", annotation.comment);
-}
-
-// The library's message, less its number and any long quotation.
-std::string reason_of(const Json::exception& error) {
-  const std::string_view text = error.what();
-  return std::string(text.substr(text.find(' ') + 1, 200));
-}
-
-Json parse(const std::string& text) try {
-  int depth = 0;
-  bool quoted = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {  // Printing a value recurses.
-    quoted ^= text[at] == '"';
-    if (!quoted) depth += int{text[at] == '[' || text[at] == '{'} - int{text[at] == ']' || text[at] == '}'};
-    ARGAND_CHECK(depth <= deepest_nesting, IoError, "its JSON nests deeper than the limit of {}", deepest_nesting);
-    if (text[at] == '\\') ++at;
-  }
-  return Json::parse(text);
-} catch (const Json::exception& error) {
-  detail::fail<IoError>("it is not valid JSON: {}", reason_of(error));
-}
-
-void require(bool holds, std::string_view key, const Json& value, std::string_view expected) {
-  ARGAND_CHECK(holds, IoError, "{} is {}, but must be {}", key, value.dump(-1, ' ', true).substr(0, 60), expected);
 }
 
 // Takes fields out of an object. A null counts as absent, except where guessing would move samples.
@@ -95,12 +73,7 @@ class Reader {
     require(value.is_number(), key, value, "a number");
     number = value.get<double>();
   }
-  // MATLAB writes a million as 1e+06.
-  static void convert(const char* key, const Json& value, int64_t& count) {
-    const double number = value.is_number() ? value.get<double>() : -1;
-    require(number >= 0 && number < 0x1p63 && number == std::floor(number), key, value, "a whole number from 0");
-    count = value.get<int64_t>();
-  }
+  static void convert(const char* key, const Json& value, int64_t& count) { count = count_in(key, value); }
   template <class T>
   static void convert(const char* key, const Json& value, std::optional<T>& member) {
     convert(key, value, member.emplace());
@@ -142,7 +115,7 @@ Json object_of(T source) {
   for (const auto& [key, text] : source.other) {
     if (std::ranges::find(file_keys, key) != std::end(file_keys)) continue;
     try {
-      writer.object[key] = parse(text);
+      writer.object[key] = parse_json(text);
     } catch (const IoError& error) {
       detail::fail<IoError>("other[\"{}\"] must be JSON text, with quotes around a string: {}", key, error.reason());
     }
@@ -161,17 +134,36 @@ Json sorted_list(const std::vector<T>& entries) {
   return list;
 }
 
+// An extension that is not optional may change what the bytes mean. It cannot in what `format_sigmf` has written.
+void check_extensions(const Json& root, const std::string& text) {
+  const Json::json_pointer list("/global/core:extensions");
+  if (!root.contains(list) || !root[list].is_array()) return;
+  for (const Json& extension : root[list]) {
+    if (!extension.is_object() || extension.value("optional", Json(true)) != false) continue;
+    const Json name = extension.value("name", Json(""));
+    const std::string word = name.is_string() ? name.get<std::string>() : "";
+    if (std::ranges::count(describing_extensions, word) > 0 || word.starts_with("ntia-")) continue;
+    if (root["global"].value("core:version", Json()) == version && text == root.dump(2) + "\n") return;
+    detail::fail<IoError>(
+        "it needs the extension {:.60}, which is not supported; if its samples are plain, open the data file with "
+        "Recording(path, datatype)",
+        word);
+  }
+}
+
 }  // namespace
 
 Sigmf parse_sigmf(const std::string& text) {
-  Json root = parse(text);
+  Json root = parse_json(text);
   require(root.is_object(), "the metadata", root, "an object");
+  check_extensions(root, text);
   Sigmf result;
   SigmfMetadata& metadata = result.metadata;
   Reader global("global", root["global"]);
   global("core:dataset", result.dataset);
   global("core:num_channels", result.layout.channels);
   global("core:trailing_bytes", result.layout.trailing_bytes);
+  result.is_metadata_only = root["global"].value("core:metadata_only", Json()) == true;
   global.finish(metadata);
   ARGAND_CHECK(!metadata.datatype.empty(), IoError, "global lacks core:datatype, such as \"cf32_le\"");
   require(result.dataset.find_first_of(std::string_view("/\\\0", 3)) == std::string::npos && result.dataset != "..",
@@ -206,7 +198,7 @@ std::string format_sigmf(const SigmfMetadata& metadata, int64_t channels) try {
   }
   Json root;
   Json& global = root["global"] = object_of(metadata);
-  global["core:version"] = "1.2.0";
+  global["core:version"] = version;
   if (channels != 1) global["core:num_channels"] = channels;
   root["captures"] = sorted_list(metadata.captures);
   root["annotations"] = sorted_list(metadata.annotations);

@@ -23,7 +23,10 @@ struct Sigmf {
   SigmfMetadata metadata;
   SampleLayout layout;
   std::string dataset;  ///< The data file's name, if it is not the usual one.
+  bool is_metadata_only = false;
 };
+
+inline constexpr int64_t longest_metadata = int64_t{1} << 28;
 
 Sigmf parse_sigmf(const std::string& text);
 std::string format_sigmf(const SigmfMetadata& metadata, int64_t channels);

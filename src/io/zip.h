@@ -1,17 +1,47 @@
 #pragma once
 
-// The part of the zip format that .npz uses: stored and deflated members, with or without 64-bit sizes.
+// The part of the zip format that .npz and SigMF use: stored and deflated members, with or without 64-bit sizes.
 
 #include <functional>
+#include <optional>
 #include <string>
+#include <vector>
 
-#include "io/file.h"
+#include "io/deflate.h"
 
 namespace argand::io {
 
-/// Calls `read(name, contents)` for each member that is `wanted`, and then checks its CRC. `read` takes all of it.
-void read_zip(const InputFile& file, int64_t max_inflated_bytes, bool (*wanted)(std::string_view name),
-              const std::function<void(const std::string&, Source&)>& read);
+struct ZipEntry {
+  bool is_deflated() const { return method == 8; }
+
+  std::string name;
+  int64_t flags = 0;
+  int64_t method = 0;
+  int64_t crc = 0;
+  int64_t packed_size = 0;
+  int64_t size = 0;
+  int64_t position = 0;  ///< Of its local header.
+};
+
+/// Without the files of attributes that macOS adds.
+std::vector<ZipEntry> zip_entries(const Bytes& file);
+
+/// The contents of an entry. At their end it checks the CRC, unless a part of a stored one was skipped.
+class ZipSource final : public Source {
+ public:
+  ZipSource(const Bytes& file, const ZipEntry& entry);
+
+  int64_t remaining() const override { return remaining_; }
+  void read(void* destination, int64_t bytes) override;
+  void skip(int64_t bytes) override;
+
+ private:
+  std::unique_ptr<Source> source_;
+  bool is_deflated_;
+  int64_t remaining_;
+  std::optional<int64_t> wanted_crc_;
+  int64_t crc_ = 0;
+};
 
 class ZipWriter {
  public:

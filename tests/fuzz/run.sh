@@ -7,7 +7,7 @@ cd "$(dirname "$0")/../.."
 
 seconds=${1:-60}
 targets=("${@:2}")
-((${#targets[@]})) || targets=(npy npz sigmf cfl raw schema einsum)
+((${#targets[@]})) || targets=(npy npz sigmf archive cfl raw wav mat safetensors schema einsum)
 build=${ARGAND_BUILD_DIR:-build}
 out=$build/fuzz
 [[ -f $build/src/libargand.a ]] || { echo "run.sh: $build/src/libargand.a is missing; run ./dev test first" >&2; exit 2; }

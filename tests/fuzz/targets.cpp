@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "../io/mat_bytes.h"
 #include "../support/folder.h"
 #include "argand/argand.h"
 #include "argand/decomp/einsum.h"
@@ -22,8 +23,15 @@ std::string saved(const std::string& name, const Tensor& tensor) {
 
 void load_as(const std::string& name, const std::string& bytes) try {
   std::filesystem::remove(folder / name);  // Truncating would make some file systems write to disk.
+  const std::string path = folder.write(name, bytes);
   // Every element is read, so that the sanitizer sees a tensor that reaches outside its memory.
-  load(folder.write(name, bytes)).to_vector<std::complex<float>>();
+  for (const ArrayInfo& member : list_arrays(path, {.max_inflated_bytes = 1 << 24})) {
+    if (!member.dtype) continue;
+    if (!member.shape.empty())
+      load_array(path, member.name, {.dim = -1, .start = 0, .count = 1, .max_inflated_bytes = 1 << 24})
+          .to_vector<std::complex<float>>();
+    load_array(path, member.name, {.max_inflated_bytes = 1 << 24}).to_vector<std::complex<float>>();
+  }
 } catch (const IoError&) {
 }
 
@@ -36,6 +44,34 @@ Seeds npy_seeds() {
 Seeds npz_seeds() {
   save_npz(folder / "packed.npz", {{"a", arange(9)}, {"b", ones({2})}}, {.compressed = true});
   return {folder.read("packed.npz"), saved("x.npz", ones({2}))};
+}
+
+Seeds container_seeds(const std::string& name) {
+  Seeds seeds;
+  for (const bool compressed : {false, true}) {
+    save_arrays(folder / name, {{"z", ones({2, 3}, DType::complex64)}, {"mask", arange(3) > 0}},
+                {.compressed = compressed});
+    seeds.push_back(folder.read(name));
+  }
+  return seeds;
+}
+
+Seeds mat_seeds() {
+  Seeds seeds = container_seeds("x.mat");
+  seeds.push_back(mat::file(
+      mat::structure("s", {{"a", mat::matrix(6, {1, 2}, "", mat::element(2, "ab"))}, {"b", mat::element(14, "")}})));
+  return seeds;
+}
+
+Seeds wav_seeds() {
+  save_wav(folder / "x.wav", zeros({3, 2}), 8000, "ri24");
+  std::string long_sizes = folder.read("x.wav");
+  long_sizes.replace(0, 4, "RF64").replace(12, 4, "ds64");
+  return {folder.read("x.wav"), long_sizes, saved("x.wav", ones({2}))};
+}
+
+Seeds archive_seeds() {
+  return {saved("x.sigmf", ones({3})).substr(0, 3072), saved("x.sigmf.gz", ones({3})), saved("x.sigmf.zip", ones({3}))};
 }
 
 Seeds sigmf_seeds() {
@@ -86,18 +122,26 @@ struct Target {
   Seeds (*seeds)();
 };
 
-constexpr Target targets[] = {{"npy", [](const std::string& bytes) { load_as("x.npy", bytes); }, npy_seeds},
-                              {"npz", [](const std::string& bytes) { load_as("x.npz", bytes); }, npz_seeds},
-                              {"sigmf", [](const std::string& bytes) { load_as("x.sigmf-meta", bytes); }, sigmf_seeds},
-                              {"cfl", [](const std::string& bytes) { load_as("x.hdr", bytes); }, cfl_seeds},
-                              {"raw", raw,
-                               [] {
-                                 return Seeds{"ci16_be\n12345678", "rf64_le\n12345678", "cu32_le\n12345678"};
-                               }},
-                              {"schema", schema, schema_seeds},
-                              {"einsum", equation, [] {
-                                 return Seeds{"22ij,jk->ik", "43...ij, ...jK", "2ii->i", "120i,ij,->..."};
-                               }}};
+constexpr Target targets[] = {
+    {"npy", [](const std::string& bytes) { load_as("x.npy", bytes); }, npy_seeds},
+    {"npz", [](const std::string& bytes) { load_as("x.npz", bytes); }, npz_seeds},
+    {"sigmf", [](const std::string& bytes) { load_as("x.sigmf-meta", bytes); }, sigmf_seeds},
+    {"cfl", [](const std::string& bytes) { load_as("x.hdr", bytes); }, cfl_seeds},
+    {"wav", [](const std::string& bytes) { load_as("x.wav", bytes); }, wav_seeds},
+    {"archive", [](const std::string& bytes) { load_as("x.sigmf", bytes); }, archive_seeds},
+    // Version 7.3 is the HDF5 library's to parse.
+    {"mat", [](const std::string& bytes) { load_as("x.mat", bytes.find("HDF") == std::string::npos ? bytes : ""); },
+     mat_seeds},
+    {"safetensors", [](const std::string& bytes) { load_as("x.safetensors", bytes); },
+     [] { return container_seeds("x.safetensors"); }},
+    {"raw", raw,
+     [] {
+       return Seeds{"ci16_be\n12345678", "rf64_le\n12345678", "cu32_le\n12345678"};
+     }},
+    {"schema", schema, schema_seeds},
+    {"einsum", equation, [] {
+       return Seeds{"22ij,jk->ik", "43...ij, ...jK", "2ii->i", "120i,ij,->..."};
+     }}};
 
 const Target* chosen = nullptr;
 

@@ -1,5 +1,5 @@
 // argand_files_check FOLDER: reads each file that FOLDER/expected.tsv lists, and compares.
-// A row has a file (or `archive.npz:key`), a dtype, a shape and the values as Python prints them. A row whose dtype
+// A row has a file (or `file:member`), a dtype, a shape and the values as Python prints them. A row whose dtype
 // is `error` needs an IoError that names the file; its message is printed beside the cause that the row gives.
 
 #include <complex>
@@ -27,7 +27,7 @@ bool holds(const std::string& folder, const std::string& line) {
   const std::size_t colon = name.find(':');
   const std::string path = folder + "/" + name.substr(0, colon);
   try {
-    const Tensor got = colon == std::string::npos ? load(path) : load_npz(path).at(name.substr(colon + 1));
+    const Tensor got = colon == std::string::npos ? load(path) : load_array(path, name.substr(colon + 1));
     std::vector<std::complex<double>> values;
     std::istringstream words(dtype == "error" ? "" : rest);
     for (std::string word; words >> word;) values.push_back(parse_number(word));

@@ -49,7 +49,7 @@ TEST(Npz, ReadsAnotherWriterAndNoticesDamage) {
     return load(folder.write("x.npz", std::string(python_zip).replace(at, bytes.size(), bytes)));
   };
   const std::size_t entry = python_zip.find("PK\1\2");
-  EXPECT_ERROR(IoError, "x.npz: a.npy: it is encrypted", changed(entry + 8, "\1"));
+  EXPECT_ERROR(IoError, "x.npz: a: it is encrypted", changed(entry + 8, "\1"));
   EXPECT_ERROR(IoError, "compression method 12", changed(entry + 10, "\14"));
   EXPECT_ERROR(IoError, "checksum", changed(entry + 16, "x"));
   EXPECT_ERROR(IoError, "which its 64 in the file cannot give", changed(entry + 27, "\x7f"));
@@ -72,7 +72,7 @@ TEST(RawSamples, IntegersScaleIntoTheUnitRange) {
   EXPECT_SAME(Recording(path, "ru32_be", {.header_bytes = 4}).read(), tensor({1 - 0x1p-24, -0.5}));
   EXPECT_SAME(Recording(path, "ri16_be", {.channels = 2}).read(1), tensor({{-0x1p-15, -0x1p-15}, {0.5, 0.0}}));
   EXPECT_ERROR(IoError, "12 bytes is not a whole number of 8-byte samples", Recording(path, "cf32_le"));
-  EXPECT_ERROR(IoError, "datatype ci24_le is not supported", Recording(path, "ci24_le"));
+  EXPECT_ERROR(IoError, "datatype ci12_le is not supported", Recording(path, "ci12_le"));
   EXPECT_ERROR(IoError, "no room for a header", Recording(path, "cu8", {.header_bytes = 13}));
   EXPECT_ERROR(IoError, "give the datatype", Recording{path});
 

@@ -1,6 +1,7 @@
 #pragma once
 
-// Files of samples: raw IQ and SigMF. A datatype is one of SigMF's, such as "cu8", "ci16_le" or "rf32_be".
+// Files of samples: raw IQ, SigMF and WAV. A datatype is one of SigMF's, such as "cu8", "ci16_le" or "rf32_be", or
+// outside of SigMF one with i24.
 
 #include <map>
 #include <optional>
@@ -46,7 +47,7 @@ struct RawOptions {
 /// An open recording of any size, which reads only the samples asked for. Threads may share it.
 class Recording {
  public:
-  /// SigMF or raw IQ, by the extension.
+  /// SigMF, an archive of one such recording, WAV or raw IQ, by the extension.
   explicit Recording(const std::string& path);
   /// Raw samples of a given datatype, whatever the extension.
   Recording(const std::string& path, const std::string& datatype, const RawOptions& options = {});
@@ -57,7 +58,7 @@ class Recording {
   /// The samples in each channel.
   int64_t size() const;
   int64_t channels() const;
-  /// For raw files, only the datatype.
+  /// For raw files, only the datatype and what Gqrx's names tell. For WAV, also the sample rate.
   const SigmfMetadata& metadata() const;
 
   /// `count` samples from `start`, or fewer at the end: `[samples]`, or `[samples, channels]` if there are several.
@@ -72,7 +73,18 @@ class Recording {
 
 /// Writes `[samples]` or `[samples, channels]` with no header. An integer datatype needs parts in [-1, 1].
 void save_raw(const std::string& path, const Tensor& samples, const std::string& datatype);
-/// Writes a .sigmf-meta and a .sigmf-data file. `path` names either.
+/// Writes a .sigmf-meta and a .sigmf-data file, if `path` names either, or an archive: .sigmf, .sigmf.gz or .sigmf.zip.
 void save_sigmf(const std::string& path, const Tensor& samples, const SigmfMetadata& metadata = {});
+
+namespace detail {
+void save_wave(const std::string& path, const Tensor& samples, double sample_rate, const std::string& datatype);
+}  // namespace detail
+
+/// Writes `[frames]` or `[frames, channels]`; a complex channel becomes two, I and Q. The datatype is "ru8", "ri16",
+/// "ri24", "ri32", "rf32" or "rf64", and by default floats of the tensor's precision.
+template <class = void>
+void save_wav(const std::string& path, const Tensor& samples, double sample_rate, const std::string& datatype = {}) {
+  detail::save_wave(path, samples, sample_rate, datatype);
+}
 
 }  // namespace argand

@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-#include "gpu/runtime/shared_library.h"
+#include "system/shared_library.h"
 
 // clang-format off
 #define ARGAND_CUDA_CONSTANTS(X) \
@@ -52,12 +52,12 @@ namespace argand::gpu {
 ARGAND_CUDA_CONSTANTS(ARGAND_API_CONSTANT)
 
 struct CudaApi {
-  SharedLibrary library{{"libcuda.so.1"}, "install NVIDIA's driver"};
+  io::SharedLibrary<DeviceError> library{{"libcuda.so.1"}, "install NVIDIA's driver"};
   ARGAND_CUDA_FUNCTIONS(ARGAND_API_FUNCTION)
 };
 
 struct NvrtcApi {
-  SharedLibrary library{
+  io::SharedLibrary<DeviceError> library{
       {"libnvrtc.so.13", "libnvrtc.so.12", "/usr/local/cuda/lib64/libnvrtc.so"},
       "install NVRTC 12 or 13 (the CUDA toolkit, or conda-forge's cuda-nvrtc) where the loader looks"};
   ARGAND_NVRTC_FUNCTIONS(ARGAND_API_FUNCTION)

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "gpu/runtime/shared_library.h"
+#include "system/shared_library.h"
 
 // clang-format off
 #define ARGAND_OPENCL_CONSTANTS(X) \
@@ -64,7 +64,7 @@ ARGAND_OPENCL_CONSTANTS(ARGAND_API_CONSTANT)
 inline constexpr const char* opencl_advice = "install your GPU's OpenCL driver, or pocl-opencl-icd to run on the CPU";
 
 struct OpenClApi {
-  SharedLibrary library{{"libOpenCL.so.1"}, opencl_advice};
+  io::SharedLibrary<DeviceError> library{{"libOpenCL.so.1"}, opencl_advice};
   ARGAND_OPENCL_FUNCTIONS(ARGAND_API_FUNCTION)
 };
 

@@ -45,10 +45,9 @@ if(OWN_LAST)
 elseif(NOT OWN_FMT)
   find_package(Eigen3 REQUIRED CONFIG)
 endif()
-find_package(ZLIB REQUIRED)
 
 add_executable(mri ${ARGAND_SOURCE}/examples/mri.cpp)
-target_link_libraries(mri PRIVATE argand::argand ZLIB::ZLIB)
+target_link_libraries(mri PRIVATE argand::argand)
 add_test(NAME mri COMMAND mri)
 
 add_executable(own_eigen own_eigen.cpp)

@@ -6,21 +6,25 @@
 
 #include "argand/core/check.h"
 
-namespace argand::gpu {
+namespace argand::io {
 
-/// A vendor's library, which stays loaded for the life of the process.
+/// A library that a program need not have, which stays loaded for the life of the process. Without it, a call throws
+/// `Missing`.
+template <class Missing>
 class SharedLibrary {
  public:
   /// The first of `names` that loads. `advice` says how to get one.
   SharedLibrary(std::initializer_list<const char*> names, const char* advice) : advice_(advice) {
     for (const char* const name : names) handle_ = handle_ ? handle_ : dlopen(name, RTLD_NOW | RTLD_LOCAL);
-    ARGAND_CHECK(handle_, DeviceError, "cannot load {}; {}", *names.begin(), advice);
+    ARGAND_CHECK(handle_, Missing, "cannot load {}; {}", *names.begin(), advice);
   }
+
+  bool has(const char* symbol) const { return dlsym(handle_, symbol) != nullptr; }
 
   template <class Signature>
   Signature* find(const char* symbol) const {
     void* const address = dlsym(handle_, symbol);
-    ARGAND_CHECK(address, DeviceError, "the installed library lacks {}; {}", symbol, advice_);
+    ARGAND_CHECK(address, Missing, "the installed library lacks {}; {}", symbol, advice_);
     return reinterpret_cast<Signature*>(address);
   }
 
@@ -34,4 +38,4 @@ class SharedLibrary {
 #define ARGAND_API_FUNCTION(name, suffix, ...) \
   std::add_pointer_t<__VA_ARGS__> name = library.find<__VA_ARGS__>(#name suffix);
 
-}  // namespace argand::gpu
+}  // namespace argand::io

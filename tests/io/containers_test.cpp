@@ -27,7 +27,8 @@ TEST(Containers, KeepEveryDtypeAndListIt) {
   for (const DType dtype : {DType::bool_, DType::uint8, DType::int8, DType::int16, DType::int32, DType::int64,
                             DType::float32, DType::float64, DType::complex64})
     arrays[to_string(dtype)] = with_layout(random_tensor({3, 1, 5}, dtype, 1, 0, 2), all_layouts[arrays.size() % 3]);
-  for (const auto& [name, options] : containers) {
+  for (const auto& [file, options] : containers) {
+    const std::string name = file;
     SCOPED_TRACE(name);
     save_arrays(folder / name, arrays, options);
     const Arrays got = load_arrays(folder / name);

@@ -66,17 +66,22 @@ auto body_on(F& function, Ts&... args) {
   });
 }
 
+template <std::size_t Position>
+using SpreadTensor = const Tensor&;
+
+template <class F, std::size_t... I>
+auto call_spread(F& function, std::span<const Tensor> tensors, std::index_sequence<I...> /*positions*/) {
+  if constexpr (std::is_invocable_v<F&, SpreadTensor<I>...>) {
+    return function(tensors[I]...);
+  } else {
+    return function(TensorList(tensors.begin(), tensors.end()));
+  }
+}
+
 /// Calls `function` on the first `Count` of `tensors`, or if it does not take so many, on the list.
 template <std::size_t Count, class F>
-decltype(auto) call_spread(F& function, std::span<const Tensor> tensors) {
-  return [&]<std::size_t... I>(std::index_sequence<I...> /*positions*/) {
-    if constexpr (std::is_invocable_v<F&, decltype(tensors[I])...>) {
-      return function(tensors[I]...);
-    } else {
-      return function(TensorList(tensors.begin(), tensors.end()));
-    }
-  }
-  (std::make_index_sequence<Count>());
+auto call_spread(F& function, std::span<const Tensor> tensors) {
+  return detail::call_spread(function, tensors, std::make_index_sequence<Count>());
 }
 
 /// What a transform gives: `call(function, args...)`, as a function of any arguments.

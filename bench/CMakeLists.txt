@@ -43,6 +43,8 @@ endfunction()
 argand_bench_peer(OPENBLAS cblas.h openblas)
 argand_bench_peer(LAPACK lapacke.h openblas lapacke)
 argand_bench_peer(FFTW fftw3.h fftw3 fftw3f)
+argand_bench_peer(LIQUID liquid/liquid.h liquid)
+argand_bench_peer(VOLK volk/volk.h volk)
 # It comes last, so that its own BLAS and FFT do not stand in for those above. It may bring a newer C++ library.
 list(PREPEND CMAKE_PREFIX_PATH ${ARGAND_BENCH_PEERS})
 argand_bench_peer(LIBTORCH ATen/ATen.h torch_cpu c10)

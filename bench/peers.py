@@ -1,4 +1,4 @@
-"""Runs PyTorch, NumPy and JAX on one core, on the workloads and inputs of argand_bench: peers.py REGEX FOLDER
+"""Runs PyTorch, NumPy, SciPy and JAX on one core, on the workloads and inputs of argand_bench: peers.py REGEX FOLDER
 
 For each workload and peer it leaves the time and a sample of the result, which argand_bench checks against its own.
 """
@@ -18,6 +18,7 @@ os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})  # Before the libraries 
 
 import jax  # noqa: E402
 import numpy as np  # noqa: E402
+import scipy  # noqa: E402
 import torch  # noqa: E402
 from torch._subclasses.complex_tensor import ComplexTensor  # noqa: E402
 
@@ -38,6 +39,7 @@ class Workload:
     prepare: Callable[[Any], Any] = np.asarray  # Makes an operand from random elements.
     is_timed: bool = True  # Otherwise it is judged for accuracy, on `ordinary_then_wide` inputs.
     differentiated: tuple[int, ...] = ()  # If any, the job is the loss and its gradient for these operands.
+    is_for_scipy: bool = False  # Then the formula takes scipy.signal, and no other peer has it.
 
 
 def function(name: str) -> Formula:
@@ -149,6 +151,23 @@ def workloads() -> Iterator[Workload]:
         ["gradient/ptychography"], ptychography, [(256, 256), (64, 64), (144, 64, 64)], differentiated=(0, 1)
     )
     yield Workload(["gradient/vqe"], vqe, [(4, QUBITS, 2)], "float32", differentiated=(0,))
+    yield from signal_workloads()
+
+
+def signal_workloads() -> Iterator[Workload]:
+    sos = scipy.signal.butter(8, 0.2, output="sos").astype(np.float32)
+    taps = scipy.signal.firwin(64, 0.25).astype(np.float32)
+    jobs: list[tuple[str, Formula, tuple[int, ...], str]] = [
+        ("sosfilt/mono", lambda s, x: s.sosfilt(sos, x), (2**18,), "float32"),
+        ("sosfilt/iq", lambda s, x: s.sosfilt(sos, x), (2**18,), "complex64"),
+        ("sosfilt/64 channels", lambda s, x: s.sosfilt(sos, x), (64, 2**12), "float32"),
+        ("resample_poly/147:160", lambda s, x: s.resample_poly(x, 147, 160), (2**18,), "float32"),
+        ("upfirdn/up 4", lambda s, x: s.upfirdn(taps, x, up=4), (2**16,), "complex64"),
+        ("upfirdn/down 4", lambda s, x: s.upfirdn(taps, x, down=4), (2**18,), "complex64"),
+        ("welch", lambda s, x: s.welch(x, nperseg=1024, return_onesided=False)[1], (2**18,), "complex64"),
+    ]
+    for name, formula, shape, dtype in jobs:
+        yield Workload([f"signal/{name}"], formula, [shape], dtype, is_for_scipy=True)
 
 
 def best_seconds(run: Callable[[], Any]) -> float:
@@ -201,6 +220,8 @@ def contenders(workload: Workload) -> dict[str, Callable[[], Any]]:
         else ordinary_then_wide(dtype, seed)
         for seed, shape in enumerate(workload.shapes, start=1)
     ]
+    if workload.is_for_scipy:
+        return {"SciPy": partial(workload.formula, scipy.signal, *arrays)}
     tensors = [torch.from_numpy(array) for array in arrays]
     jitted = jax.jit(partial(workload.formula, jax.numpy))
     on_device = [jax.numpy.asarray(array) for array in arrays]
@@ -234,7 +255,7 @@ def save_time(paths: list[Path], seconds: float) -> None:
 
 
 def main(pattern: str, output: str) -> None:
-    print(f"NumPy {np.__version__}, PyTorch {torch.__version__}, JAX {jax.__version__}")
+    print(f"NumPy {np.__version__}, SciPy {scipy.__version__}, PyTorch {torch.__version__}, JAX {jax.__version__}")
     rivals: list[tuple[list[Path], Callable[[], Any], float]] = []
     for workload in workloads():
         if not any(re.search(pattern, name) for name in workload.names):

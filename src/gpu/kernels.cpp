@@ -20,6 +20,8 @@ const Gpu* new_device(const std::string& name, Hardware hardware) {
   add_indexing_kernels(writers);
   add_random_kernels(writers);
   add_reduction_kernels(writers);
+  add_signal_kernels(writers);
+  add_sort_kernels(writers);
   gpu->publish();
   return gpu;
 }

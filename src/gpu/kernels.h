@@ -20,5 +20,7 @@ void add_fft_kernels(const Writers& writers);
 void add_indexing_kernels(const Writers& writers);
 void add_random_kernels(const Writers& writers);
 void add_reduction_kernels(const Writers& writers);
+void add_signal_kernels(const Writers& writers);
+void add_sort_kernels(const Writers& writers);
 
 }  // namespace argand::gpu

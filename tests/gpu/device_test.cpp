@@ -143,7 +143,7 @@ TEST(Devices, WorkWithoutFloat64) {
 }
 
 TEST(Devices, RefuseAnOpWithNoKernel) {
-  EXPECT_ERROR(NotImplementedError, "prims::sort has no kernel on " + device().name(), sort(on_device(ones({3}))));
+  EXPECT_ERROR(NotImplementedError, "prims::qr has no kernel on " + device().name(), linalg::qr(on_device(eye(3))));
   EXPECT_ERROR(NotImplementedError, "no kernel on",
                compile([](const Tensor& x) { return mm(x, x); })(on_device(eye(2))));
 }

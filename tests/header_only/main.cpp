@@ -138,6 +138,21 @@ void streams() {
   const Tensor filtered = whole(x);
   expect_near(filtered, ag::slice(ag::signal::convolve(x, taps), -1, 0, 9000, 3), 1e-13, "Fir");
   expect_near(ag::cat({pieces(ag::slice(x, -1, 0, 5)), pieces(ag::slice(x, -1, 5))}, -1), filtered, 0, "Fir in pieces");
+  const auto in_two = [&](ag::signal::Stream stream) {
+    const ag::Tensor front = stream(ag::slice(x, -1, 0, 301));
+    return ag::cat({front, stream(ag::slice(x, -1, 301))}, -1);
+  };
+  for (const ag::Tensor& sos :
+       {ag::signal::butter(5, 0.2), ag::signal::butter(2, 0.2) * ag::exp(0.5i * (ag::arange(6) % 3))})
+    expect_near(in_two(ag::signal::Iir(sos)), ag::signal::sosfilt(sos, x), 1e-12, "Iir");
+  expect_near(in_two(ag::signal::Resampler(taps, 3, 2)), ag::slice(ag::signal::upfirdn(taps, x, {3, 2}), -1, 0, 13500),
+              1e-13, "Resampler");
+  expect_near(ag::slice(in_two(ag::signal::Convolver(taps, 64)), -1, 64),
+              ag::slice(ag::signal::convolve(x, taps), -1, 0, 9000 - 64), 1e-12, "Convolver");
+  ag::signal::ArbitraryResampler faster(1.7);
+  const ag::Tensor wave = ag::slice(faster(ag::sin(ag::arange(1000, ag::DType::float64))), 0, 200);
+  expect_near(wave, ag::sin(ag::arange(200, 1700, ag::DType::float64) / 1.7 - faster.delay()), 1e-4,
+              "ArbitraryResampler");
   ag::signal::Rotator mixer(-0.1);
   mixer.skip((int64_t{10} << 20) + 7);
   mixer.skip(-(int64_t{10} << 20));

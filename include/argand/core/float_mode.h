@@ -46,4 +46,16 @@ struct KeepingSubnormals : WithoutFloatModes {
   explicit KeepingSubnormals(bool wanted = true) : WithoutFloatModes(wanted ? flushing : 0) {}
 };
 
+/// Until the end of the scope, subnormal results and operands count as zero, where the processor can do that.
+class FlushingSubnormals {
+ public:
+  FlushingSubnormals();
+  FlushingSubnormals(const FlushingSubnormals&) = delete;
+  FlushingSubnormals& operator=(const FlushingSubnormals&) = delete;
+  ~FlushingSubnormals();
+
+ private:
+  unsigned added_;
+};
+
 }  // namespace argand::detail

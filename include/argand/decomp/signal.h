@@ -1,160 +1,25 @@
 #pragma once
 
-#include <algorithm>
-#include <bit>
-#include <cmath>
+// The ops of `argand::signal`.
 
-#include "argand/decomp/helpers.h"
-#include "argand/decomp/repeats.h"
-#include "argand/ops/arrange.h"
-#include "argand/ops/fft.h"
-#include "argand/ops/order.h"
-#include "argand/ops/product.h"
-#include "argand/ops/series.h"
-#include "argand/ops/shape.h"
-#include "argand/ops/signal.h"
+#include "argand/decomp/signal/analytic.h"
+#include "argand/decomp/signal/convolve.h"
+#include "argand/decomp/signal/features.h"
+#include "argand/decomp/signal/recursive.h"
+#include "argand/decomp/signal/resample.h"
+#include "argand/decomp/signal/response.h"
+#include "argand/decomp/signal/welch.h"
 
 namespace argand::detail {
 
-inline Tensor direct_convolution_meta(const Tensor& self, const Tensor& taps, int64_t /*start*/, int64_t length) {
-  return meta_tensor(
-      broadcast_shapes(with_entry(self.shape(), self.dim() - 1, length), with_entry(taps.shape(), taps.dim() - 1, 1)),
-      promote_types(self.dtype(), taps.dtype()));
-}
-
-/// `count` overlapping runs of `size`, `hop` apart. The first starts at `first`, and zeros surround the signal.
-inline Tensor runs_of(const Tensor& self, int64_t first, int64_t count, int64_t size, int64_t hop) {
-  return unfold(constant_pad_nd(self, {-first, first + (count - 1) * hop + size - self.size(-1)}), -1, size, hop);
-}
-
-inline Tensor direct_convolution_decomp(const Tensor& self, const Tensor& taps, int64_t start, int64_t length) {
-  const DType dtype = promote_types(self.dtype(), taps.dtype());
-  const Tensor runs = runs_of(self.to(dtype), start - taps.size(-1) + 1, length, taps.size(-1), 1);
-  return squeeze(matmul(runs, unsqueeze(flip(taps.to(dtype), {-1}), -1)), -1);
-}
-
-/// Overlap-save: each block's circular convolution is right after its first `taps - 1` entries.
-struct OverlapSave {
-  OverlapSave(int64_t taps, int64_t length, const backend::Tuning& tuning = current_tuning())
-      : size(static_cast<int64_t>(std::bit_ceil(static_cast<std::uint64_t>(
-            std::min(length + taps - 1, std::max(tuning.fft_block_per_tap * taps, tuning.shortest_fft_block)))))),
-        hop(size - taps + 1),
-        blocks(ceil_div(length, hop)) {}
-
-  Tensor operator()(const Tensor& self, const Tensor& taps, int64_t start, int64_t length) const {
-    const Tensor runs = runs_of(self, start - (size - hop), blocks, size, hop);
-    const Tensor filter = unsqueeze(taps, -2);
-    const Tensor circular = self.is_complex() || taps.is_complex()
-                                ? fft::ifft(fft::fft(runs) * fft::fft(filter, size))
-                                : fft::irfft(fft::rfft(runs) * fft::rfft(filter, size), size);
-    return contiguous(narrow(flatten(narrow(circular, -1, size - hop, hop), -2), -1, 0, length));
-  }
-
-  int64_t size;
-  int64_t hop;
-  int64_t blocks;
-};
-
-/// Costs count single multiply-adds of the direct kernel, which works on many outputs at once.
-inline bool fft_is_faster(const Tensor& result, const Tensor& self, const Tensor& taps) {
-  const backend::Tuning& tuning = current_tuning();
-  const int64_t length = result.size(-1);
-  const OverlapSave plan(taps.size(-1), length);
-  const double rows = static_cast<double>(result.numel()) / static_cast<double>(length);
-  const double direct = static_cast<double>(std::max(length, tuning.least_direct_outputs)) *
-                        static_cast<double>(taps.size(-1)) * plane_count(self.dtype()) * plane_count(taps.dtype());
-  const double points = static_cast<double>(plan.blocks * plan.size) * plane_count(result.dtype());
-  return rows * (direct - tuning.fft_point_cost * points * std::log2(plan.size)) > tuning.fft_call_cost;
-}
-
-inline Tensor convolve_decomp(const Tensor& self, const Tensor& other, const std::string& mode,
-                              const std::string& method) {
-  ARGAND_CHECK(self.dim() > 0 && other.dim() > 0 && self.size(-1) > 0 && other.size(-1) > 0, ShapeError,
-               "self is {} and other is {}, but each needs a last dimension of 1 or more", self.shape(), other.shape());
-  ARGAND_CHECK(mode == "full" || mode == "same" || mode == "valid", ValueError,
-               "mode is '{}', but must be 'full', 'same' or 'valid'", mode);
-  ARGAND_CHECK(method == "auto" || method == "direct" || method == "fft", ValueError,
-               "method is '{}', but must be 'auto', 'direct' or 'fft'", method);
-  const bool swaps = self.size(-1) < other.size(-1);
-  const Tensor& longer = swaps ? other : self;
-  const Tensor& taps = swaps ? self : other;
-  const int64_t start = mode == "full" ? 0 : mode == "same" ? (other.size(-1) - 1) / 2 : taps.size(-1) - 1;
-  const int64_t length = mode == "same" ? self.size(-1) : checked_add(longer.size(-1), taps.size(-1) - 1) - 2 * start;
-  const Tensor result = direct_convolution_meta(longer, taps, start, length);
-  if (method == "fft") check_inexact(result.dtype());
-  if (!is_inexact(result.dtype())) return direct_convolution_decomp(longer, taps, start, length);
-  if (result.numel() == 0 || method == "direct" || (method == "auto" && !fft_is_faster(result, longer, taps)))
-    return dispatch(direct_convolution, longer, taps, start, length);
-  const DType wide = compute_dtype(result.dtype());
-  return OverlapSave(taps.size(-1), length)(in_precision(longer, wide), in_precision(taps, wide), start, length)
-      .to(result.dtype());
-}
-
-inline Tensor unwrap_decomp(const Tensor& self, int64_t dim, double period) {
-  ARGAND_CHECK(!self.is_complex(), TypeError, "got {}, but needs real phases; pass angle(z)", self.dtype());
-  ARGAND_CHECK(period > 0 && std::isfinite(period), ValueError, "period is {}, but must be finite and above 0", period);
-  const Tensor phases = with_a_dim(self).to(is_inexact(self.dtype()) ? compute_dtype(self.dtype()) : DType::float64);
-  const Tensor steps = diff(phases, 1, dim, slice(phases, dim, 0, 1)) / period;
-  // Whole turns add up exactly, so no error grows along the signal. A step of just half a period stays.
-  const Tensor turns = cumsum(copysign(ceil(abs(steps) - 0.5), steps).to(DType::float64), dim);
-  return reshape(phases - turns * period, self.shape()).to(inexact_dtype(self.dtype()));
-}
-
-/// Checks a call of `apply_matrix`, and gives its dimensions without negative ones.
-inline Dims matrix_dims(const Tensor& self, const Tensor& matrix, const Dims& dims) {
-  check_inexact(self.dtype());
-  ARGAND_CHECK(self.is_complex() || !matrix.is_complex(), TypeError,
-               "the matrix is {}, so self must be complex too, but it is {}; convert it with to()", matrix.dtype(),
-               self.dtype());
-  ARGAND_CHECK(self.dim() > 0 || dims.empty(), IndexError, "dims is {}, but self has no dimensions", dims);
-  Dims chosen = wrap_dims(dims, self.dim());
-  const int64_t order = checked_numel(pick(self.shape(), chosen));
-  ARGAND_CHECK(matrix.shape() == Dims({order, order}), ShapeError,
-               "dims {} of self {} span {} elements, so the matrix must be [{}, {}], but it is {}", dims, self.shape(),
-               order, order, order, matrix.shape());
-  return chosen;
-}
-
-/// The vectors that `chosen` span, as the columns of a matrix.
-inline Tensor as_columns(const Tensor& self, const Dims& chosen) {
-  const Dims others = other_dims(chosen, self.dim());
-  return reshape(permute(self, concat(chosen, others)),
-                 {checked_numel(pick(self.shape(), chosen)), checked_numel(pick(self.shape(), others))});
-}
-
-inline Tensor apply_matrix_decomp(const Tensor& self, const Tensor& matrix, const Dims& dims) {
-  const Dims chosen = matrix_dims(self, matrix, dims);
-  const Tensor columns = as_columns(in_compute_dtype(self), chosen);
-  const Tensor product =
-      view(mm(matrix.to(columns.dtype()), columns), pick(self.shape(), concat(chosen, other_dims(chosen, self.dim()))));
-  return contiguous(movedim(product, Dims::range(0, chosen.size()), chosen)).to(self.dtype());
-}
-
 inline void add_signal_decompositions(const Decomposer& decompose) {
-  decompose.private_core(direct_convolution, direct_convolution_meta, direct_convolution_decomp);
-  decompose(signal::op::convolve, by_slabs(convolve_decomp, 2, last_dim));
-  decompose(signal::op::correlate,
-            [](const Tensor& self, const Tensor& other, const std::string& mode, const std::string& method) {
-              return signal::convolve(self, flip(other.is_complex() ? conj(other) : other, {-1}), mode, method);
-            });
-  decompose(signal::op::unwrap, unwrap_decomp);
-
-  decompose(op::apply_matrix, apply_matrix_decomp);
-  decompose.in_place(op::apply_matrix_);
-  decompose.core(op::apply_matrix_, [](const Tensor& self, const Tensor& matrix, const Dims& dims) {
-    matrix_dims(self, matrix, dims);
-    check_writable(self);
-    return self;
-  });
-  decompose(op::apply_unitary_, apply_matrix_);
-  decompose.private_core(
-      matrix_gradient,
-      [](const Tensor& left, const Tensor& /*right*/, const Dims& dims) {
-        return meta_tensor(Dims::filled(2, checked_numel(pick(left.shape(), dims))), left.dtype());
-      },
-      [](const Tensor& left, const Tensor& right, const Dims& dims) {
-        return mm(as_columns(left, dims), mH(as_columns(right, dims)));
-      });
+  add_convolve_decompositions(decompose);
+  add_recursive_decompositions(decompose);
+  add_feature_decompositions(decompose);
+  add_resampling_decompositions(decompose);
+  add_response_decompositions(decompose);
+  add_welch_decompositions(decompose);
+  add_analytic_decompositions(decompose);
 }
 
 }  // namespace argand::detail

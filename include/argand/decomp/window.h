@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "argand/decomp/helpers.h"
 #include "argand/ops/sampled.h"
@@ -21,7 +22,21 @@ Tensor sampled_window(int64_t length, bool periodic, std::optional<DType> given,
   return shape((arange(length, DType::float64) - middle) / middle).to(dtype);
 }
 
+/// i0(beta sqrt(u)) / i0(beta), for u from 0 to 1. Its terms are all positive, and far quicker than the general i0.
+inline Tensor kaiser_series(const Tensor& u, double beta) {
+  std::vector<double> terms{1};
+  double peak = 1;
+  for (double k = 1; terms.back() > 0x1p-56 * peak; ++k)
+    peak += terms.emplace_back(terms.back() * (beta * beta) / (4 * k * k));
+  Tensor total = full_like(u, terms.back());
+  for (auto term = terms.rbegin() + 1; term != terms.rend(); ++term) total = total * u + *term;
+  return total / std::accumulate(terms.rbegin(), terms.rend(), 0.0);
+}
+
 inline Tensor kaiser_window_decomp(int64_t length, bool periodic, double beta, std::optional<DType> dtype) {
+  if (std::abs(beta) <= 40)
+    return sampled_window(length, periodic, dtype,
+                          [&](const Tensor& x) { return kaiser_series((1 - x) * (1 + x), beta); });
   return sampled_window(length, periodic, dtype, [&](const Tensor& x) {  // i0 itself overflows for a large beta.
     const Tensor peak = scalar_tensor(std::abs(beta), DType::float64);
     const Tensor argument = peak * sqrt((1 - x) * (1 + x));

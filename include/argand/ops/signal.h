@@ -61,10 +61,16 @@ inline Tensor unwrap(const Tensor& self, int64_t dim = -1, double period = 6.283
 namespace argand::detail {
 
 inline constinit Op direct_convolution{
-    "argand::signal_direct(Tensor self, Tensor taps, int start, int length) -> Tensor",
-    "length entries of the full convolution from start, summed directly."};
+    "argand::signal_direct(Tensor self, Tensor taps, int start, int length, int up, int down) -> Tensor",
+    "length entries of the full convolution, down apart from start, summed directly. self's samples count as up "
+    "apart."};
 inline constinit Op matrix_gradient{
     "argand::_matrix_gradient(Tensor left, Tensor right, int[] dims) -> Tensor",
     "The sum of l r^H over the vectors that dims span, for complex or real tensors of one shape and dtype."};
+
+inline Tensor convolution_part(const Tensor& self, const Tensor& taps, int64_t start, int64_t length, int64_t up = 1,
+                               int64_t down = 1) {
+  return dispatch(direct_convolution, self, taps, start, length, up, down);
+}
 
 }  // namespace argand::detail

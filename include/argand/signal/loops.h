@@ -3,6 +3,7 @@
 // The loops of the streaming filters. The compiled library defines them, or else implementation.h.
 
 #include "argand/core/tensor.h"
+#include "argand/signal/pace.h"
 #include "argand/signal/turns.h"
 
 namespace argand::detail {
@@ -22,6 +23,43 @@ struct Filtering {
 
 /// An output's bits depend only on its own samples and taps. The working memory does not depend on the length of x.
 void filter(const Filtering& job);
+
+/// Output n is a row of `bank` times the samples that end at the whole part of `pace.time_of(n)`. The fraction picks
+/// the row.
+struct Resampling {
+  /// The width of a bank is a multiple of this, with zeros first.
+  static constexpr int64_t quantum = 16;
+
+  const Tensor& out;
+  const Tensor& x;
+  const Tensor& bank;     ///< Row-major and planar, in the precision of the history.
+  const Tensor& history;  ///< As that of `Filtering`; a row's taps are one more.
+  Pace pace;
+  int64_t count;
+  /// So many low bits of the fraction say how far the output is from its row's to the next row's. With none, the last
+  /// row also stands for all later ones.
+  int blended_bits = 0;
+};
+
+void resample(const Resampling& job);
+
+/// The last dimension of x through each row of b over that of a, in the transposed direct form and in float64. `out`
+/// may be x. Subnormal numbers count as zero.
+struct Recursion {
+  /// A decay would end in a cycle around the least normal number, whose products are slow for the next tool. So a state
+  /// that is all below this becomes zero, at fixed places in the stream.
+  static constexpr double silence = 0x1p-960;
+  static constexpr int64_t span = 512;
+
+  const Tensor& out;
+  const Tensor& x;
+  const Tensor& b;  ///< Undefined for 1.
+  const Tensor& a;
+  const Tensor& state;  ///< Row-major [channels..., rows, order], which it moves on; or undefined, for rest.
+  int64_t lead = 0;     ///< The samples from the last of those places to x.
+};
+
+void recur(const Recursion& job);
 
 /// A sample's phasor is its anchor's, computed exactly, times an entry of a table. Anchors lie at fixed places in the
 /// stream.

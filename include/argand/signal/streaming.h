@@ -1,15 +1,12 @@
 #pragma once
 
-// Tools for a signal that arrives in blocks. Time runs along the last dimension, and any others are channels. No bit
-// of the output depends on where the blocks are cut. They run on the host, outside the dispatcher, one thread to an
-// object; a copy carries on by itself.
+// The streams that work sample by sample. See `Stream` for what they share.
 
 #include <cstdint>
 #include <memory>
 
 #include "argand/core/blob.h"
-#include "argand/core/tensor.h"
-#include "argand/core/tensor_or_span.h"
+#include "argand/signal/stream.h"
 #include "argand/signal/turns.h"
 
 namespace argand::detail {
@@ -19,7 +16,7 @@ class Reserve;
 namespace argand::signal {
 
 /// A causal filter that keeps every `decimation`th output: y[n] is the sum of taps[k] x[n decimation - k].
-class Fir {
+class Fir : public Stream {
  public:
   /// Copies the taps, which are 1-d and real or complex.
   explicit Fir(const Tensor& taps, int64_t decimation = 1);
@@ -27,32 +24,54 @@ class Fir {
   explicit Fir(const std::vector<T>& taps, int64_t decimation = 1)
       : Fir(from_blob(taps.data(), {taps.size()}), decimation) {}
 
-  /// The outputs that this block completes. The first block fixes the dtype and the channels.
-  Tensor operator()(const Tensor& block);
-  /// Stores them at the front of `out`, and gives their number. After the first block it allocates nothing.
-  int64_t into(const Tensor& out, const Tensor& block);
-  /// The same with a `std::span` for either.
-  int64_t into(const detail::TensorOrSpan& out, const detail::TensorOrSpan& block) {
-    return into(out.tensor(), block.tensor());
-  }
-  /// Starts a new stream with the dtype and channels of `block`, for real time: `into` and `reset` then stay on their
-  /// thread, allocate nothing, take no lock and make no system call.
-  void prepare(const detail::TensorOrSpan& block);
-  /// How many outputs the next block gives, if it has `samples`: at most `samples / decimation`, rounded up.
-  int64_t output_size(int64_t samples) const;
-  /// Starts a new stream. A prepared one keeps its dtype and channels.
-  void reset();
+  /// As many other taps, which the next output applies to the earlier samples too.
+  void set_taps(const detail::TensorOrSpan& taps);
 
- private:
-  DType result_dtype(const Tensor& block) const;
-  void start(const Tensor& block);
+  // Programs may point to these as members of Fir.
+  Tensor operator()(const Tensor& block) { return Stream::operator()(block); }
+  int64_t into(const Tensor& out, const Tensor& block) { return Stream::into(out, block); }
+  int64_t into(const detail::TensorOrSpan& out, const detail::TensorOrSpan& block) { return Stream::into(out, block); }
+  void prepare(const detail::TensorOrSpan& block) { Stream::prepare(block); }
+  int64_t output_size(int64_t samples) const { return Stream::output_size(samples); }
+  void reset() { Stream::reset(); }
+};
 
-  Tensor taps_;
-  int64_t decimation_;
-  int64_t wait_ = 0;  // The samples before the one that the next output ends on.
-  Tensor model_;      // A meta tensor like the first block.
-  Tensor history_;    // The latest samples, and copied before a write if it is shared.
-  std::shared_ptr<detail::Reserve> reserve_;
+/// `sosfilt` from rest, with its state in float64.
+class Iir : public Stream {
+ public:
+  explicit Iir(const Tensor& sos);
+
+  /// As many other sections, which may be a span of their rows. They take over the state.
+  void set_sos(const detail::TensorOrSpan& sos);
+};
+
+/// Gives `up` samples for each `down`, in the precision of its blocks.
+class Resampler : public Stream {
+ public:
+  /// With the filter of `resample_poly`.
+  Resampler(int64_t up, int64_t down);
+  /// `upfirdn` with these taps, whose gain should be `up`.
+  Resampler(const Tensor& taps, int64_t up, int64_t down);
+
+  /// How late symmetric taps make the output, in input samples.
+  double delay() const;
+};
+
+struct ArbitraryResamplerOptions {
+  double bandwidth = 0.8;   ///< What is kept of the band of the lower rate. All beyond that band is removed.
+  double attenuation = 80;  ///< Of errors and aliases, in decibels.
+};
+
+/// Gives `ratio` samples for each one, in the precision of its blocks. It counts time in fixed point.
+class ArbitraryResampler : public Stream {
+ public:
+  explicit ArbitraryResampler(double ratio, const ArbitraryResamplerOptions& options = {});
+
+  /// Changes the steps after the next output, as when following another clock. The filter stays that of the first
+  /// ratio.
+  void set_ratio(double ratio);
+  /// How late the output is, in input samples.
+  double delay() const;
 };
 
 /// A mixer: multiplies sample n by exp(i (phase + 2 pi frequency n)). It counts turns in 128-bit fixed point, so the
@@ -67,7 +86,7 @@ class Rotator {
   void into(const Tensor& out, const Tensor& block);
   /// The same with a `std::span` for either.
   void into(const detail::TensorOrSpan& out, const detail::TensorOrSpan& block) { into(out.tensor(), block.tensor()); }
-  /// As that of `Fir`, but the phase goes on.
+  /// As that of `Stream`, but the phase goes on.
   void prepare(const detail::TensorOrSpan& block);
   /// Retunes, with no jump in phase.
   void set_frequency(double frequency);

@@ -121,6 +121,12 @@ constexpr int64_t filter_tile(int64_t decimation, int64_t lanes) {
   if (decimation > 1024) return decimation > 16384 ? 1 : lanes;
   return decimation > 16 ? 128 : 2048 / decimation / 128 * 128;
 }
+/// The most outputs that a resampler makes at a time, and the most samples that they may span.
+inline constexpr int64_t resampling_tile = 768;
+inline constexpr int64_t resampling_window = 2048;
+/// The stretch of a long signal that a lane takes: a multiple of 4 periods, whose vectors stay cached.
+constexpr int64_t periods_in_segment(int64_t period) { return period > 32 ? 4 : (96 / period + 7) / 8 * 8; }
+inline constexpr int64_t longest_period = 1024;
 
 /// For decompositions and `compile`.
 inline constexpr backend::Tuning of_layers_above{

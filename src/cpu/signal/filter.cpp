@@ -1,16 +1,12 @@
-#include "argand/core/scratch.h"
 #include "argand/signal/loops.h"
 #include "cpu/engine/tuning.h"
-#include "cpu/signal/line.h"
-#include "cpu/signal/simd.h"
+#include "cpu/signal/window.h"
 #include "cpu/threads/parallel.h"
 
 namespace argand::cpu {
 namespace {
 
 using detail::ceil_div;
-
-int64_t whole_vectors(int64_t count) { return ceil_div(count, most_lanes) * most_lanes; }
 
 // A tile's samples are copied into a window. With decimation they are then dealt into that many rows, so that each
 // tap meets neighbouring samples for neighbouring outputs.
@@ -19,6 +15,7 @@ class Filter {
  public:
   explicit Filter(const detail::Filtering& job)
       : job_(job),
+        windows_{job.out, job.x, job.history},
         taps_(job.taps.size(-1)),
         tile_(tuning::filter_tile(job.decimation, most_lanes)),
         stride_(tile_ == 1 ? 1 : job.decimation),
@@ -27,44 +24,18 @@ class Filter {
         span_(stride_ * pitch_) {}
 
   void run() const {
-    int64_t rows = 1;
-    for (int64_t dim = 0; dim + 1 < job_.out.dim(); ++dim) rows *= job_.out.shape()[dim];
     const int64_t tiles = ceil_div(job_.count, tile_);
     const int64_t cost =
         std::min(tile_, job_.count) * (taps_ * detail::plane_count(job_.out.dtype()) / 32 + stride_ / 2 + 1);
-    parallel_for(rows * tiles, cost, [&](int64_t first, int64_t last) { run_tiles(first, last, tiles); },
+    parallel_for(windows_.rows() * tiles, cost, [&](int64_t first, int64_t last) { run_tiles(first, last, tiles); },
                  {work_bytes()});
-    if (!job_.history) return;
-    const detail::Scratch scratch(work_bytes());
-    T* memory = scratch.data<T>();
-    const Matrix<T> window = take_row(memory, taps_, job_.x.is_complex());
-    for (int64_t row = 0; row < rows; ++row) {
-      fill(window, row, job_.x.size(-1) - (taps_ - 1), taps_ - 1);
-      line(*job_.history, row).write(0, taps_ - 1, window);
-    }
+    if (job_.history) windows_.pass<T>(work_bytes());
   }
 
  private:
-  Line line(const Tensor& tensor, int64_t row) const { return Line::of(tensor, job_.out.shape(), row); }
-
   int64_t dealt_size() const { return stride_ > 1 ? phases_ * pitch_ : 0; }
   int64_t work_bytes() const {
     return 2 * (span_ + dealt_size() + whole_vectors(tile_) + whole_vectors(taps_)) * int64_t{sizeof(T)} + 8 * taps_;
-  }
-
-  static void clear(Matrix<T> row, int64_t first, int64_t last) {
-    for (T* const plane : {row.re, row.im}) {
-      if (plane) std::fill(plane + first, plane + last, T{0});
-    }
-  }
-
-  // The `count` samples from position `first`, which may lie outside x on both sides.
-  void fill(Matrix<T> window, int64_t row, int64_t first, int64_t count) const {
-    const int64_t before = std::clamp<int64_t>(-first, 0, count);
-    const int64_t end = std::clamp(job_.x.size(-1) - first, before, count);
-    job_.history ? line(*job_.history, row).read(taps_ - 1 + first, before, window) : clear(window, 0, before);
-    line(job_.x, row).read(first + before, end - before, window.shifted(before));
-    clear(window, end, count);
   }
 
   void deal(Matrix<T> window, Matrix<T> dealt, int64_t columns) const {
@@ -91,19 +62,20 @@ class Filter {
     for (int64_t item = first; item < last; ++item) {
       const int64_t row = item / tiles;
       const int64_t at = item % tiles * tile_;
-      if (item == first || (at == 0 && job_.taps.dim() > 1)) line(job_.taps, row).read(0, taps_, taps);
+      if (item == first || (at == 0 && job_.taps.dim() > 1)) windows_.line(job_.taps, row).read(0, taps_, taps);
       const int64_t count = std::min(tile_, job_.count - at);
       const int64_t needed = (count - 1) * stride_ + taps_;
       const int64_t columns = whole_vectors(count) + (taps_ - 1) / stride_;
-      fill(window, row, job_.start + at * job_.decimation - (taps_ - 1), needed);
+      windows_.fill(window, row, job_.start + at * job_.decimation - (taps_ - 1), needed);
       clear(window, needed, columns * stride_);  // Spare lanes must not meet subnormal numbers, which are slow.
       if (stride_ > 1) deal(window, dealt, columns);
       kernels.filter(stride_ > 1 ? dealt : window, offsets, taps, taps_, sums, count);
-      line(job_.out, row).write(at, count, sums);
+      windows_.line(job_.out, row).write(at, count, sums);
     }
   }
 
   const detail::Filtering& job_;
+  Windows windows_;
   int64_t taps_;
   int64_t tile_;
   int64_t stride_;  // The decimation within a tile.

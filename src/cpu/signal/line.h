@@ -45,11 +45,7 @@ struct Line {
     for_each_tile(first, count, row, [](const Rectangle& run, std::byte* tile) { scatter(tile, dtype_of<T>, run); });
   }
 
-  const Tensor& tensor;
-  int64_t offset;
-  int64_t step;
-
- private:
+  /// The elements from `first`, where they are. The planes must have the type `T`.
   template <class T>
   Matrix<T> own(int64_t first) const {
     return Matrix<T>{detail::plane_data<T>(tensor), tensor.is_complex() ? detail::plane_data<T>(tensor, 1) : nullptr, 0,
@@ -57,6 +53,11 @@ struct Line {
         .shifted(offset + first * step);
   }
 
+  const Tensor& tensor;
+  int64_t offset;
+  int64_t step;
+
+ private:
   template <class T, class Move>
   void for_each_tile(int64_t first, int64_t count, Matrix<T> row, Move move) const {
     const DType dtype = real_dtype(tensor.dtype());

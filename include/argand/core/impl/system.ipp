@@ -131,4 +131,12 @@ void WithoutFloatModes::resume() const {
   set_float_control(before | suspended_);
 }
 
+FlushingSubnormals::FlushingSubnormals() : added_(flushing_bits & ~float_control()) {
+  if (added_ != 0) set_float_control(float_control() | added_);
+}
+
+FlushingSubnormals::~FlushingSubnormals() {
+  if (added_ != 0) set_float_control(float_control() & ~added_);
+}
+
 }  // namespace argand::detail

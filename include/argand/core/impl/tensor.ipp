@@ -8,6 +8,7 @@
 #include "argand/core/driver.h"
 #include "argand/core/layout.h"
 #include "argand/core/memory.h"
+#include "argand/core/narrowed.h"
 #include "argand/core/print.h"
 #include "argand/core/scalar_origin.h"
 #include "argand/core/tensor.h"
@@ -110,6 +111,23 @@ Tensor make_view(const Tensor& base, const Dims& shape, const Dims& strides, int
     for (Plane& plane : view.impl().planes) plane.offset += shift;
   }
   return view;
+}
+
+Narrowed::Narrowed(const Tensor& base, int64_t first, int64_t count, int64_t dim) {
+  const TensorImpl& whole = base.impl();
+  dim = wrap_dim(dim, base.dim());
+  impl_.dtype = whole.dtype;
+  impl_.has_home = whole.has_home;
+  impl_.shape = with_entry(whole.shape, dim, count);
+  impl_.strides = whole.strides;
+  impl_.numel = checked_numel(impl_.shape);
+  impl_.is_contiguous = is_row_major(impl_, 1);
+  for (int plane = 0; plane < plane_count(whole.dtype); ++plane) {
+    impl_.planes[plane] = whole.planes[plane];
+    if (impl_.numel > 0) impl_.planes[plane].offset += first * whole.strides[dim];
+  }
+  impl_.references.store(2, std::memory_order_relaxed);
+  tensor_ = Tensor(Ref<TensorImpl>(&impl_));
 }
 
 Tensor plane_of(const Tensor& tensor, int plane) {

@@ -1,5 +1,6 @@
 // The families are listed by name, since self-registering globals would vanish from a static library.
 
+#include "argand/decomp/apply_matrix.h"
 #include "argand/decomp/arrange.h"
 #include "argand/decomp/calculus.h"
 #include "argand/decomp/convolution.h"
@@ -75,6 +76,7 @@ void add_decompositions(Registry& registry) {
   add_determinant_decompositions(decompose);
   add_linalg_decompositions(decompose);
   add_signal_decompositions(decompose);
+  add_apply_matrix_decompositions(decompose);
   add_layer_decompositions(decompose);
   add_normalization_decompositions(decompose);
 }

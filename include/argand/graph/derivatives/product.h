@@ -27,17 +27,6 @@ inline Tensor matmul_adjoint(const AdjointCall& call) {
   return reshape(mm(mH(stacked_rows(left)), stacked_rows(cotangent)), b.shape());
 }
 
-/// A correlation with the other operand.
-inline Tensor convolution_adjoint(const AdjointCall& call) {
-  const Tensor& other = call.arg(1 - call.position);
-  const int64_t start = other.size(-1) - 1 - call.arg<int64_t>(2);
-  const Tensor cotangent = start < 0 ? constant_pad_nd(call.cotangent(), {-start, 0}) : call.cotangent();
-  const Tensor reversed = flip(conjugate(other), -1);
-  const bool swaps = cotangent.size(-1) < reversed.size(-1);
-  return dispatch(direct_convolution, swaps ? reversed : cotangent, swaps ? cotangent : reversed,
-                  std::max<int64_t>(start, 0), call.arg(call.position).size(-1));
-}
-
 inline Tensor gate_adjoint(const AdjointCall& call) {
   const Dims& dims = call.arg<Dims>(2);
   if (call.position == 0) return apply_matrix_(clone(call.cotangent()), mH(call.arg(1)), dims);
@@ -51,7 +40,6 @@ inline void add_product_derivatives(const Rules& rules) {
   rules.adjoint(op::vdot, in_each_of_two, [](const AdjointCall& call) {
     return (call.position == 0 ? conjugate(call.cotangent()) : call.cotangent()) * call.arg(1 - call.position);
   });
-  rules.adjoint(direct_convolution, in_each_of_two, convolution_adjoint);
   rules.adjoint({op::apply_matrix_, op::apply_unitary_}, in_each_of_two, gate_adjoint);
   rules.adjoint(matrix_gradient, in_each_of_two, [](const AdjointCall& call) {
     const Tensor matrix = call.position == 0 ? call.cotangent() : mH(call.cotangent());

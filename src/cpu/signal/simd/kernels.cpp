@@ -51,6 +51,72 @@ void filter(Matrix<const T> x, const int64_t* offsets, Matrix<const T> taps, int
 }
 
 template <class T>
+void filter_vectors(Matrix<const T> x, int64_t step, Matrix<const T> taps, int64_t tap_count, Matrix<T> y,
+                    int64_t count) {
+  using V = Pack<T>;
+  const auto run = [=]<int Packs>(int64_t at) ARGAND_INLINE_LAMBDA {
+    V sums[Packs] = {};
+    const int64_t apart = step * x.column_step;
+    const T* from = x.re + at * apart;
+    const T* next_tap = taps.re;
+    for (int64_t k = 0; k < tap_count; ++k, from -= x.column_step, next_tap += taps.column_step) {
+      const V tap = splat<V>(*next_tap);
+      ARGAND_UNROLL for (int i = 0; i < Packs; ++i) sums[i] = mul_add(load<V>(from + i * apart), tap, sums[i]);
+    }
+    ARGAND_UNROLL for (int i = 0; i < Packs; ++i) store(sums[i], y.re + (at + i) * y.column_step);
+  };
+  int64_t at = 0;
+  for (; at + 8 <= count; at += 8) run.template operator()<8>(at);
+  for (; at < count; at += 4) run.template operator()<4>(at);
+}
+
+// Lane i is the sum of the lanes of `term(first + i)`, each in the same order.
+template <int Count, class Term>
+ARGAND_INLINE auto lane_totals(int64_t first, Term term) {
+  if constexpr (Count == 1) {
+    return term(first);
+  } else {
+    const auto a = lane_totals<Count / 2>(first, term);
+    const auto b = lane_totals<Count / 2>(first + Count / 2, term);
+    return shuffle<evens, pack_bytes>(a, b) + shuffle<odds, pack_bytes>(a, b);
+  }
+}
+
+// A row has `Packs` packs, or for 0 any number. The first is masked, so that a zero tap spreads no NaN.
+template <class T, int Packs, bool Blends>
+[[gnu::noinline]] void dots_of(const Dots<T> dots, const T* x, const T* taps, T* y, int64_t count) {
+  using V = Pack<T>;
+  using Bits = decltype(V{} < V{});
+  const int64_t packs = Packs > 0 ? Packs : (dots.length + width<T> - 1) / width<T>;
+  const int64_t skipped = dots.width - packs * width<T>;
+  Bits kept;
+  for (int lane = 0; lane < width<T>; ++lane) kept[lane] = lane >= packs * width<T> - dots.length ? -1 : 0;
+  const auto term = [=, first = x + skipped, rows = taps + skipped](int64_t n) ARGAND_INLINE_LAMBDA {
+    const T* const samples = first + dots.sample_offsets[n];
+    const T* const row = rows + dots.tap_offsets[n];
+    const auto tap = [&](int64_t i) ARGAND_INLINE_LAMBDA {
+      const V own = load<V>(row + i * width<T>);
+      return Blends ? mul_add(splat<V>(dots.blends[n]), load<V>(row + dots.width + i * width<T>) - own, own) : own;
+    };
+    V sum = reinterpret_cast<V>(load<Bits>(samples) & kept) * tap(0);
+    if constexpr (Packs > 0) {
+      ARGAND_UNROLL for (int i = 1; i < Packs; ++i) sum = mul_add(load<V>(samples + i * width<T>), tap(i), sum);
+    } else {
+      for (int64_t i = 1; i < packs; ++i) sum = mul_add(load<V>(samples + i * width<T>), tap(i), sum);
+    }
+    return sum;
+  };
+  for (int64_t n = 0; n < count; n += width<T>) store(lane_totals<width<T>>(n, term), y + n);
+}
+
+template <class T>
+void dots(const Dots<T>& dots, const T* x, const T* taps, T* y, int64_t count) {
+  constexpr decltype(&dots_of<T, 0, false>) by_packs[] = {dots_of<T, 1, false>, dots_of<T, 2, false>,
+                                                          dots_of<T, 3, false>, dots_of<T, 0, false>};
+  (dots.blends ? dots_of<T, 0, true> : by_packs[smaller((dots.length - 1) / width<T>, 3)])(dots, x, taps, y, count);
+}
+
+template <class T>
 void rotate(Matrix<T> z, Matrix<const T> table, T re, T im, int64_t count) {
   using V = Pack<T>;
   const Split<V> anchor = splat<V>(re, im);
@@ -240,7 +306,7 @@ void correlate(const Mixing<T>& mixing, const T* left, const T* right, int64_t c
 template <class T>
 SignalKernels<T> signal_kernels() {
   static_assert(width<T> <= most_lanes);
-  return {width<T>, filter<T>, rotate<T>, mix<T>, correlate<T>};
+  return {width<T>, filter<T>, filter_vectors<T>, dots<T>, rotate<T>, mix<T>, correlate<T>};
 }
 
 template SignalKernels<float> signal_kernels();

@@ -5,6 +5,7 @@
 #include "argand/graph/derivatives/indexing.h"
 #include "argand/graph/derivatives/product.h"
 #include "argand/graph/derivatives/reduction.h"
+#include "argand/graph/derivatives/signal.h"
 #include "argand/graph/derivatives/solve.h"
 #include "argand/graph/derivatives/table.h"
 #include "argand/graph/derivatives/vectors.h"
@@ -18,6 +19,7 @@ void add_derivatives(Registry& registry) {
   add_indexing_derivatives(rules);
   add_fft_derivatives(rules);
   add_product_derivatives(rules);
+  add_signal_derivatives(rules);
   add_solver_derivatives(rules);
   add_vector_derivatives(rules);
 }

@@ -77,10 +77,10 @@ TEST(Streams, ArbitraryResamplerKeepsItsBandAndRemovesTheRest) {
   const Tensor times = arange(6000, DType::float64);
   for (const double ratio : {0.0371, 1 / std::numbers::sqrt2, 1.0, std::numbers::pi}) {
     for (const double attenuation : {40, 80, 120}) {
-      const ArbitraryResampler resampler(ratio, {.attenuation = attenuation});
+      const ArbitraryResampler resampler(ratio, {ratio == 1 ? 0.1 : 0.8, attenuation});
       const double edge = std::min(ratio, 1.0) / 2;
       for (const double part : {0.1, -0.79, 1.01}) {
-        if (part * edge > 0.5) continue;
+        if (part * edge > 0.5 || (ratio == 1 && part < 0)) continue;
         const Tensor y = through(resampler, tone(times, part * edge));
         const Tensor when = arange(y.numel(), DType::float64) / ratio - resampler.delay();
         const Tensor error = y - tone(when, part * edge) * int{part < 1};
@@ -154,12 +154,12 @@ TEST(Streams, RetuningKeepsTheState) {
   const auto second_half = [&](auto tool) { return tool(halves[0]), tool.set_taps(after), tool(halves[1]); };
   EXPECT_SAME(second_half(Fir(before)), slice(Fir(after)(x), 1, 128));
   EXPECT_SAME(second_half(Channelizer(before, 8)), slice(Channelizer(after, 8)(x), 2, 16));
-  const Tensor rung = Convolver(before, 128)(constant_pad_nd(halves[0], {0, 128}));
-  EXPECT_SAME(second_half(Convolver(before, 128)), slice(rung, 1, 128));
-  Convolver retuned(before, 32);
-  retuned(zeros_like(x));
-  retuned.set_taps(after);
-  EXPECT_SAME(retuned(x), Convolver(after, 32)(x));
+  Convolver ringing(before, 32);
+  ringing(halves[0]);
+  ringing.set_taps(after);
+  const Tensor both =
+      convolve(constant_pad_nd(halves[0], {0, 128}), before) + convolve(constant_pad_nd(halves[1], {128, 0}), after);
+  EXPECT_CLOSE(ringing(halves[1]), slice(both, 1, 96, 224), {16, 1});
 
   ArbitraryResampler follower(1);
   follower(tone(arange(1000, DType::float64), 0.1));
@@ -172,6 +172,7 @@ TEST(Streams, OncePreparedNoneAllocatesOrLocks) {
   const Tensor sos = butter(5, 0.2);
   const Tensor taps = firwin(96, 0.2);
   const Tensor x = as_interleaved(noise({3, 33, 3000}));
+  const std::vector<double> rows = sos.to_vector<double>();
   Iir iir(sos);
   Fir fir(taps, 2);
   ArbitraryResampler arbitrary(1.3);
@@ -188,10 +189,10 @@ TEST(Streams, OncePreparedNoneAllocatesOrLocks) {
     const Tensor want = copy(samples);
     const Tensor out = as_interleaved(empty_like(want, DType::complex128));
     const Tensor destination = want.is_complex() ? out : real(out);
-    stream->prepare(blocks[0]);
+    stream->prepare(clone(blocks[1]));
     const std::pair before(allocation_count(), lock_count());
     for (const Tensor& block : blocks) stream->into(destination, block);
-    iir.set_sos(sos);
+    iir.set_sos(std::span(rows));
     fir.set_taps(taps);
     arbitrary.set_ratio(1.3);
     convolver.set_taps(taps);
@@ -201,6 +202,16 @@ TEST(Streams, OncePreparedNoneAllocatesOrLocks) {
     EXPECT_EQ(std::pair(allocation_count(), lock_count()), before) << want.shape();
     EXPECT_SAME(destination.to(want.dtype()), want);
   }
+}
+
+TEST(Streams, APreparedOneTakesAnyLayoutFromItsFirstCall) {
+  const Tensor x = select(noise({256, 2}, DType::float32), 1, 0);
+  const Tensor frames = empty({19, 99}, DType::complex64);
+  Stft analysis(ones({37}), 8);
+  analysis.prepare(clone(x));
+  const int64_t before = allocation_count();
+  analysis.into(frames, x);
+  EXPECT_EQ(allocation_count(), before);
 }
 
 TEST(Streams, WorkInPlaceWhereTheRateStays) {

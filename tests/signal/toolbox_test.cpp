@@ -115,6 +115,15 @@ TEST(Toolbox, ChangesOfRateMatchTheDefinition) {
   EXPECT_CLOSE(resample_poly(x, 147, 160), want, {8, 2});
 }
 
+TEST(Toolbox, MedfiltIsTheMedianOfEachWindow) {
+  for (const DType dtype : {DType::int8, DType::float16, DType::float64}) {
+    const Tensor x = random_tensor({2, 300}, dtype, 1, -9, 9);
+    if (is_inexact(dtype)) x[{1, 100}] = nan;
+    for (const int size : {1, 3, 41})
+      EXPECT_SAME(medfilt(x, {size}), median(unfold(pad(x, {size / 2, size / 2}), 1, size, 1), 2).values);
+  }
+}
+
 TEST(Toolbox, MemoryFollowsTheSignal) {
   const Tensor x = random_tensor({1 << 16}, DType::float32);
   const MemoryCap cap(16 << 20);
@@ -134,6 +143,7 @@ TEST(Toolbox, SaysWhatIsWrong) {
   EXPECT_ERROR(ValueError, "use ArbitraryResampler", resample_poly(x, 4800001, 4800000));
   EXPECT_ERROR(ValueError, "take one more", firwin(8, 0.5, {.pass_zero = false}));
   EXPECT_ERROR(ValueError, "cutoff has 1000", firwin(9, 1000));
+  EXPECT_ERROR(ValueError, "leaves nothing of 2 taps", firwin(2, 0.3, {.window = "hann"}));
   EXPECT_ERROR(ValueError, "needs its parameter", get_window("kaiser", 8));
   EXPECT_ERROR(ValueError, "must be boxcar", welch(x, {.window = "hanning"}));
   EXPECT_ERROR(ValueError, "less than a segment's 8 samples", welch(x, {.noverlap = 128}));

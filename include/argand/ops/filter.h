@@ -132,5 +132,8 @@ inline constinit Op cascade{"argand::_cascade(Tensor x, Tensor b, Tensor a, Tens
 inline constinit Op all_pole{
     "argand::_all_pole(Tensor x, Tensor a) -> Tensor",
     "The y whose convolution with the vector a, which starts with 1, is x. That has the dtype to compute in."};
+inline constinit Op running_median{
+    "argand::_running_median(Tensor x, int size) -> Tensor",
+    "Along the last dimension, where the median of each run of an odd size is, or else a NaN."};
 
 }  // namespace argand::detail

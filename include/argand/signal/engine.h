@@ -61,8 +61,9 @@ class StreamEngine {
   /// Follows a change of the coefficients, once started.
   virtual void retuned() {}
 
-  /// Takes other coefficients of the same shape, or as a vector, with no allocation.
-  void retune(const Tensor& given);
+  /// New coefficients have the same shape, or are those as a vector.
+  void check_retuning(const Tensor& given) const;
+  void set_taps(const Tensor& given);
 
   static Dims channels_of(const Tensor& block) { return block.shape().slice(0, block.dim() - 1); }
   /// `like`, in the precision that the results for `block` are computed in.

@@ -12,6 +12,7 @@
 #include "cpu/engine/widened.h"
 #include "cpu/product/gemm.h"
 #include "cpu/signal/line.h"
+#include "cpu/signal/median.h"
 #include "cpu/signal/mixing.h"
 #include "cpu/signal/resample.h"
 #include "cpu/threads/parallel.h"
@@ -182,6 +183,7 @@ void add_signal_kernels(const Writers& writers) {
   writers.real_and_complex(detail::direct_convolution, convolve);
   writers.real_and_complex(detail::cascade, cascade);
   writers.real_and_complex(detail::all_pole, all_pole);
+  writers.real(detail::running_median, running_median);
 }
 
 }  // namespace argand::cpu

@@ -6,6 +6,7 @@
 
 #include "argand/decomp/signal/operands.h"
 #include "argand/ops/filter.h"
+#include "argand/ops/indexing.h"
 #include "argand/ops/literal.h"
 
 namespace argand::detail {
@@ -30,8 +31,8 @@ inline Tensor medfilt_decomp(const Tensor& x, int64_t kernel_size, int64_t dim) 
   ARGAND_CHECK(x.dim() > 0, ShapeError, "got a 0-d tensor, but needs samples along a dimension");
   const int64_t reach = std::min(kernel_size / 2, x.size(dim));  // A wider window is mostly zeros, and so is this.
   if (x.numel() == 0) return clone(x);
-  const Tensor windows = unfold(constant_pad_nd(movedim(x, dim, -1), {reach, reach}), -1, 2 * reach + 1, 1);
-  return contiguous(movedim(median(windows, -1).values, -1, dim));
+  const Tensor padded = constant_pad_nd(movedim(x, dim, -1), {reach, reach});
+  return contiguous(movedim(gather(padded, -1, dispatch(running_median, detach(padded), 2 * reach + 1)), -1, dim));
 }
 
 /// The middle of each run of equal samples between two lower ones.
@@ -94,6 +95,14 @@ inline Tensor find_peaks_decomp(const Tensor& given, std::optional<double> heigh
 
 inline void add_feature_decompositions(const Decomposer& decompose) {
   decompose(signal::op::detrend, detrend_decomp);
+  decompose.private_core(
+      running_median,
+      [](const Tensor& x, int64_t size) {
+        return meta_tensor(with_entry(x.shape(), x.dim() - 1, x.size(-1) - size + 1), DType::int64);
+      },
+      [](const Tensor& x, int64_t size) {
+        return median(unfold(x, -1, size, 1), -1).indices + arange(x.size(-1) - size + 1);
+      });
   decompose(signal::op::medfilt, medfilt_decomp);
   decompose(signal::op::find_peaks, find_peaks_decomp);
 }

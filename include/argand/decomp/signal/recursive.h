@@ -141,7 +141,9 @@ inline Tensor forward_and_back(const Cascade& filter, const Tensor& given, int64
   const int64_t most = padlen.value_or(3 * (filter.b.size(0) * filter.order() + 1));
   const Tensor reach = most - unused * (padlen ? 0 : 3);
   require(reach < length,
-          fmt::format("x has {} samples, but needs more than the padding, {{value}}; pass a smaller padlen", length),
+          fmt::format("x has {} samples, but needs more than the padding, {{value}}; filtfilt and sosfiltfilt take a "
+                      "smaller padlen",
+                      length),
           {.error = "ShapeError", .value = reach});
   const int64_t margin = std::min(most, length - 1);
   const Tensor steps = minimum(arange(1, margin + 1), reach);

@@ -69,7 +69,9 @@ inline Tensor firwin_decomp(int64_t numtaps, const Tensor& cutoff, const std::st
                       signal::get_window(window, numtaps, {.fftbins = false, .beta = beta});
   // The gain is 1 at the centre of the first band, or at 0 or Nyquist if that reaches it.
   const Tensor centre = pass_zero ? edges[0] : given.numel() == 1 ? edges[1] : (edges[0] + edges[1]) / 2;
-  return taps / sum(taps * cos(std::numbers::pi * centre * times));
+  const Tensor gain = sum(taps * cos(std::numbers::pi * centre * times));
+  require(gain != 0, fmt::format("the window '{}' leaves nothing of {} taps; take more", window, numtaps));
+  return taps / gain;
 }
 
 /// Evenly spaced frequencies, at which a polynomial in 1 / z is the transform of its coefficients.

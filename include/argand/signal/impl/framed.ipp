@@ -38,7 +38,7 @@ Tensor own_window(const Tensor& window, int64_t hop, const char* tool) {
 
 constexpr int64_t longest_frame = 1 << 26;
 
-// Overlap-save with each part of the taps. The spectra of the coming outputs lie in a ring, and a block's products are
+// Overlap-add with each part of the taps. The spectra of the coming outputs lie in a ring, and a block's products are
 // added to all of them in one elementwise pass.
 struct ConvolverEngine : CopiedAs<ConvolverEngine> {
   ConvolverEngine(const Tensor& taps, int64_t block)
@@ -54,64 +54,65 @@ struct ConvolverEngine : CopiedAs<ConvolverEngine> {
     const bool is_real = !is_complex(dtype);
     const int64_t bins = is_real ? size + 1 : 2 * size;
     const int64_t width = ceil_div(bins, 16) * 16;  // Rows of whole vectors.
-    for (Owned* each : {&previous, &current, &output}) *each = Owned(concat(channels_of(block), size), dtype);
+    for (Owned* each : {&input, &output, &tail}) *each = Owned(concat(channels_of(block), size), dtype);
     spectra = Owned({2 * parts(), width}, complex_dtype(dtype));
     ring = Owned(concat(channels_of(block), {parts(), width}), complex_dtype(dtype));
     latest = Owned(concat(channels_of(block), {1, width}), complex_dtype(dtype));
-    const auto padded_spectrum = [=](TensorIn frames) {
-      return resized_along(spectrum_of(frames, is_real), -1, width);
+    const auto padded_spectrum = [=](TensorIn blocks) {
+      return resized_along(spectrum_of(constant_pad_nd(blocks, {0, blocks.size(-1)}), is_real), -1, width);
     };
     transform = [=, shape = Dims{parts(), size}](TensorIn taps) {
-      const Tensor cut = view(resized_along(taps.to(dtype), 0, shape[0] * shape[1]), shape);
-      return tile(padded_spectrum(constant_pad_nd(cut, {0, shape[1]})), {2, 1});
+      return tile(padded_spectrum(view(resized_along(taps.to(dtype), 0, shape[0] * shape[1]), shape)), {2, 1});
     };
-    begin = [=](TensorIn first, TensorIn second) { return padded_spectrum(unsqueeze(cat({first, second}, -1), -2)); };
+    begin = [=](TensorIn samples) { return padded_spectrum(unsqueeze(samples, -2)); };
     add = [](TensorIn sums, TensorIn spectrum, TensorIn filter) { return sums + spectrum * filter; };
-    finish = [=, length = size](TensorIn row) {
-      Tensor samples = slice(samples_of(narrow(squeeze(row, -2), -1, 0, bins), 2 * length, is_real), -1, length);
+    finish = [=](TensorIn row, TensorIn earlier) {
+      const int64_t length = earlier.size(-1);
+      const Tensor samples = samples_of(narrow(squeeze(row, -2), -1, 0, bins), 2 * length, is_real);
+      Tensor result = earlier + slice(samples, -1, 0, length);
+      copy_(earlier, slice(samples, -1, length));
       fill_(row, 0);
-      return samples;
+      return result;
     };
     transform.prepare(width, width, *spectra, *coefficients);
-    begin.prepare(width, width, *latest, *previous, *current);
+    begin.prepare(width, width, *latest, *input);
     add.prepare(width, width, *ring, *ring, *latest, narrow(*spectra, 0, 0, parts()));
-    finish.prepare(width, width, *output, narrow(*ring, -2, 0, 1));
+    finish.prepare(width, width, *output, narrow(*ring, -2, 0, 1), *tail);
     retuned();
     clear();
   }
   void retuned() override { transform.into(*spectra, *coefficients); }
   void clear() override {
-    for (const Owned* each : {&previous, &output, &ring}) each->clear();
+    for (const Owned* each : {&output, &tail, &ring}) each->clear();
     filled = slot = 0;
   }
   void run(const Tensor& out, const Tensor& block, int64_t count) override {
     for (int64_t at = 0, taken = 0; at < count; at += taken) {
       taken = std::min(count - at, size - filled);
-      copy_samples(*current, filled, block, at, taken);
+      copy_samples(*input, filled, block, at, taken);
       copy_samples(out, at, *output, filled, taken);
       filled = (filled + taken) % size;
       if (filled > 0) continue;
-      begin.into(*latest, *previous, *current);
+      begin.into(*latest, *input);
       add.into(*ring, *ring, *latest, *Narrowed(*spectra, parts() - slot, parts(), 0));
-      finish.into(*output, *Narrowed(*ring, slot, 1, -2));
+      finish.into(*output, *Narrowed(*ring, slot, 1, -2), *tail);
       slot = (slot + 1) % parts();
-      std::swap(previous, current);
     }
   }
 
   int64_t size;
   int64_t filled = 0;
   int64_t slot = 0;  // Of the next output in the ring.
-  Owned previous;
-  Owned current;
+  Owned input;
   Owned output;
+  Owned tail;     // What the last inverse adds to the next output.
   Owned spectra;  // Of the parts, twice over, so that each turn of the ring meets a window of them.
-  Owned latest;   // The spectrum of the last two blocks.
+  Owned latest;   // The spectrum of the input.
   Owned ring;
   Compiled<Tensor(Tensor)> transform;
-  Compiled<Tensor(Tensor, Tensor)> begin;
+  Compiled<Tensor(Tensor)> begin;
   Compiled<Tensor(Tensor, Tensor, Tensor)> add;
-  Compiled<Tensor(Tensor)> finish;
+  Compiled<Tensor(Tensor, Tensor)> finish;
 };
 
 // The FFTs of weighted frames. A channeliser's frame is several FFTs long, and is folded onto one.
@@ -188,6 +189,8 @@ struct AnalysisEngine : CopiedAs<AnalysisEngine> {
 // The window that undoes `window` at this hop, with the least energy.
 Tensor dual_window(const Tensor& given, int64_t hop) {
   const Tensor window = own_window(given, hop, "Istft").to(DType::float64);
+  ARGAND_CHECK(window.numel() > 2, ValueError,
+               "Istft got a window of {}, but needs 3 or more, for the bins to tell a real signal", window.numel());
   const int64_t hops = ceil_div(window.numel(), hop);
   const Tensor rows = view(resized_along(window, 0, hops * hop), {hops, hop});
   const Tensor energy = sum(square(rows), 0);
@@ -259,12 +262,12 @@ namespace argand::signal {
 Convolver::Convolver(const Tensor& taps, int64_t block)
     : Stream(std::make_unique<detail::ConvolverEngine>(taps, block)) {}
 
-void Convolver::set_taps(const detail::TensorOrSpan& taps) { engine().retune(taps.tensor()); }
+void Convolver::set_taps(const detail::TensorOrSpan& taps) { engine().set_taps(taps.tensor()); }
 
 Channelizer::Channelizer(const Tensor& taps, int64_t bands, int64_t decimation)
     : Stream(detail::channeliser_engine(taps, bands, decimation)) {}
 
-void Channelizer::set_taps(const detail::TensorOrSpan& taps) { engine().retune(taps.tensor()); }
+void Channelizer::set_taps(const detail::TensorOrSpan& taps) { engine().set_taps(taps.tensor()); }
 
 Stft::Stft(const Tensor& window, int64_t hop)
     : Stream(std::make_unique<detail::AnalysisEngine>("Stft", detail::own_window(window, hop, "Stft"), window.numel(),

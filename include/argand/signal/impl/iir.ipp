@@ -11,16 +11,17 @@
 namespace argand::detail {
 namespace {
 
-// For [sections, 6], or the same as a vector.
+// Of [sections, 6], or of the same as a vector.
+std::complex<double> coefficient_of(const Tensor& sos, int64_t i) {
+  return read_element(sos, sos.dim() == 2 ? i / 6 * sos.stride(0) + i % 6 * sos.stride(1) : i * sos.stride(0))
+      .to<std::complex<double>>();
+}
+
 void check_section_values(const Tensor& sos) {
-  check_on_host(sos, "Iir");
-  const bool has_rows = sos.dim() == 2 && sos.size(1) == 6;
-  for (int64_t i = 0; i < sos.numel() && (has_rows || sos.dim() == 1); ++i) {
-    const Scalar value =
-        read_element(sos, has_rows ? i / 6 * sos.stride(0) + i % 6 * sos.stride(1) : i * sos.stride(0));
-    const double size = std::abs(value.to<std::complex<double>>());
+  for (int64_t i = 0; i < sos.numel(); ++i) {
+    const double size = std::abs(coefficient_of(sos, i));
     ARGAND_CHECK(std::isfinite(size) && (size > 0 || i % 6 != 3), ValueError,
-                 "Iir got {} at [{}, {}], but sections must be finite, and their a0 not 0", value, i / 6, i % 6);
+                 "Iir got {} at [{}, {}], but sections must be finite, and their a0 not 0", size, i / 6, i % 6);
   }
 }
 
@@ -28,6 +29,7 @@ Tensor own_sections(const Tensor& sos) {
   ARGAND_CHECK(sos.dim() == 2 && sos.size(0) > 0 && sos.size(1) == 6, ShapeError,
                "Iir got sos of shape {}, but needs [sections, 6], with 1 or more", sos.shape());
   ARGAND_CHECK(!MetaScope::active(), NoDataError, "Iir keeps its sections, so it cannot be made under a MetaScope");
+  check_on_host(sos, "Iir");
   check_section_values(sos);
   return copy_(make_tensor(sos.shape(), sos.is_complex() ? DType::complex128 : DType::float64), sos);
 }
@@ -61,8 +63,14 @@ namespace argand::signal {
 Iir::Iir(const Tensor& sos) : Stream(std::make_unique<detail::IirEngine>(sos)) {}
 
 void Iir::set_sos(const detail::TensorOrSpan& sos) {
+  engine().check_retuning(sos.tensor());
   detail::check_section_values(sos.tensor());
-  engine().retune(sos.tensor());
+  const Tensor& own = *engine().coefficients;
+  for (int64_t i = 0; i < own.numel(); ++i) {
+    const std::complex<double> value = detail::coefficient_of(sos.tensor(), i);
+    detail::plane_data<double>(own)[i] = value.real();
+    if (own.is_complex()) detail::plane_data<double>(own, 1)[i] = value.imag();
+  }
 }
 
 }  // namespace argand::signal

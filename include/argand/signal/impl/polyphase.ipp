@@ -97,9 +97,9 @@ std::unique_ptr<StreamEngine> arbitrary_engine(double ratio, const signal::Arbit
   const auto phases = static_cast<int64_t>(
       std::bit_ceil(static_cast<std::uint64_t>(band * std::numbers::pi * std::sqrt(std::pow(10, level / 20) / 8)) + 2));
   const double fs = 2 * static_cast<double>(phases) / band;
-  const auto [numtaps, beta] = signal::kaiserord(level, 1 - options.bandwidth, {.fs = fs});
-  const Tensor taps =
-      signal::firwin(numtaps, (1 + options.bandwidth) / 2, {.window = "kaiser", .beta = beta, .fs = fs});
+  const double kept = std::max(options.bandwidth, 0.75);  // Kaiser's estimate fails for shorter filters.
+  const auto [numtaps, beta] = signal::kaiserord(level, 1 - kept, {.fs = fs});
+  const Tensor taps = signal::firwin(numtaps, (1 + kept) / 2, {.window = "kaiser", .beta = beta, .fs = fs});
   // A line runs up to the first tap as it runs down from the last.
   return std::make_unique<PolyphaseEngine>("ArbitraryResampler", constant_pad_nd(taps * phases, {1, 1}), phases,
                                            Pace{fine_unit, step});
@@ -112,7 +112,7 @@ namespace argand::signal {
 
 Fir::Fir(const Tensor& taps, int64_t decimation) : Stream(std::make_unique<detail::FirEngine>(taps, decimation)) {}
 
-void Fir::set_taps(const detail::TensorOrSpan& taps) { engine().retune(taps.tensor()); }
+void Fir::set_taps(const detail::TensorOrSpan& taps) { engine().set_taps(taps.tensor()); }
 
 Resampler::Resampler(int64_t up, int64_t down) : Stream(detail::rational_engine({}, up, down)) {}
 

@@ -1,9 +1,11 @@
 #include <algorithm>
+#include <array>
 
 #include "argand/core/check.h"
 #include "argand/core/kept.h"
 #include "argand/core/narrowed.h"
 #include "argand/core/print.h"
+#include "argand/core/scratch.h"
 #include "argand/dispatch/mode.h"
 #include "argand/ops/copy.h"
 #include "argand/ops/creation.h"
@@ -79,23 +81,20 @@ DType StreamEngine::working_dtype(const Tensor& block, DType like) const {
   return is_complex(like) ? complex_dtype(wide) : wide;
 }
 
-void StreamEngine::retune(const Tensor& given) {
+void StreamEngine::check_retuning(const Tensor& given) const {
   check_on_host(given, name);
   ARGAND_CHECK(given.shape() == coefficients->shape() || given.shape() == Dims{coefficients->numel()}, ShapeError,
-               "{} got coefficients of shape {}, but must keep {}; pad them with zeros, or make a new one", name,
-               given.shape(), coefficients->shape());
+               "{} got coefficients of shape {}, but must keep {}; pad them, or make a new one", name, given.shape(),
+               coefficients->shape());
   ARGAND_CHECK(coefficients->is_complex() || !given.is_complex(), TypeError,
                "{} got {} coefficients after {} ones; start with complex ones", name, given.dtype(),
                coefficients->dtype());
+}
+
+void StreamEngine::set_taps(const Tensor& given) {
+  check_retuning(given);
   const ReserveScope scope(reserve.get());
-  const RoundingToNearest rounding;
-  if (given.dim() == coefficients->dim()) {
-    copy_(*coefficients, given);
-  } else {
-    const int64_t width = coefficients->size(1);
-    for (int64_t row = 0; row < coefficients->size(0); ++row)
-      copy_(*Narrowed(*coefficients, row, 1, 0), *Narrowed(given, row * width, width));
-  }
+  copy_(*coefficients, given);
   if (model.defined()) retuned();
 }
 
@@ -160,6 +159,9 @@ int64_t Stream::into(const detail::TensorOrSpan& destination, const detail::Tens
     const DeviceScope on_host{Device()};
     tool.start(block);
     tool.model = to_meta(block);
+    // Copies from other layouts than this block's need a little working memory.
+    const detail::ReserveScope scope(tool.reserve.get());
+    const detail::ScratchHold ready(std::array<int64_t, 3>{});
   }
   const detail::ReserveScope scope(tool.reserve.get());
   tool.run(out, block, count);

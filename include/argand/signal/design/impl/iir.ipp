@@ -157,7 +157,9 @@ signal::OrderEstimate estimate_order(const IirFamily& family, const signal::Freq
 Tensor design_resonator(bool is_notch, double frequency, double quality, double fs) {
   const RoundingToNearest rounding;
   const char* const name = is_notch ? "iirnotch" : "iirpeak";
-  design::analog_edges(frequency, fs, name, "w0");
+  design::check_rate(fs, name);
+  ARGAND_CHECK(frequency > 0 && frequency < fs / 2, ValueError,
+               "{}: w0 is {}, but must be between 0 and fs / 2, which is {}", name, frequency, fs / 2);
   ARGAND_CHECK(quality > 0 && std::isfinite(quality) && frequency / quality < fs / 2, ValueError,
                "{}: the quality is {}, but must be finite and above {}, where the band is as wide as fs / 2", name,
                quality, 2 * frequency / fs);

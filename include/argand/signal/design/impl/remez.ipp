@@ -21,6 +21,7 @@ struct GridPoint {
   double x;  // cos(2 pi f)
   double desired;
   double weight;
+  std::size_t band = 0;
 };
 
 struct TapSymmetry {
@@ -51,7 +52,7 @@ std::vector<GridPoint> grid_of(const TapSymmetry& symmetry, const std::vector<do
       const double weight =
           (options.weight.empty() ? 1 : options.weight[band]) / (is_slope && desired[band] >= 1e-4 ? f : 1);
       const double factor = symmetry.factor(f);
-      grid.push_back({std::cos(full_turn * f), desired[band] * (is_slope ? f : 1) / factor, weight * factor});
+      grid.push_back({std::cos(full_turn * f), desired[band] * (is_slope ? f : 1) / factor, weight * factor, band});
     }
   }
   return grid;
@@ -125,6 +126,22 @@ std::vector<double> errors_of(const auto& polynomial, const std::vector<GridPoin
   return errors;
 }
 
+// Without a point in a narrow band the level may be 0, so each band that has none takes the nearest spare one.
+void reach_every_band(const std::vector<GridPoint>& grid, std::vector<std::size_t>& chosen) {
+  const auto points_in = [&](std::size_t band) {
+    return std::ranges::count(chosen, band, [&](std::size_t i) { return grid[i].band; });
+  };
+  for (std::size_t first = 0, last = 0; first < grid.size(); first = last) {
+    while (last < grid.size() && grid[last].band == grid[first].band) ++last;
+    if (points_in(grid[first].band) > 0) continue;
+    const std::size_t middle = (first + last) / 2;
+    *std::ranges::min_element(chosen, {}, [&](std::size_t i) {
+      return std::pair(points_in(grid[i].band) == 1, std::max(i, middle) - std::min(i, middle));
+    }) = middle;
+  }
+  std::ranges::sort(chosen);
+}
+
 // From evenly spread points, a high degree starts with a level that is lost in rounding. So it spreads those of half
 // the degree instead, as Filip does.
 std::vector<std::size_t> best_points(const std::vector<GridPoint>& grid, std::size_t count) {
@@ -138,6 +155,7 @@ std::vector<std::size_t> best_points(const std::vector<GridPoint>& grid, std::si
         static_cast<std::size_t>(std::lerp(fewer[below], fewer[below + 1], at - static_cast<double>(below)));
     chosen.push_back(std::min(std::max(place, i == 0 ? 0 : chosen.back() + 1), grid.size() - (count - i)));
   }
+  reach_every_band(grid, chosen);
   for (int round = 0; round < 100; ++round) {
     const std::vector<std::size_t> next = alternating_peaks(errors_of(Alternant(grid, chosen), grid), count);
     if (next.size() < count || next == chosen) break;

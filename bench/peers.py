@@ -3,11 +3,9 @@
 For each workload and peer it leaves the time and a sample of the result, which argand_bench checks against its own.
 """
 
-import math
 import os
 import re
 import sys
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -20,6 +18,7 @@ import jax  # noqa: E402
 import numpy as np  # noqa: E402
 import scipy  # noqa: E402
 import torch  # noqa: E402
+from peer_support import best_seconds, save_result, save_time, uniform  # noqa: E402
 from torch._subclasses.complex_tensor import ComplexTensor  # noqa: E402
 
 jax.config.update("jax_enable_x64", True)
@@ -170,24 +169,6 @@ def signal_workloads() -> Iterator[Workload]:
         yield Workload([f"signal/{name}"], formula, [shape], dtype, is_for_scipy=True)
 
 
-def best_seconds(run: Callable[[], Any]) -> float:
-    best, spent, rounds, repeats = math.inf, 0.0, 0, 1
-    while rounds < 3 or spent < 0.06:
-        start = time.perf_counter()
-        for _ in range(repeats):
-            run()
-        seconds = time.perf_counter() - start
-        best, spent, rounds = min(best, seconds / repeats), spent + seconds, rounds + 1
-        repeats = math.ceil(2e-3 / best)
-    return best
-
-
-def uniform(shape: tuple[int, ...], dtype: str, seed: int) -> Any:
-    bits = np.random.RandomState(seed).randint(2**32, size=(*shape, 2), dtype=np.uint32)
-    numbers = (bits * 2.0**-30 - 2).view(np.complex128)[..., 0]
-    return (numbers if "complex" in dtype else numbers.real).astype(dtype)
-
-
 def ordinary_then_wide(dtype: str, seed: int) -> Any:
     ordinary = uniform((2**13,), dtype, seed)
     exponents = uniform((2**13,), "complex128", seed + 100).view(np.float64) * (63 if dtype == "complex64" else 511)
@@ -249,11 +230,6 @@ def elements(result: Any) -> Any:
     return np.ravel(np.asarray(result.as_interleaved() if isinstance(result, ComplexTensor) else result))
 
 
-def save_time(paths: list[Path], seconds: float) -> None:
-    for path in paths:
-        path.with_suffix(".seconds").write_text(str(seconds))
-
-
 def main(pattern: str, output: str) -> None:
     print(f"NumPy {np.__version__}, SciPy {scipy.__version__}, PyTorch {torch.__version__}, JAX {jax.__version__}")
     rivals: list[tuple[list[Path], Callable[[], Any], float]] = []
@@ -265,10 +241,7 @@ def main(pattern: str, output: str) -> None:
         times = {peer: best_seconds(run) for peer, run in runs.items() if workload.is_timed}
         for peer, run in runs.items():
             paths = [Path(output, name, peer) for name in workload.names]
-            result = elements(run())
-            for path in paths:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                np.save(path, result[:: result.size // 1000 + 1] if workload.is_timed else result)
+            save_result(paths, elements(run()), is_whole=not workload.is_timed)
             if workload.is_timed:
                 save_time(paths, times[peer])
                 if times[peer] < 2 * min(times.values()):

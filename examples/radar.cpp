@@ -7,6 +7,8 @@
 #include <iostream>
 #include <numbers>
 
+#include "support/device.h"
+
 namespace ag = argand;
 using namespace std::complex_literals;
 
@@ -78,9 +80,9 @@ ag::Tensor detections(const ag::Tensor& map) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc != 1 && (argc != 3 || std::string_view(argv[1]) != "--device"))
-    throw ag::ValueError("usage: radar [--device NAME]");
-  const ag::DeviceScope scope(ag::Device(argc == 3 ? argv[2] : "cpu"));
+  std::vector<std::string> words(argv + 1, argv + argc);
+  const ag::DeviceScope scope(example::take_device(words));
+  if (!words.empty()) throw ag::ValueError("usage: radar [--device NAME]");
   ag::manual_seed(1);
   const ag::Tensor map = range_doppler(echoes());
   const ag::Tensor hits = detections(map);

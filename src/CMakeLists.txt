@@ -79,7 +79,7 @@ set_source_files_properties(cpu/elementwise/convert.cpp cpu/elementwise/integer.
                             cpu/index/mask.cpp cpu/reduce/reducing.cpp cpu/reduce/totals.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 set_source_files_properties(${layer_folder}/complex.cpp ${layer_folder}/testing.cpp ${layer_folder}/decomp.cpp
-                            ${layer_folder}/graph/derivatives.cpp ${layer_folder}/signal/design.cpp
+                            ${layer_folder}/graph/derivatives.cpp ${layer_folder}/signal/design.cpp ${layer_folder}/solvers.cpp
                             io/files.cpp io/recording.cpp io/sigmf.cpp io/zip.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O1>)
 

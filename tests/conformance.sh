@@ -3,14 +3,14 @@
 set -euo pipefail
 export cases=$1 runner=$2 POCL_WORK_GROUP_SPECIALIZATION=0
 
-# The gradients, the signal ops and the inputs that other libraries' users reported, are suites in the folder beside it.
+# The gradients, the signal ops, the NUFFT and the inputs that other libraries' users reported, are suites in the folder beside it.
 export reports=$cases/../cases
 
 # Prints the checker's last lines, or all of them if it fails.
 run() {
-  local output status=0 suites=() more=(reports gradient signal) check=(python3 -B "$cases/check.py" --runner "ARGAND_ISA=$1 ${runner@Q} ${*:2}")
+  local output status=0 suites=() more=(reports gradient signal nufft) check=(python3 -B "$cases/check.py" --runner "ARGAND_ISA=$1 ${runner@Q} ${*:2}")
   # A device has no products or factorisations, and PoCL takes a second to build a kernel.
-  [[ $2 != --device ]] || suites=(--timeout 120 accuracy fft) more=(signal)
+  [[ $2 != --device ]] || suites=(--timeout 120 accuracy fft) more=(signal nufft)
   output=$("${check[@]}" "${suites[@]}" 2>&1) || status=1
   if ((status == 0)) && [[ -d $reports/reports ]]; then
     output="$(tail -n 1 <<<"$output"); ${more[*]}: $("${check[@]}" --timeout 120 --cases "$reports" "${more[@]}" 2>&1)" || status=1

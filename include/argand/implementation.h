@@ -122,6 +122,12 @@
 #include "argand/signal/impl/rotator.ipp"
 #include "argand/signal/impl/stream.ipp"
 #include "argand/signal/impl/turns.ipp"
+#include "argand/solvers/impl/eigsh.ipp"
+#include "argand/solvers/impl/exponential.ipp"
+#include "argand/solvers/impl/least_squares.ipp"
+#include "argand/solvers/impl/linear.ipp"
+#include "argand/solvers/impl/nufft.ipp"
+#include "argand/solvers/impl/space.ipp"
 #include "argand/testing/impl/check_backend.ipp"
 #include "argand/testing/impl/check_op.ipp"
 #if defined(__GNUC__) && !defined(__clang__) && defined(__OPTIMIZE__)

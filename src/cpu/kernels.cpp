@@ -20,6 +20,7 @@ void add_kernels(Registry& registry) {
   add_reduction_kernels(writers);
   add_signal_kernels(writers);
   add_fft_kernels(writers);
+  add_nufft_kernels(writers);
   add_product_kernels(writers);
   add_solver_kernels(writers);
   add_determinant_kernels(writers);

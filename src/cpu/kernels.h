@@ -21,6 +21,7 @@ void add_random_kernels(const Writers& writers);
 void add_reduction_kernels(const Writers& writers);
 void add_signal_kernels(const Writers& writers);
 void add_fft_kernels(const Writers& writers);
+void add_nufft_kernels(const Writers& writers);
 void add_product_kernels(const Writers& writers);
 void add_determinant_kernels(const Writers& writers);
 void add_solver_kernels(const Writers& writers);

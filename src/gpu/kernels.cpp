@@ -17,6 +17,7 @@ const Gpu* new_device(const std::string& name, Hardware hardware) {
   add_fuser(*gpu);
   add_elementwise_kernels(writers);
   add_fft_kernels(writers);
+  add_nufft_kernels(writers);
   add_indexing_kernels(writers);
   add_random_kernels(writers);
   add_reduction_kernels(writers);

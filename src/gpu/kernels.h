@@ -17,6 +17,7 @@ void add_runtime(const std::string& name, const std::function<std::vector<Hardwa
 void add_elementwise_kernels(const Writers& writers);
 void add_fuser(const Gpu& gpu);
 void add_fft_kernels(const Writers& writers);
+void add_nufft_kernels(const Writers& writers);
 void add_indexing_kernels(const Writers& writers);
 void add_random_kernels(const Writers& writers);
 void add_reduction_kernels(const Writers& writers);

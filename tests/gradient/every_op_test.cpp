@@ -13,6 +13,7 @@ namespace {
 // An op that never gives an inexact result needs no entry.
 const std::map<std::string, const char*> reasons = {
     {"aten::detach", "it stops a gradient"},
+    {"argand::fft_nufft_density", "it is a preconditioner, and detaches its points"},
     {"aten::unique", "the shape of its result depends on the values"},
     {"aten::where.Scalar", "its only tensor is the condition"},
     {"aten::igamma.Scalar", "see without_first"},
@@ -61,6 +62,11 @@ std::vector<Value> example_for(const OpEntry& op) {
       {"argand::signal_welch", {sample({2, 8})}},
       {"argand::signal_csd", {sample({2, 8}), sample({8})}},
       {"argand::signal_spectrogram", {sample({2, 8})}},
+      {"argand::fft_nufft", {sample({2, 3}), sample({4, 1})}},
+      {"argand::fft_nufft_adjoint", {sample({3}), sample({3, 2}), Dims{2, 3}}},
+      {"argand::signal_wavedec", {sample({2, 4})}},
+      {"argand::signal_waverec", {sample({2, 4})}},
+      {"argand::finite_difference_adjoint", {sample({2, 3, 4})}},
       {"argand::signal_firwin", {7, sample({1})}},
       {"argand::whitening_batch_norm", {sample({5, 3, 2}), sample({3, 2, 2}), sample({3}), {}, {}, true}},
       {"aten::addmv", {sample({2}), sample({2, 3}), sample({3})}},

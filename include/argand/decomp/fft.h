@@ -101,6 +101,12 @@ inline void add_fft_decompositions(const Decomposer& decompose) {
   add(Transform::hfft, fft::op::hfft, fft::op::hfft2, fft::op::hfftn);
   add(Transform::ihfft, fft::op::ihfft, fft::op::ihfft2, fft::op::ihfftn);
   decompose(scaled_fft_c2c, &scaled_fft<prims::op::fft_c2c, fft_c2c_meta, bool>);
+  decompose.private_core(
+      fft_in_place,
+      [](const Tensor& self, const Dims& /*dim*/, int64_t /*normalization*/, bool /*forward*/) { return self; },
+      [](const Tensor& self, const Dims& dim, int64_t normalization, bool forward) {
+        return copy_(self, dispatch(scaled_fft_c2c, self, dim, normalization, forward));
+      });
   decompose(scaled_fft_r2c, &scaled_fft<prims::op::fft_r2c, fft_r2c_meta, bool>);
   decompose(scaled_fft_c2r, &scaled_fft<prims::op::fft_c2r, fft_c2r_meta, int64_t>);
   decompose(prims::op::fft_r2c, [](const Tensor& self, const Dims& dim, bool onesided) {

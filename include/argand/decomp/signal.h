@@ -8,6 +8,7 @@
 #include "argand/decomp/signal/recursive.h"
 #include "argand/decomp/signal/resample.h"
 #include "argand/decomp/signal/response.h"
+#include "argand/decomp/signal/wavelet.h"
 #include "argand/decomp/signal/welch.h"
 
 namespace argand::detail {
@@ -19,6 +20,7 @@ inline void add_signal_decompositions(const Decomposer& decompose) {
   add_resampling_decompositions(decompose);
   add_response_decompositions(decompose);
   add_welch_decompositions(decompose);
+  add_wavelet_decompositions(decompose);
   add_analytic_decompositions(decompose);
 }
 

@@ -47,4 +47,20 @@ class MetaScope {
   bool outer_;
 };
 
+namespace detail {
+
+/// While it lives, this thread's modes and `MetaScope` are set aside.
+class WithoutModes {
+ public:
+  WithoutModes();
+  WithoutModes(const WithoutModes&) = delete;
+  WithoutModes& operator=(const WithoutModes&) = delete;
+  ~WithoutModes();
+
+ private:
+  Mode* modes_;
+  bool meta_;
+};
+
+}  // namespace detail
 }  // namespace argand

@@ -19,6 +19,8 @@ struct Tuning {
   std::int64_t fft_block_per_tap;     ///< unless this many for each tap are more.
   double fft_point_cost;              ///< For a point and a level, in multiply-adds of the direct convolution.
   double fft_call_cost;               ///< The same for the whole call.
+  /// For 1 to 3 dimensions, the side of the tiles that a NUFFT sorts its points into. 1 sorts them by cells.
+  std::int64_t nufft_tile[3];
 
   std::int64_t open_regions;         ///< The shapes that fusion works on at once.
   std::int64_t region_instructions;  ///< The most in a region.

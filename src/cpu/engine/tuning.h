@@ -127,6 +127,10 @@ inline constexpr int64_t resampling_window = 2048;
 /// The stretch of a long signal that a lane takes: a multiple of 4 periods, whose vectors stay cached.
 constexpr int64_t periods_in_segment(int64_t period) { return period > 32 ? 4 : (96 / period + 7) / 8 * 8; }
 inline constexpr int64_t longest_period = 1024;
+/// The bytes of a NUFFT's tiles that share the weights of their points.
+inline constexpr int64_t gridding_bytes = 28 << 10;
+/// The cells of the strips that are read from the grid together.
+inline constexpr int64_t gridding_run = 28;
 
 /// For decompositions and `compile`.
 inline constexpr backend::Tuning of_layers_above{
@@ -138,6 +142,7 @@ inline constexpr backend::Tuning of_layers_above{
     .fft_block_per_tap = 4,
     .fft_point_cost = 7,
     .fft_call_cost = 4e5,
+    .nufft_tile = {1024, 32, 16},
     .open_regions = 8,
     .region_instructions = 256,  // Longer code would only compile more slowly.
     .region_planes = 64,

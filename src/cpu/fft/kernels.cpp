@@ -105,6 +105,7 @@ void unscaled(const Tensor& out, const Tensor& self, const Dims& dim, Last last)
 
 void add_fft_kernels(const Writers& writers) {
   writers.complex(detail::scaled_fft_c2c, c2c, {.may_overwrite = true});
+  writers.complex(detail::fft_in_place, c2c);
   writers.complex(detail::scaled_fft_c2r, c2r);
   writers.real(detail::scaled_fft_r2c, r2c);
   writers.complex(prims::op::fft_c2c, &unscaled<c2c, bool>, {.may_overwrite = true});

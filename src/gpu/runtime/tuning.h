@@ -24,6 +24,7 @@ inline constexpr backend::Tuning of_layers_above{
     .fft_block_per_tap = 4,
     .fft_point_cost = 0,  // There is no direct convolution to weigh an FFT against.
     .fft_call_cost = 0,
+    .nufft_tile = {1, 1, 1},
     .open_regions = 8,
     .region_instructions = 256,
     .region_planes = 64,

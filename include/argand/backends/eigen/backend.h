@@ -22,6 +22,7 @@ inline constexpr backend::Tuning tuning{
     .fft_block_per_tap = 4,
     .fft_point_cost = 7,
     .fft_call_cost = 4e5,
+    .nufft_tile = {1024, 32, 16},
     .open_regions = 1,  // It has no fuser, so these four do not count.
     .region_instructions = 1,
     .region_planes = 8,

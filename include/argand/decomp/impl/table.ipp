@@ -11,6 +11,7 @@
 #include "argand/decomp/fft.h"
 #include "argand/decomp/gather.h"
 #include "argand/decomp/grid.h"
+#include "argand/decomp/imaging.h"
 #include "argand/decomp/indexing.h"
 #include "argand/decomp/layers.h"
 #include "argand/decomp/linalg.h"
@@ -18,6 +19,7 @@
 #include "argand/decomp/mask.h"
 #include "argand/decomp/norm.h"
 #include "argand/decomp/normalization.h"
+#include "argand/decomp/nufft/transform.h"
 #include "argand/decomp/order.h"
 #include "argand/decomp/pad.h"
 #include "argand/decomp/parts.h"
@@ -76,6 +78,8 @@ void add_decompositions(Registry& registry) {
   add_determinant_decompositions(decompose);
   add_linalg_decompositions(decompose);
   add_signal_decompositions(decompose);
+  add_nufft_decompositions(decompose);
+  add_imaging_decompositions(decompose);
   add_apply_matrix_decompositions(decompose);
   add_layer_decompositions(decompose);
   add_normalization_decompositions(decompose);

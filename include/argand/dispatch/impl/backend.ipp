@@ -47,10 +47,10 @@ const backend::Tuning& backend::tuning_of(const Backend& backend) {
 }
 
 void backend::attach(const Backend& backend, const Tuning& tuning) {
-  const int64_t counts[] = {tuning.cached_elements,     tuning.dims_rolled_at_once,     tuning.shortest_fft_block,
-                            tuning.fft_block_per_tap,   tuning.longest_dft_product - 1, tuning.open_regions,
-                            tuning.region_instructions, tuning.region_planes - 7,       tuning.region_boxes,
-                            tuning.arena_gap + 1};
+  const int64_t counts[] = {tuning.cached_elements,     tuning.dims_rolled_at_once,         tuning.shortest_fft_block,
+                            tuning.fft_block_per_tap,   tuning.longest_dft_product - 1,     tuning.open_regions,
+                            tuning.region_instructions, tuning.region_planes - 7,           tuning.region_boxes,
+                            tuning.arena_gap + 1,       std::ranges::min(tuning.nufft_tile)};
   ARGAND_CHECK(std::ranges::min(counts) > 0, ValueError,
                "a number of the tuning of backend '{}' is too small; start from tuning_of(Backend::host())",
                backend.name());

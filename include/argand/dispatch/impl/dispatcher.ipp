@@ -312,6 +312,13 @@ MetaScope::MetaScope() : outer_(std::exchange(thread_state.meta, true)) {}
 MetaScope::~MetaScope() { thread_state.meta = outer_; }
 bool MetaScope::active() { return thread_state.meta; }
 
+detail::WithoutModes::WithoutModes()
+    : modes_(std::exchange(thread_state.modes, nullptr)), meta_(std::exchange(thread_state.meta, false)) {}
+detail::WithoutModes::~WithoutModes() {
+  thread_state.modes = modes_;
+  thread_state.meta = meta_;
+}
+
 const Backend& Backend::current() {
   if (const backend::Driver* const driver = DeviceScope::current().driver()) return driver->backend();
   if (!thread_state.backend) thread_state.backend = &host();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "argand/core/override.h"
+#include "argand/core/scalar_origin.h"
 #include "argand/dispatch/mode.h"
 #include "argand/graph/trace/ir.h"
 
@@ -12,6 +14,13 @@ struct TraceState {
   int64_t transforms = 0;  ///< Counts the traces for transforms.
 };
 TraceState& trace_state();
+
+/// While it lives, ops compute at once, even inside a trace.
+struct EagerScope {
+  WithoutModes without_modes;
+  Override<Mode*> tracer{trace_state().tracer, nullptr};
+  Override<ScalarOrigin::Listener*> listener{ScalarOrigin::listener(), nullptr};
+};
 
 /// Adds a node to a graph for each kernel that this thread would run. Other modes see none of the calls.
 class Tracer : public Mode {

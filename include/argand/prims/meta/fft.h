@@ -12,6 +12,8 @@ namespace argand::detail {
 // The primitives with a normalisation, which a kernel can apply on the way and so save a pass.
 inline constinit Op scaled_fft_c2c{"aten::_fft_c2c(Tensor self, int[] dim, int normalization, bool forward) -> Tensor",
                                    "prims::fft_c2c over 1, sqrt(n) or n, for a normalization of 0, 1 or 2."};
+inline constinit Op fft_in_place{"aten::_fft_c2c_(Tensor self, int[] dim, int normalization, bool forward) -> Tensor",
+                                 "_fft_c2c in place, for a tensor that the caller has made."};
 inline constinit Op scaled_fft_r2c{"aten::_fft_r2c(Tensor self, int[] dim, int normalization, bool onesided) -> Tensor",
                                    "prims::fft_r2c over 1, sqrt(n) or n, for a normalization of 0, 1 or 2."};
 inline constinit Op scaled_fft_c2r{

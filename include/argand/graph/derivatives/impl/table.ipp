@@ -3,6 +3,7 @@
 #include "argand/graph/derivatives/elementwise.h"
 #include "argand/graph/derivatives/fft.h"
 #include "argand/graph/derivatives/indexing.h"
+#include "argand/graph/derivatives/nufft.h"
 #include "argand/graph/derivatives/product.h"
 #include "argand/graph/derivatives/reduction.h"
 #include "argand/graph/derivatives/signal.h"
@@ -18,6 +19,7 @@ void add_derivatives(Registry& registry) {
   add_reduction_derivatives(rules);
   add_indexing_derivatives(rules);
   add_fft_derivatives(rules);
+  add_nufft_derivatives(rules);
   add_product_derivatives(rules);
   add_signal_derivatives(rules);
   add_solver_derivatives(rules);

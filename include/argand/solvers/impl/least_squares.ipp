@@ -1,0 +1,108 @@
+#include "argand/graph/gradient.h"
+#include "argand/solvers/space.h"
+
+namespace argand::detail {
+
+// The bidiagonalisation of Paige and Saunders, for the correction to x0.
+linalg::Solution run_lsqr(const linalg::Operator& A, const Tensor& b, const Tensor& x0,
+                          const linalg::LsqrOptions& options) {
+  using namespace solvers;
+  const Space domain("lsqr", x0, true);
+  const double rtol = checked_tolerance("lsqr", "rtol", options.rtol);
+  const double damp = checked_tolerance("lsqr", "damp", options.damp);
+  ARGAND_CHECK(damp == 0 || !options.M, ValueError,
+               "lsqr got both damp and M, which would damp another norm; stack damp x under A x instead");
+  const Tensor first = A(x0);
+  const Space range("lsqr", first, true);
+  const Operator adjoint = options.adjoint ? options.adjoint : Operator(linear_adjoint(A, x0));
+  const auto precondition = [&](In v) { return domain.apply(options.M, v, "the result of M"); };
+  const auto forward = [&](In v) { return range.apply(A, precondition(v), "the result of A"); };
+  const auto backward = [&](In u) { return precondition(domain.apply(adjoint, u, "the result of the adjoint")); };
+  const auto recur =
+      compile([](In old, In image, Scalar weight) { return sum(abs2(copy_(old, image - old * weight))); });
+  const auto advance = compile([](In z, In w, In v, Scalar move, Scalar turn) {
+    add_(z, w * move);
+    copy_(w, v - w * turn);
+  });
+  // Makes `old` the unit vector along image - weight old, and gives the length that it had.
+  const auto next = [&](const Space& space, In old, In image, double weight) {
+    const double length = space.norm(old, recur(old, image, weight));
+    if (length > 0) div_(old, length);
+    return length;
+  };
+
+  Iterations iterations(domain, options.maxiter, options.callback);
+  const Tensor u = range.copy_of(first, "the result of A");
+  const Tensor v = domain.zeros();
+  const Tensor z = domain.zeros();
+  const auto answer = [&] { return x0 + precondition(z); };
+  double phi = next(range, u, range.member(b, "b"), 1);
+  double alpha = next(domain, v, backward(u), 0);
+  const double whole = range.norm(range.member(b, "b"));
+  const Tensor w = clone(v);
+  bool converged = alpha == 0 || phi <= rtol * whole;
+  for (double rho = alpha, damped = 0, size = 0; !converged && iterations.go_on();) {
+    const double beta = next(range, u, forward(v), alpha);
+    size = std::max(size, std::hypot(alpha, beta, damp));
+    alpha = next(domain, v, backward(u), beta);
+    const double undamped = std::hypot(rho, damp);
+    damped = std::hypot(damped, phi * damp / undamped);
+    phi *= rho / undamped;
+    const double pivot = std::hypot(undamped, beta);
+    const double cosine = undamped / pivot;
+    advance(z, w, v, domain.finite(cosine * phi / pivot), beta / pivot * alpha / pivot);
+    rho = -cosine * alpha;
+    phi *= beta / pivot;
+    const double left = std::hypot(phi, damped);
+    const double residual = left == 0 ? 0 : std::min(left / whole, std::abs(rho * phi) / (size * left));
+    converged = residual <= rtol;
+    iterations.report(residual, answer);
+    if (residual <= domain.epsilon()) break;
+  }
+  return {answer(), iterations.count, converged};
+}
+
+// The method of Beck and Teboulle. Its momentum starts anew whenever it points uphill, as O'Donoghue and Candes
+// propose.
+linalg::Solution run_fista(const linalg::Operator& gradient, const linalg::Proximal& prox, const Tensor& x0,
+                           double step, const linalg::FistaOptions& options) {
+  using namespace solvers;
+  const Space space("fista", x0, true);
+  checked_tolerance("fista", "rtol", options.rtol);
+  ARGAND_CHECK(step > 0 && std::isfinite(step), ValueError, "fista: step is {}, but must be finite and above 0", step);
+  // It leaves the step in y, and the move in x.
+  const auto measure = compile([](In next, In y, In x) {
+    copy_(y, next - y);
+    copy_(x, next - x);
+    return TensorList{sum(abs2(y)), sum(abs2(next)), real_dot(y, x)};
+  });
+  const auto extend = compile([](In next, In y, In x, Scalar momentum) {
+    copy_(y, next + x * momentum);
+    copy_(x, next);
+  });
+  Iterations iterations(space, options.maxiter, options.callback);
+  const Tensor x = space.copy_of(x0, "x0");
+  const Tensor y = clone(x);
+  bool converged = false;
+  for (double t = 1, first = 0; !converged && iterations.go_on();) {
+    const Tensor downhill = add(y, space.apply(gradient, y, "the gradient"), {-step});
+    const Tensor next = prox ? space.member(prox(downhill, step), "the result of prox") : downhill;
+    const TensorList sums = measure(next, y, x);
+    const double length = space.norm(y, sums[0]);
+    const double size = space.norm(next, sums[1]);
+    // With a step that is short enough, none is much longer than the first.
+    if (iterations.count == 0) first = length + space.epsilon() * size;
+    ARGAND_CHECK(
+        length <= 1e4 * first, LinAlgError,
+        "fista diverges with the step {}; it must be at most one over the largest curvature, which operator_norm finds",
+        step);
+    if (sums[2].item<double>() < 0) t = 1;
+    const double before = std::exchange(t, (1 + std::sqrt(1 + 4 * t * t)) / 2);
+    extend(next, y, x, (before - 1) / t);
+    converged = length <= options.rtol * size;
+    iterations.report(length == 0 ? 0 : length / size, [&] { return x; });
+  }
+  return {x, iterations.count, converged};
+}
+
+}  // namespace argand::detail

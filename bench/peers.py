@@ -106,7 +106,7 @@ def vqe(xp: Any, angles: Any) -> Any:
     for layer in range(4):
         for qubit in range(QUBITS):
             for kind, gates in enumerate((about_y, about_z)):
-                # Each pass moves the qubit that it is done with to the end, which is the quickest way in both libraries.
+                # Each pass moves its qubit to the end, which is the quickest way in both libraries.
                 columns = state.reshape(2, -1) if kind == 0 else state
                 state = gates[layer, qubit, kind].reshape(2, 2) @ columns
             state = state.T.reshape(-1)
@@ -185,11 +185,11 @@ def gradient_contenders(workload: Workload, tensors: list[Any], on_device: list[
         with torch.enable_grad():
             return torch.autograd.grad(workload.formula(torch, *tensors), leaves)[0].resolve_conj()
 
-    @jax.jit
-    def jitted(*operands: Any) -> Any:
+    def conjugated(*operands: Any) -> Any:
         value, gradients = both(*operands)
         return gradients[0].conj(), gradients[1:], value
 
+    jitted = jax.jit(conjugated)
     return {"PyTorch": by_torch, "JAX": lambda: jax.block_until_ready(jitted(*on_device))[0]}
 
 

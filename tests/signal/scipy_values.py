@@ -11,6 +11,10 @@ from scipy import signal as s
 warnings.simplefilter("ignore")
 
 
+def braced(values):
+    return "{" + ", ".join(map(str, values)) + "}"
+
+
 def wave(rate, *shape):
     return np.sin(rate * np.arange(1, np.prod(shape) + 1) ** 2).reshape(shape)
 
@@ -76,7 +80,8 @@ OPS = [
     ("welch(x).power", s.welch(x)[1]),
     ("welch(z, {.fs = 48, .nperseg = 31}).frequencies", s.welch(z, 48, nperseg=31)[0]),
     (
-        'welch(x, {.window = "kaiser", .nperseg = 20, .noverlap = 19, .scaling = "spectrum", .nfft = 33, .beta = 4}).power',
+        'welch(x, {.window = "kaiser", .nperseg = 20, .noverlap = 19, '
+        '.scaling = "spectrum", .nfft = 33, .beta = 4}).power',
         s.welch(x, 1, ("kaiser", 4), 20, 19, 33, scaling="spectrum")[1],
     ),
     (
@@ -114,6 +119,7 @@ OPS = [
     ),
 ]
 
+NARROW = [0, 0.08, 0.125, 0.13, 0.175, 0.5]
 WINDOWS = "boxcar triang bartlett cosine hann hamming blackman blackmanharris nuttall flattop tukey"
 DESIGNS = [
     *[
@@ -142,7 +148,7 @@ DESIGNS = [
         s.remez(72, [0, 100, 200, 400, 450, 500], [0, 1, 0], weight=[10, 1, 3], fs=1000),
     ),
     *[
-        (f"remez({taps}, {{0, 0.08, 0.125, 0.13, 0.175, 0.5}}, {{0, 1, 0}})", s.remez(taps, [0, 0.08, 0.125, 0.13, 0.175, 0.5], [0, 1, 0]))
+        (f"remez({taps}, {braced(NARROW)}, {{0, 1, 0}})", s.remez(taps, NARROW, [0, 1, 0]))
         for taps in (21, 41, 80)
     ],
     ("remez(401, {0, 0.1, 0.11, 0.5}, {1, 0})", s.remez(401, [0, 0.1, 0.11, 0.5], [1, 0])),
@@ -158,18 +164,15 @@ BANDS = {"lowpass": [0.3], "highpass": [0.02], "bandpass": [0.05, 0.9], "bandsto
 EDGES = [([0.2], [0.3]), ([0.6], [0.45]), ([0.2, 0.5], [0.1, 0.55]), ([0.1, 0.7], [0.2, 0.5])]
 
 
-def braced(values):
-    return "{" + ", ".join(map(str, values)) + "}"
-
-
 def response(sections):
     return s.freqz_sos(sections, 256)[1]
 
 
 for (family, levels), (btype, cutoff) in itertools.product(FAMILIES.items(), BANDS.items()):
     orders = (1, 2, 3, 8, 13)
+    arguments = ", ".join(["n", *map(str, levels), braced(cutoff)])
     DESIGNS.append((
-        f'by_order([](int n) {{ return {family}({", ".join(["n", *map(str, levels), braced(cutoff)])}, {{.btype = "{btype}"}}); }})',
+        f'by_order([](int n) {{ return {family}({arguments}, {{.btype = "{btype}"}}); }})',
         np.stack([response(getattr(s, family)(n, *levels, np.squeeze(cutoff), btype, output="sos")) for n in orders]),
     ))  # fmt: skip
 for norm, order in [("delay", 4), ("mag", 5), ("phase", 40), ("mag", 84)]:

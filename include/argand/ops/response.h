@@ -3,8 +3,8 @@
 // Windows, the taps that they give, and what a filter does to each frequency. The functions are templates, so that a
 // program's own of these names still win.
 
+#include "argand/ops/frequencies.h"
 #include "argand/ops/literal.h"
-#include "argand/signal/design/frequencies.h"
 
 namespace argand::signal {
 

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "argand/core/tensor.h"
-#include "argand/signal/design/frequencies.h"
+#include "argand/ops/frequencies.h"
 
 namespace argand::signal {
 

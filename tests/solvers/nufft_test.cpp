@@ -51,6 +51,9 @@ TEST(Nufft, KeepsItsDigitsOnLargeGridsAndFarPoints) {
     const Tensor want = matmul(y.to(DType::complex128), conj(nufft_matrix(points, {size})));
     EXPECT_LE(relative_error(fft::nufft_adjoint(y, points, {size}, {eps}), want), eps);
   }
+  const Tensor far = full({1, 1}, 0x1p49 + 1, DType::float64);
+  EXPECT_LE(relative_error(fft::nufft_adjoint(ones({1}, DType::float64), far, {256}), conj(nufft_matrix(far, {256}))),
+            1e-10);
 }
 
 TEST(Nufft, IsItsAdjointsAdjointWithTheSameBitsOnAnyThreads) {

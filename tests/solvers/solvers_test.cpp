@@ -1,3 +1,5 @@
+#include <numbers>
+
 #include "solvers/direct_sum.h"
 
 namespace argand::test {
@@ -162,6 +164,33 @@ TEST(Solvers, ReportProgressAndNeverClaimTooMuch) {
   expect_stopped({pairs.eigenvectors, pairs.iterations, pairs.converged});
   EXPECT_FALSE(cg(a, b, {.rtol = 1e-10}).converged || gmres(a, b, {.rtol = 1e-10}).converged ||
                lsqr(a, b, zeros_like(b), {.rtol = 1e-10}).converged);
+}
+
+TEST(Solvers, KeepTheirAnswerOnceOnlyRoundingIsLeft) {
+  const fft::Nufft plan(random_tensor({100, 2}, DType::float32, 1, -3, 3), {16, 16});
+  const Operator normal = [&](const Tensor& x) { return plan.normal(x); };
+  const Operator masked = [](const Tensor& x) { return fft::ifft(fft::fft(x) * (arange(16) % 3 == 0)); };
+  for (unsigned seed = 1; seed < 6; ++seed) {
+    const Tensor image = random_tensor({16, 16}, DType::complex64, seed);
+    const Tensor b = plan.adjoint(plan(image));
+    EXPECT_LT(relative_error(normal(cg(normal, b, {.rtol = 1e-7}).x), b), 1e-4);
+    EXPECT_LT(relative_error(cg(masked, masked(image), {.rtol = 0}).x, masked(image)), 1e-5);
+    EXPECT_LT(relative_error(gmres([](const Tensor& x) { return 3 * x; }, image, {.rtol = 0}).x, image / 3), 1e-6);
+  }
+  EXPECT_TRUE(lsqr(times(diag(linspace(1, 5, 6))), zeros({2, 3}), ones({2, 3})).converged);
+}
+
+TEST(Solvers, AreNotMisledByWholePeriodsOrAnEigenvector) {
+  const Tensor matrix = tensor({{1, 1}, {1, 0}}, DType::complex128);
+  const Tensor v = tensor({{1}, {0}}, DType::complex128);
+  const std::complex period(0.0, -2 * std::numbers::pi);
+  EXPECT_LT(relative_error(expm_multiply(times(matrix), v, period).x, matmul(matrix_exp(period * matrix), v)), 1e-12);
+  const Tensor g = definite(square_matrix(DType::complex128));
+  const auto [values, vectors] = eigh(g);
+  const Operator shifted = times(g - values[0] * eye(40, DType::float64));
+  const Tensor ground = reshape(select(vectors, 1, 0), {2, 20});
+  EXPECT_LT(relative_error(expm_multiply(shifted, ground, -1i, {.hermitian = true}).x, ground), 1e-12);
+  EXPECT_NEAR(eigsh(shifted, ground, 1, {.which = "SA", .v0 = ground}).eigenvalues.item<double>(), 0, 1e-12);
 }
 
 TEST(Solvers, ABreakdownIsAnError) {

@@ -28,14 +28,16 @@ inline void check_modes(const Tensor& points, const Dims& shape) {
 inline void check_finite_points(const Tensor& points) {
   if (points.numel() == 0) return;
   const Tensor largest = amax(abs(points));
-  require(largest <= 1e30, "points has a coordinate of size {value}, but they must be finite, and at most 1e30",
+  require(largest <= 1e15, "points has a coordinate of size {value}, but they must be finite, and at most 1e15",
           {.value = largest});
 }
+
+inline double least_nufft_tolerance(DType dtype) { return real_dtype(dtype) == DType::float64 ? 1e-13 : 1e-6; }
 
 /// The tolerance for data of `dtype`.
 inline double nufft_tolerance(std::optional<double> eps, DType dtype) {
   const bool is_double = real_dtype(dtype) == DType::float64;
-  const double least = is_double ? 1e-13 : 1e-6;
+  const double least = least_nufft_tolerance(dtype);
   ARGAND_CHECK(!eps || (*eps >= least && *eps < 1), ValueError, "eps is {}, but for {} it must be from {} to below 1{}",
                *eps, dtype, least, is_double ? "" : "; complex128 reaches 1e-13");
   return eps.value_or(is_double ? 1e-10 : 1e-5);
@@ -88,7 +90,7 @@ inline std::pair<Tensor, Tensor> cell_and_offset(const Tensor& radians, int64_t 
                       (fma(radians, scalar_tensor(high, DType::float64), -product) + radians * low) -
                       static_cast<double>(width) / 2;
   const Tensor carried = floor(rest);
-  const Tensor first = whole + carried + 1;
+  const Tensor first = fma(floor(whole / n), scalar_tensor(-n, DType::float64), whole) + carried + 1;
   return {clamp(first - floor(first / n) * n, 0, n - 1), 2 * (rest - carried) - 1};
 }
 

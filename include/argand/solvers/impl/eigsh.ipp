@@ -39,8 +39,9 @@ class Lanczos {
     }
     matrix_[last * most_ + last] = shares[last].real();
     for (const Number& share : shares) scale_ = std::max(scale_, std::abs(share));
+    // A first column may be only rounding, and say nothing of the scale.
     ARGAND_CHECK(
-        asymmetry <= 30 * std::sqrt(space_.epsilon()) * scale_, LinAlgError,
+        (last == 0 && !is_whole()) || asymmetry <= 30 * std::sqrt(space_.epsilon()) * scale_, LinAlgError,
         "{}: the operator is not Hermitian, as <u, A v> and <A u, v> are {:.3g} apart for unit vectors, where its "
         "norm is about {:.3g}",
         space_.solver(), asymmetry, scale_);
@@ -135,8 +136,8 @@ linalg::Eigenpairs extreme_pairs(Space& space, const Operator& A, int64_t k, con
                "{}: which is '{}', but must be 'LM', 'LA' or 'SA'", name, options.which);
   const int64_t ncv = options.ncv.value_or(std::max<int64_t>(2 * k + 1, 20));
   ARGAND_CHECK(ncv >= k + 2 && ncv <= 4096, ValueError, "{}: ncv is {}, but must be from k + 2 to 4096", name, ncv);
-  ARGAND_CHECK(options.maxiter.value_or(k) >= k, ValueError, "{}: maxiter is {}, but must be at least k, {}", name,
-               *options.maxiter, k);
+  ARGAND_CHECK(options.maxiter.value_or(k) >= k, ValueError,
+               "{}: maxiter is {}, but must be at least {}, the number of values", name, *options.maxiter, k);
   const double rtol = checked_tolerance(name, "rtol", options.rtol.value_or(space.is_double() ? 1e-10 : 1e-5));
   const auto count = static_cast<std::size_t>(k);
   const auto most = static_cast<std::size_t>(std::min(ncv, space.dimension()));

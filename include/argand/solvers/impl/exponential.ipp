@@ -1,6 +1,9 @@
 // exp(t A) v is near V exp(t H) e_1 |v|, for A's matrix H in a Krylov basis V of v. As in Sidje's Expokit, the next
 // term of that series estimates the error, and the time is cut into steps that keep it small.
 
+#include <array>
+#include <numbers>
+
 #include "argand/ops/linalg.h"
 #include "argand/solvers/space.h"
 
@@ -36,11 +39,14 @@ class KrylovExponential {
     return select(linalg::matrix_exp(from_blob(matrix.data(), {size, size})), 1, 0).to_vector<Number>();
   }
 
+  // The estimate is an integral that may cancel over whole periods, so it must also hold at an irrational share.
   bool reaches(Number time, double tolerance) const {
-    const std::vector<Number> all = weights(time);
-    double length = 0;
-    for (const Number& weight : all) length = std::hypot(length, std::abs(weight));
-    return std::isfinite(length) && std::abs(all.back()) <= tolerance * length;
+    return std::ranges::all_of(std::array{1.0, 1 / std::numbers::phi}, [&](double share) {
+      const std::vector<Number> all = weights(time * share);
+      double length = 0;
+      for (const Number& weight : all) length = std::hypot(length, std::abs(weight));
+      return std::isfinite(length) && std::abs(all.back()) <= tolerance * length;
+    });
   }
 
   Tensor after(Number time) const {
@@ -52,8 +58,9 @@ class KrylovExponential {
  private:
   void check_symmetry(const std::vector<Number>& column) {
     for (const Number& entry : column) scale_ = std::max(scale_, std::abs(entry));
-    const double asymmetry = std::abs(column.rbegin()[1].imag()) +
-                             (columns_.empty() ? 0 : std::abs(column.rbegin()[2] - columns_.back().back()));
+    if (columns_.empty()) return;  // Its entries may be only rounding, and say nothing of the scale.
+    const double asymmetry =
+        std::abs(column.rbegin()[1].imag()) + std::abs(column.rbegin()[2] - columns_.back().back());
     ARGAND_CHECK(asymmetry <= 30 * std::sqrt(space_.epsilon()) * scale_, LinAlgError,
                  "expm_multiply: A is not Hermitian; unset hermitian, or move a factor such as -i from A to t");
   }

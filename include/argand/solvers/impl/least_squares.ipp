@@ -38,7 +38,8 @@ linalg::Solution run_lsqr(const linalg::Operator& A, const Tensor& b, const Tens
   const auto answer = [&] { return x0 + precondition(z); };
   double phi = next(range, u, range.member(b, "b"), 1);
   double alpha = next(domain, v, backward(u), 0);
-  const double whole = range.norm(range.member(b, "b"));
+  const double given = range.norm(range.member(b, "b"));
+  const double whole = given > 0 ? given : phi;
   const Tensor w = clone(v);
   bool converged = alpha == 0 || phi <= rtol * whole;
   for (double rho = alpha, damped = 0, size = 0; !converged && iterations.go_on();) {

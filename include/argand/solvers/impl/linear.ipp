@@ -15,12 +15,17 @@ linalg::Solution refine(const Space& space, const Operator& A, In b, const Optio
                                  checked_tolerance(space.solver(), "atol", options.atol));
   const Tensor x = options.x0 ? space.copy_of(*options.x0, "x0") : space.zeros();
   if (whole == 0) return {space.zeros(), 0, true};
-  for (double before = INFINITY;;) {
-    const Tensor r = options.x0 || iterations.count > 0 ? b - space.apply(A, x, "the result of A") : b;
+  Tensor earlier;
+  double before = INFINITY;
+  for (int64_t cycles = 0;; ++cycles) {
+    const Tensor r = options.x0 || cycles > 0 ? b - space.apply(A, x, "the result of A") : b;
     const double size = space.norm(r);
-    if (size <= target || size >= before || !iterations.go_on()) return {x, iterations.count, size <= target};
-    cycle(x, space.copy_of(r / size, "b"), size, target);
+    // A first cycle that was cut short may have a larger residual, and yet a smaller error.
+    if (size >= before && (cycles > 1 || iterations.go_on())) return {earlier, iterations.count, false};
+    if (size <= target || !iterations.go_on()) return {x, iterations.count, size <= target};
+    earlier = clone(x);
     before = size;
+    cycle(x, space.copy_of(r / size, "b"), size, target);
   }
 }
 
@@ -85,8 +90,14 @@ linalg::Solution run_cg(const linalg::Operator& A, const Tensor& b, const linalg
         name, value, iterations.count + 1);
     return value;
   };
+  // Once only rounding is left along the null space of a semidefinite A, the curvature there has either sign, and the
+  // iteration runs away. It then goes back to its best residual.
+  const double noise = std::sqrt(space.epsilon());
+  double scale = 0;
   return refine(space, A, b, options, iterations, whole, [&](In x, In r, double size, double target) {
     const Tensor p = space.zeros();
+    Tensor best;  // Undefined while that is x.
+    double least = 1;
     // Past the rounding of its start, the residual says nothing more.
     for (double left = 1, before = 1; left > std::max(target / size, space.epsilon()) && iterations.go_on();) {
       const Tensor z = space.apply(options.M, r, "the result of M");
@@ -94,8 +105,17 @@ linalg::Solution run_cg(const linalg::Operator& A, const Tensor& b, const linalg
       turn.into(p, p, z, rho / before);
       before = rho;
       const Tensor q = space.apply(A, p, "the result of A");
-      const double alpha = rho / positive(space.dot(p, q), "A");
+      if (iterations.count == 0) scale = space.norm(q) / space.norm(p);
+      const double curvature = space.dot(p, q);
+      if (least < noise * left || (curvature <= 0 && -curvature < noise * scale * std::pow(space.norm(p), 2))) {
+        if (best.defined()) copy_(x, best);
+        return;
+      }
+      const double alpha = rho / positive(curvature, "A");
       left = space.norm(r, advance(x, r, p, q, alpha * size, alpha));
+      if (left < least) best = Tensor();
+      if (left >= least && !best.defined()) best = add(x, p, {-alpha * size});
+      least = std::min(least, left);
       iterations.report(left * size / whole, [&] { return x; });
     }
   });
@@ -118,11 +138,13 @@ linalg::Solution run_gmres(const linalg::Operator& A, const Tensor& b, const lin
            fit.residual() > std::max(target / size, space.epsilon()) && iterations.go_on()) {
       const Tensor w = space.copy_of(A(space.apply(options.M, basis.back(), "the result of M")), "the result of A");
       const std::vector<Number> column = space.orthogonalise(w, basis);
-      ARGAND_CHECK(fit.add(column, space.epsilon()), LinAlgError,
+      const bool is_new = fit.add(column, space.epsilon());
+      ARGAND_CHECK(is_new || fit.residual() * size < 1000 * space.epsilon() * whole, LinAlgError,
                    "gmres: A is singular to the precision of {}, as iteration {} found; lsqr gives the least squares",
                    space.dtype(), iterations.count + 1);
       basis.push_back(column.back() == 0.0 ? w : div_(w, column.back().real()));
       iterations.report(fit.residual() * size / whole, answer);
+      if (!is_new) break;  // The basis has met its own rounding.
     }
     copy_(x, answer());
   });

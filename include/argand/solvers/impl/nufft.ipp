@@ -34,13 +34,15 @@ struct NufftState : Shared {
   // The spectrum of the Toeplitz matrix, as part of a circulant one. It is real, as that is Hermitian.
   Tensor toeplitz_spectrum(const Dims& doubled, DType dtype) const {
     const DeviceScope scope(points.device());
-    const Tensor weights = roots.defined() ? square(roots).to(dtype) : ones({points.size(0)}, dtype);
-    const Tensor taps = unplanned_nufft(weights, points, doubled, eps, true);
+    const Tensor values = weights.defined() ? weights.to(dtype) : ones({points.size(0)}, dtype);
+    // As exact as can be, since errors could make eigenvalues negative.
+    const Tensor taps = unplanned_nufft(values, points, doubled, least_nufft_tolerance(dtype), true);
     return contiguous(real(fft::fftn(fft::ifftshift(taps), {.norm = "forward"})));
   }
 
   Tensor points;
-  Tensor roots;  // Of the weights, if there are any.
+  Tensor weights;  // If there are any,
+  Tensor roots;    // and their square roots.
   Dims shape;
   std::optional<double> eps;
   mutable std::mutex mutex;
@@ -74,7 +76,8 @@ Nufft::Nufft(const Tensor& points, const Dims& shape, const NufftPlanOptions& op
                detail::describe(weights), points.size(0));
   prims::check(isfinite(weights) & (weights >= 0), "weights has {value} at {index}, but must be finite, and 0 or more",
                {.value = weights});
-  state.roots = sqrt(weights.to(points.device()));
+  state.weights = clone(weights.to(points.device()));
+  state.roots = sqrt(state.weights);
 }
 
 Tensor Nufft::operator()(const Tensor& x) const { return detail::nufft_state(state_).transform(x, false); }

@@ -132,7 +132,13 @@ std::vector<Value> arguments_for(const OpEntry& op, int call) {
   const Tensor weight = z({2, 2, 2, 2, 2});
   const Dims one{1, 1, 1};
   const Dims none{0, 0, 0};
+  const Tensor sections = tensor({{0.5, 0.25, 0.125, 1.0, -0.5, 0.25}});
   const std::map<std::string, std::vector<Value>> fixed{
+      {"argand::signal_sosfilt", {sections, z({2, 5})}},
+      {"argand::signal_sosfilt.zi", {sections, z({5}), z({1, 2})}},
+      {"argand::signal_sosfilt_zi", {sections}},
+      {"argand::signal_sosfiltfilt", {sections, z({12})}},
+      {"argand::signal_sosfreqz", {sections, 5}},
       {"aten::batch_norm", {real(volume), Value(), Value(), Value(), Value(), true}},
       {"aten::col2im", {z({4, 4}), Dims{3, 3}, Dims{2, 2}, Dims{1, 1}, Dims{0, 0}, Dims{1, 1}}},
       {"aten::conv3d", {volume, weight}},

@@ -61,6 +61,7 @@ std::vector<Value> example_for(const OpEntry& op) {
       {"argand::signal_detrend", {sample({2, 5})}},
       {"argand::signal_welch", {sample({2, 8})}},
       {"argand::signal_csd", {sample({2, 8}), sample({8})}},
+      {"argand::signal_coherence", {sample({2, 8}), sample({8})}},
       {"argand::signal_spectrogram", {sample({2, 8})}},
       {"argand::fft_nufft", {sample({2, 3}), sample({4, 1})}},
       {"argand::fft_nufft_adjoint", {sample({3}), sample({3, 2}), Dims{2, 3}}},
@@ -117,6 +118,7 @@ std::vector<Value> example_for(const OpEntry& op) {
   if (found == examples.end()) return {};
   std::vector<Keyword> keywords;
   if (op.name() == "prims::svd") keywords.push_back({"full_matrices", false});
+  if (op.schema().text().find("nperseg") != std::string::npos) keywords.push_back({"nperseg", 4});
   if (op.name() == "aten::gradient.tensorarray") keywords = {{"spacing", {sample({4})}}, {"dim", Dims{0}}};
   return op.schema().bind(found->second, keywords);
 }

@@ -150,7 +150,7 @@ TEST(Compile, RefusesEveryReadOfACapturedTensor) {
   signal::Fir fir(held);
   const MetaScope shapes_only;
   EXPECT_ERROR(NoDataError, "MetaScope", fir(held));
-  EXPECT_ERROR(NoDataError, "meta tensor", signal::Fir(held, 1));
+  EXPECT_ERROR(NoDataError, "MetaScope", signal::Fir(held, 1));
   EXPECT_ERROR(IoError, "meta tensor", save(folder / "planar.npz", planar));
   EXPECT_EQ(folder.count(), 0);
 }

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "argand/decomp/repeats.h"
 #include "argand/decomp/signal/operands.h"
 #include "argand/ops/resample.h"
 #include "argand/ops/response.h"
@@ -96,7 +97,7 @@ inline Tensor decimate_decomp(const Tensor& given, int64_t q, std::optional<int6
 inline void add_resampling_decompositions(const Decomposer& decompose) {
   decompose(signal::op::upfirdn, upfirdn_decomp);
   decompose(signal::op::resample_poly, resample_poly_decomp);
-  decompose(signal::op::resample, resample_decomp);
+  decompose(signal::op::resample, by_slabs(resample_decomp));
   decompose(signal::op::decimate, decimate_decomp);
 }
 

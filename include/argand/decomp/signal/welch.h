@@ -3,6 +3,7 @@
 // Estimates from windowed segments.
 
 #include "argand/decomp/repeats.h"
+#include "argand/decomp/scaling.h"
 #include "argand/decomp/signal/operands.h"
 #include "argand/ops/response.h"
 #include "argand/ops/spectrum.h"
@@ -56,6 +57,11 @@ class Segments {
     return is_onesided_ ? fft::rfft(segments, points_) : fft::fft(segments, points_);
   }
   int64_t count() const { return count_; }
+
+  /// Brings each channel near 1, for a ratio of powers that may themselves be out of range.
+  void normalise() {
+    for (Tensor& x : signals_) x = scaled_down(x, exponent_over(x, x.dim() - 1));
+  }
 
   /// The mean of `terms(first, count)` over all segments. It takes as many at a time as stay in the cache.
   template <class Terms>
@@ -117,7 +123,8 @@ inline Value csd_decomp(const Call& call) {
 }
 
 inline Value coherence_decomp(const Call& call) {
-  const Segments segments({call.args[0].to<Tensor>(), call.args[1].to<Tensor>()}, welch_options(call, 2));
+  Segments segments({call.args[0].to<Tensor>(), call.args[1].to<Tensor>()}, welch_options(call, 2));
+  segments.normalise();
   const Tensor powers = segments.mean_of([&](int64_t first, int64_t count) {
     const TensorList both = broadcast_tensors({segments.spectra(0, first, count), segments.spectra(1, first, count)});
     const Tensor cross = conj(both[0]) * both[1];

@@ -50,6 +50,13 @@ list(PREPEND CMAKE_PREFIX_PATH ${ARGAND_BENCH_PEERS})
 argand_bench_peer(LIBTORCH ATen/ATen.h torch_cpu c10)
 target_link_options(argand_bench PRIVATE LINKER:--allow-shlib-undefined)
 
+# It needs no peer's library and no particular CPU, so that it can be carried to another machine.
+add_executable(argand_device_bench device/main.cpp support/inputs.cpp support/tables.cpp)
+argand_set_options(argand_device_bench)
+target_compile_options(argand_device_bench PRIVATE -O0)
+target_include_directories(argand_device_bench PRIVATE .)
+target_link_libraries(argand_device_bench PRIVATE argand::argand)
+
 add_test(NAME bench_refuses_no_match COMMAND argand_bench --benchmark_filter=no-such-workload)
 add_test(NAME bench_names_eigen COMMAND argand_bench --benchmark_filter=^call/)
 set_tests_properties(bench_refuses_no_match PROPERTIES PASS_REGULAR_EXPRESSION "the filter matches no workload")

@@ -1,4 +1,4 @@
-"""What the scripts that run peers share: the inputs of argand_bench, its way of timing, and the files that it reads."""
+"""What the scripts that run peers share: formulas, the inputs of argand_bench, its timing and its files."""
 
 import math
 import time
@@ -7,6 +7,36 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+
+Formula = Callable[..., Any]  # Takes the library's namespace, then the operands.
+
+
+def function(name: str) -> Formula:
+    return lambda xp, *operands: getattr(xp, name)(*operands)
+
+
+def transform(name: str) -> Formula:
+    return lambda xp, signal: getattr(xp.fft, name)(signal)
+
+
+def abs2(z: Any) -> Any:
+    return z.real * z.real + z.imag * z.imag
+
+
+def horner(_: Any, z: Any) -> Any:
+    total = z * 0.5 + 0.25
+    for degree in range(2, 9):
+        total = total * z + 1 / degree
+    return total
+
+
+FUSED: dict[str, tuple[int, Formula]] = {
+    "products": (4, lambda xp, a, b, c, d: a * b + c * xp.conj(d)),
+    "wiener": (2, lambda xp, a, b: a * xp.conj(b) / (abs2(b) + 0.01)),
+    "kerr": (1, lambda xp, a: a * xp.exp(0.3j * abs2(a))),
+    "residual": (3, lambda xp, a, b, c: xp.sum(abs2(a * b - c))),
+    "horner": (1, horner),
+}
 
 
 def best_seconds(run: Callable[[], Any]) -> float:

@@ -18,15 +18,13 @@ import jax  # noqa: E402
 import numpy as np  # noqa: E402
 import scipy  # noqa: E402
 import torch  # noqa: E402
-from peer_support import best_seconds, save_result, save_time, uniform  # noqa: E402
+from peer_support import FUSED, Formula, abs2, best_seconds, function, save_result, save_time, transform, uniform  # noqa: E402
 from torch._subclasses.complex_tensor import ComplexTensor  # noqa: E402
 
 jax.config.update("jax_enable_x64", True)
 torch.set_num_threads(1)
 torch.set_grad_enabled(False)
 np.seterr(all="ignore")
-
-Formula = Callable[..., Any]  # Takes the library's namespace, then the operands.
 
 
 @dataclass(frozen=True)
@@ -41,40 +39,12 @@ class Workload:
     is_for_scipy: bool = False  # Then the formula takes scipy.signal, and no other peer has it.
 
 
-def function(name: str) -> Formula:
-    return lambda xp, *operands: getattr(xp, name)(*operands)
-
-
-def transform(name: str) -> Formula:
-    return lambda xp, signal: getattr(xp.fft, name)(signal)
-
-
 def factorisation(name: str) -> Formula:
     return lambda xp, *operands: getattr(xp.linalg, name)(*operands)
 
 
 def positive_definite(a: Any) -> Any:
     return a @ a.conj().mT + a.shape[-1] * np.eye(a.shape[-1])
-
-
-def abs2(z: Any) -> Any:
-    return z.real * z.real + z.imag * z.imag
-
-
-def horner(_: Any, z: Any) -> Any:
-    total = z * 0.5 + 0.25
-    for degree in range(2, 9):
-        total = total * z + 1 / degree
-    return total
-
-
-FUSED: dict[str, tuple[int, Formula]] = {
-    "products": (4, lambda xp, a, b, c, d: a * b + c * xp.conj(d)),
-    "wiener": (2, lambda xp, a, b: a * xp.conj(b) / (abs2(b) + 0.01)),
-    "kerr": (1, lambda xp, a: a * xp.exp(0.3j * abs2(a))),
-    "residual": (3, lambda xp, a, b, c: xp.sum(abs2(a * b - c))),
-    "horner": (1, horner),
-}
 
 
 def hologram(xp: Any, phase: Any, target: Any) -> Any:

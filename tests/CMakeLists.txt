@@ -81,9 +81,9 @@ endforeach()
 set_tests_properties(misuse_auto PROPERTIES PASS_REGULAR_EXPRESSION "compile: .* in the place of auto")
 
 argand_test_program(argand_gpu_tests ${gpu_sources} ${CMAKE_CURRENT_BINARY_DIR}/devices_manual_test.cpp complex/accuracy_test.cpp
-                    support/harness.cpp support/meta_check.cpp support/samples.cpp)
+                    support/arguments.cpp support/harness.cpp support/meta_check.cpp support/samples.cpp)
 target_include_directories(argand_gpu_tests PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(argand_gpu_tests PRIVATE GTest::gmock GTest::gtest)
+target_link_libraries(argand_gpu_tests PRIVATE GTest::gmock GTest::gtest dlpack::dlpack)
 target_precompile_headers(argand_gpu_tests PRIVATE support/harness.h)
 find_path(ARGAND_CUDA_INCLUDE nvrtc.h HINTS ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES include)
 if(ARGAND_CUDA_INCLUDE)
@@ -91,9 +91,21 @@ if(ARGAND_CUDA_INCLUDE)
 endif()
 # PoCL would otherwise build each kernel again at its first launch.
 set(gpu_settings ARGAND_CACHE_DIR=${PROJECT_BINARY_DIR}/kernels POCL_WORK_GROUP_SPECIALIZATION=0)
-add_test(NAME gpu_accuracy COMMAND argand_gpu_tests --gtest_brief=1 --gtest_filter=Accuracy.*:DeviceFft.*)
-add_test(NAME gpu_rest COMMAND argand_gpu_tests --gtest_brief=1 --gtest_filter=-Accuracy.*:DeviceFft.*)
+add_test(NAME gpu_accuracy COMMAND argand_gpu_tests --gtest_brief=1 --gtest_filter=Accuracy.*:DeviceFft.*:DeviceChains.*)
+add_test(NAME gpu_rest COMMAND argand_gpu_tests --gtest_brief=1 --gtest_filter=-Accuracy.*:DeviceFft.*:DeviceChains.*)
 set_tests_properties(gpu_accuracy gpu_rest PROPERTIES ENVIRONMENT "${gpu_settings}" SKIP_RETURN_CODE 77 COST 1000)
+
+# CUDA's side of the library, on stand-ins for its driver and its compiler.
+set(simulated ${CMAKE_CURRENT_BINARY_DIR}/simulated)
+foreach(part driver nvrtc)
+  add_library(argand_simulated_${part} MODULE gpu/simulated/${part}.cpp)
+  argand_set_options(argand_simulated_${part})
+  target_compile_options(argand_simulated_${part} PRIVATE -O0)
+endforeach()
+set_target_properties(argand_simulated_driver PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${simulated} OUTPUT_NAME cuda SUFFIX .so.1)
+set_target_properties(argand_simulated_nvrtc PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${simulated} OUTPUT_NAME nvrtc SUFFIX .so.13)
+add_test(NAME simulated_cuda COMMAND argand_gpu_tests --gtest_brief=1 --gtest_filter=Cuda.*:Devices.Serve*:DeviceCompile.Waits*)
+set_tests_properties(simulated_cuda PROPERTIES ENVIRONMENT "${gpu_settings};ARGAND_TEST_DEVICE=cuda;LD_LIBRARY_PATH=${simulated}")
 
 # A machine without drivers: the loader is shown no OpenCL vendor, and the toolkit's stub in the place of CUDA.
 add_test(NAME no_opencl_driver COMMAND argand_replay --device opencl)

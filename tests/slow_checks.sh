@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # The checks of ./dev check, which sources this file. Each builds in a folder of its own, under the usual one.
 
-checks=(released formats headers portable tables large old_cpus package sanitize threads soak newest aarch64 fuzz)
+checks=(released formats headers portable tables large gpu old_cpus package sanitize threads soak newest aarch64 fuzz)
 usual_build=$build
 
 # Builds the tests and the runner in the folder NAME, with CMake OPTIONS.
@@ -117,6 +117,26 @@ check_large() {
   build_usual_tests
   ARGAND_TEST_LARGE=1 ARGAND_TEST_CALLS=1000 ARGAND_TEST_GRAPHS=5000 "$build/tests/argand_tests" \
     --gtest_filter='LargeTensor.*:InflatedViews.*:AnyCall.*:RandomGraphs.*TileByTile'
+}
+
+# Every test, and every recorded call of ARGAND_CONFORMANCE, on ARGAND_TEST_DEVICE: by default CUDA's GPU, or else OpenCL's.
+check_gpu() {
+  local sanitizer status=0
+  build_or_unpack argand_gpu_tests argand_replay
+  export ARGAND_CACHE_DIR=$build/kernels POCL_WORK_GROUP_SPECIALIZATION=0
+  if [[ -z ${ARGAND_TEST_DEVICE:-} ]]; then
+    export ARGAND_TEST_DEVICE=cuda
+    "$build/tests/argand_replay" --device cuda </dev/null 2>/dev/null || ARGAND_TEST_DEVICE=opencl
+  fi
+  ARGAND_TEST_LARGE=1 "$build/tests/argand_gpu_tests" --gtest_brief=1 || status=1
+  if [[ $ARGAND_TEST_DEVICE == cuda ]] && sanitizer=$(PATH=$PATH:/usr/local/cuda/bin command -v compute-sanitizer); then
+    # Some tests make the driver refuse on purpose, or fork.
+    "$sanitizer" --error-exitcode 1 --report-api-errors no "$build/tests/argand_gpu_tests" --gtest_brief=1 --gtest_filter='-*Forked*' || status=1
+    "$sanitizer" --error-exitcode 1 --tool racecheck "$build/tests/argand_gpu_tests" --gtest_brief=1 \
+      --gtest_filter='DeviceFft.*:DeviceChains.*:DeviceReductions.*:DeviceProducts.*' || status=1
+  fi
+  [[ -z ${ARGAND_CONFORMANCE:-} ]] || tests/conformance.sh "$ARGAND_CONFORMANCE" "$build/tests/argand_replay" device || status=1
+  return "$status"
 }
 
 # An emulator is slow, and cannot start a program of its own kind.

@@ -17,6 +17,7 @@
 #include <map>
 
 #include "machine_peer.h"
+#include "support/peer_results.h"
 #include "support/report.h"
 
 namespace argand::bench {
@@ -79,24 +80,12 @@ double seconds_to_read(double bytes) {
   return known[bytes];
 }
 
-struct Result {
-  std::string name;
-  Tensor values;
-};
-
-// Each Python peer leaves NAME.npy, with every so-manyth element of its result, and NAME.seconds if it was timed.
-std::vector<Result> python_results(const fs::path& workload) {
-  std::vector<Result> results;
-  if (peer_results.empty() || !fs::is_directory(peer_results / workload)) return results;
-  for (const fs::directory_entry& entry : fs::directory_iterator(peer_results / workload)) {
-    const fs::path& file = entry.path();
-    if (file.extension() == ".npy") results.push_back({file.stem(), load(file)});
-  }
-  return results;
+std::vector<PeerResult> python_results(const fs::path& workload) {
+  return peer_results.empty() ? std::vector<PeerResult>() : peer_results_in(peer_results / workload);
 }
 
 // The name of a contender whose result is not Argand's; empty if there is none.
-std::string dissenter(const std::vector<Contender>& contenders, const std::vector<Result>& samples, double tolerance) {
+std::string dissenter(const std::vector<Contender>& contenders, const std::vector<PeerResult>& samples, double tolerance) {
   if (!contenders[0].run) return "";
   const Tensor first = flatten(contenders[0].run());
   const Tensor want = to(first, promote_types(first.dtype(), DType::float32), false, true);
@@ -108,13 +97,13 @@ std::string dissenter(const std::vector<Contender>& contenders, const std::vecto
   for (const Contender& other : std::span(contenders).subspan(1)) {
     if (other.run && !agrees(other.run(), 1)) return other.name;
   }
-  for (const Result& other : samples) {
+  for (const PeerResult& other : samples) {
     if (!agrees(other.values, want.numel() / 1000 + 1)) return other.name;
   }
   return "";
 }
 
-Accuracy accuracy_of(const std::string& workload, const Result& result,
+Accuracy accuracy_of(const std::string& workload, const PeerResult& result,
                      const std::vector<std::complex<long double>>& exact) {
   const bool is_single = real_dtype(result.values.dtype()) == DType::float32;
   const long double epsilon = is_single ? 0x1p-23L : 0x1p-52L;
@@ -190,19 +179,14 @@ void race(const std::string& group, const std::string& workload, const Prepare& 
   const std::string name = group + "/" + workload;
   add_benchmark(name, [=](benchmark::State& state) {
     const std::vector<Contender> contenders = prepare();
-    const std::vector<Result> samples = python_results(name);
+    const std::vector<PeerResult> samples = python_results(name);
     if (const std::string other = dissenter(contenders, samples, tolerance); !other.empty()) {
       all_agree = false;
       state.SetLabel(other + " COMPUTES ANOTHER RESULT");
       return 0.0;
     }
     std::vector<Time> times = best_times(contenders);
-    for (const Result& sample : samples) {
-      Time& time = times.emplace_back(Time{sample.name, 0, true});
-      const fs::path path = peer_results / name / (sample.name + ".seconds");
-      if (!(std::ifstream(path) >> time.seconds))
-        throw IoError("cannot read " + path.string() + "; run bench/peers.py again");
-    }
+    for (const PeerResult& sample : samples) times.push_back({sample.name, seconds_of(peer_results / name, sample), true});
     record({group, workload, times, seconds_to_read(demand.bytes), demand.flops / peak_flops()});
     return times[0].seconds;
   });
@@ -211,10 +195,10 @@ void race(const std::string& group, const std::string& workload, const Prepare& 
 void judge(const std::string& workload, const Prepare& prepare,
            const std::function<std::vector<std::complex<long double>>()>& exact) {
   add_benchmark("function/" + workload + "/accuracy", [=](benchmark::State& /*state*/) {
-    std::vector<Result> results = python_results("function/" + workload + "/accuracy");
+    std::vector<PeerResult> results = python_results("function/" + workload + "/accuracy");
     for (const Contender& contender : prepare()) results.push_back({contender.name, clone(contender.run())});
     const auto right = exact();
-    for (const Result& result : results) accuracies.push_back(accuracy_of(workload, result, right));
+    for (const PeerResult& result : results) accuracies.push_back(accuracy_of(workload, result, right));
     return 0.0;
   });
 }

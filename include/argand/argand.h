@@ -6,6 +6,7 @@
 
 #include "argand/complex/rules.h"
 #include "argand/core/blob.h"
+#include "argand/core/cuda.h"
 #include "argand/core/complex_tensor.h"
 #include "argand/core/device.h"
 #include "argand/core/error.h"

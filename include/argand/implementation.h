@@ -58,6 +58,7 @@
 #pragma GCC optimize("Os")
 #endif
 #include "argand/backend/impl/checks.ipp"
+#include "argand/backend/impl/cuda.ipp"
 #include "argand/backend/impl/device.ipp"
 #include "argand/backend/impl/dialect.ipp"
 #include "argand/backend/impl/host.ipp"
@@ -76,9 +77,11 @@
 #include "argand/decomp/impl/repeats.ipp"
 #include "argand/decomp/impl/subscript.ipp"
 #include "argand/decomp/impl/table.ipp"
+#include "argand/graph/compiler/impl/chained.ipp"
 #include "argand/graph/compiler/impl/copies.ipp"
 #include "argand/graph/compiler/impl/frame.ipp"
 #include "argand/graph/compiler/impl/fuse.ipp"
+#include "argand/graph/compiler/impl/fuse_lines.ipp"
 #include "argand/graph/compiler/impl/open_region.ipp"
 #include "argand/graph/compiler/impl/plan_buffers.ipp"
 #include "argand/graph/compiler/impl/program.ipp"

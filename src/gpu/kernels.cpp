@@ -19,8 +19,12 @@ const Gpu* new_device(const std::string& name, Hardware hardware) {
   add_fft_kernels(writers);
   add_nufft_kernels(writers);
   add_indexing_kernels(writers);
+  add_linalg_kernels(writers);
+  add_product_kernels(writers);
+  add_gate_kernels(writers);
   add_random_kernels(writers);
   add_reduction_kernels(writers);
+  add_scan_kernels(writers);
   add_signal_kernels(writers);
   add_sort_kernels(writers);
   gpu->publish();

@@ -19,8 +19,12 @@ void add_fuser(const Gpu& gpu);
 void add_fft_kernels(const Writers& writers);
 void add_nufft_kernels(const Writers& writers);
 void add_indexing_kernels(const Writers& writers);
+void add_linalg_kernels(const Writers& writers);
+void add_product_kernels(const Writers& writers);
+void add_gate_kernels(const Writers& writers);
 void add_random_kernels(const Writers& writers);
 void add_reduction_kernels(const Writers& writers);
+void add_scan_kernels(const Writers& writers);
 void add_signal_kernels(const Writers& writers);
 void add_sort_kernels(const Writers& writers);
 

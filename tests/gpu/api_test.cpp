@@ -48,6 +48,10 @@ TEST(Declarations, MatchCudasHeaders) {
   ARGAND_CUDA_CONSTANTS(EXPECT_CONSTANT)
   ARGAND_CUDA_FUNCTIONS(EXPECT_FUNCTION)
   ARGAND_NVRTC_FUNCTIONS(EXPECT_FUNCTION)
+  using Ours = argand::gpu::KernelNodeParameters;
+  EXPECT_EQ(sizeof(Ours), sizeof(CUDA_KERNEL_NODE_PARAMS));
+  EXPECT_EQ(offsetof(Ours, group_size), offsetof(CUDA_KERNEL_NODE_PARAMS, blockDimX));
+  EXPECT_EQ(offsetof(Ours, arguments), offsetof(CUDA_KERNEL_NODE_PARAMS, kernelParams));
 #else
   GTEST_SKIP() << "there is no CUDA toolkit";
 #endif

@@ -25,6 +25,22 @@ TEST(DeviceCompile, RunsAChainAsOneKernel) {
   }
 }
 
+TEST(DeviceCompile, EndsAChainInItsReduction) {
+  const Tensor a = on_device(random_tensor({70, 90}, DType::complex64));
+  const Tensor b = on_device(random_tensor({90}, DType::complex64, 2));
+  const std::function<Tensor(const Tensor&, const Tensor&)> chains[] = {
+      [](const Tensor& x, const Tensor& y) { return sum(abs2(x * y - 1)); },
+      [](const Tensor& x, const Tensor& y) { return sum(x * y, 0); },
+      [](const Tensor& x, const Tensor& y) { return amax(abs(x + y), 1); }};
+  for (const auto& chain : chains) {
+    const auto compiled = compile(chain);
+    Tensor got;
+    EXPECT_EQ(growth_of(counts().launches, [&] { got = compiled(a, b); }), 1);
+    EXPECT_SAME(on_host(got), on_host(chain(a, b)));
+    EXPECT_CLOSE(on_host(got), chain(on_host(a), on_host(b)), {16, 10});
+  }
+}
+
 TEST(DeviceCompile, RunsAPipelineWithViewsConstantsAndCopies) {
   const Tensor maps = random_tensor({3, 8, 6}, DType::complex64, 2);
   const auto pipeline = [&](const Tensor& image) {

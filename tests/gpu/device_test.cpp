@@ -108,6 +108,16 @@ TEST(Devices, ReuseFreedMemory) {
   EXPECT_EQ(growth_of(counts().allocations, work), 2);
 }
 
+// It comes before any test sets a limit.
+TEST(Devices, KeepAGpusBuffersPastTheDefaultLimit) {
+  const DeviceScope scope(new_device([](gpu::Hardware& hardware) { hardware.is_gpu = true; }));
+  const auto work = [] { return TensorList{empty({1 << 27}), empty({1 << 27}), empty({1 << 27})}; };
+  work();
+  EXPECT_EQ(growth_of(counts().allocations, work), 0);
+  empty_cache();
+  EXPECT_EQ(cached_bytes(), 0);
+}
+
 TEST(Devices, KeepBuffersAndTablesWithinTheOneBudget) {
   const Tensor z = on_device(ones({4096}, DType::complex64));
   empty_cache();
@@ -143,9 +153,38 @@ TEST(Devices, WorkWithoutFloat64) {
 }
 
 TEST(Devices, RefuseAnOpWithNoKernel) {
-  EXPECT_ERROR(NotImplementedError, "prims::qr has no kernel on " + device().name(), linalg::qr(on_device(eye(3))));
-  EXPECT_ERROR(NotImplementedError, "no kernel on",
-               compile([](const Tensor& x) { return mm(x, x); })(on_device(eye(2))));
+  Registry registry;
+  registry.define("test::only_on_the_host(Tensor x) -> Tensor");
+  registry.register_kernel("test::only_on_the_host", "cpu", [](const Tensor& x) { return -x; });
+  EXPECT_ERROR(NotImplementedError, "has no kernel on " + device().name(),
+               registry.call("test::only_on_the_host", {on_device(eye(3))}));
+}
+
+// Those of OpenCL's least, and smaller groups than most have.
+TEST(Devices, KeepToTheirLimits) {
+  const Device small = new_device([](gpu::Hardware& hardware) {
+    hardware.largest_group = 64;
+    hardware.shared_memory = 4096;
+    hardware.most_arguments = 32;
+  });
+  const Tensor z = random_tensor({20, 2048}, DType::complex64);
+  const auto work = [](const Tensor& x) { return mm(fft::fft(x), mT(x)) + sum(x); };
+  EXPECT_CLOSE(on_host(work(z.to(small))), work(z), {16, 1e4});
+}
+
+TEST(Devices, TakeTensorsPastTwoToThe31Elements) {
+  if (!is_thorough()) GTEST_SKIP() << "it needs 5 GB; set ARGAND_TEST_LARGE=1";
+  const DeviceScope scope(device());
+  const int64_t rows = (int64_t{1} << 15) + 1;
+  const Tensor x = ones({rows, 1 << 16}, DType::int8);
+  x[{-1, -1}] = 5;
+  neg_(x);
+  EXPECT_EQ(sum(x).item<int64_t>(), -x.numel() - 4);
+  EXPECT_EQ(amin(x, 0)[-1].item<int>(), -5);
+  EXPECT_EQ(take(x, tensor(x.numel() - 1)).item<int>(), -5);
+  EXPECT_EQ(mv(x, ones({1 << 16}, DType::int32))[-1].item<int>(), -(1 << 16) - 4);
+  const Tensor last_lines = view(x, {-1, 64})[Slice({}, {}, 1 << 23)];
+  EXPECT_EQ(compile([](const Tensor& lines) { return fft::fft(lines * 2.0); })(last_lines)[-1][0].item(), -128);
 }
 
 TEST(Devices, RefuseAForkedChild) {

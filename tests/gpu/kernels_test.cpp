@@ -1,4 +1,4 @@
-// Reductions, indexing, random numbers and FFTs, beside the CPU's in a wider dtype.
+// Reductions, indexing and random numbers, beside the CPU's in a wider dtype.
 
 #include "gpu/watched.h"
 
@@ -64,6 +64,14 @@ TEST(DeviceIndexing, GathersAndScatters) {
   EXPECT_SAME(on_host(subscripts(on_device(z), on_device(rows))), subscripts(clone(z), rows));
 }
 
+TEST(DeviceIndexing, ScattersALongLineInOrder) {
+  const Tensor z = random_tensor({50, 2}, DType::complex64);
+  const Tensor index = random_tensor({700, 2}, DType::int64, 1, 0, 49);
+  const Tensor updates = random_tensor({700, 2}, DType::complex64, 2);
+  EXPECT_SAME(on_host(scatter(on_device(z), 0, on_device(index), on_device(updates))), scatter(z, 0, index, updates));
+  EXPECT_SAME(on_host(scatter_add(on_device(z), 0, on_device(index), on_device(updates))), scatter_add(z, 0, index, updates));
+}
+
 TEST(DeviceIndexing, RefusesAPositionOutOfRange) {
   const Tensor x = on_device(tensor({1.F, 2.F, 3.F}));
   for (const int64_t position : {int64_t{3}, int64_t{-4}, std::numeric_limits<int64_t>::min()}) {
@@ -90,39 +98,6 @@ TEST(DeviceRandom, DrawsTheCpusNumbers) {
   const TensorList want = draw(Device());
   for (std::size_t i = 0; i < 4; ++i) EXPECT_SAME(on_host(got[i]), want[i]);
   for (std::size_t i = 4; i < got.size(); ++i) EXPECT_CLOSE(on_host(got[i]), want[i], {8, 1});
-}
-
-// In epsilons of the dtype, relative to the norm.
-double error_of(const Tensor& got, const Tensor& want) {
-  const double epsilon = real_dtype(got.dtype()) == DType::float32 ? 0x1p-23 : 0x1p-52;
-  return (linalg::vector_norm(on_host(got) - want) / linalg::vector_norm(want)).item<double>() / epsilon;
-}
-
-TEST(DeviceFft, TakesEveryLength) {
-  Dims lengths = Dims::range(1, 70);
-  for (const int64_t n : {143, 256, 1000, 1009, 4096, 30'030, 65'537}) lengths.push_back(n);
-  for (const DType dtype : {DType::complex64, DType::complex128}) {
-    for (const int64_t n : lengths) {
-      const Tensor z = random_tensor({2, n}, dtype);
-      const Tensor wide = z.to(DType::complex128);
-      EXPECT_LT(error_of(fft::fft(on_device(z)), fft::fft(wide)), 5) << n << ' ' << dtype;
-      EXPECT_LT(error_of(fft::ifft(on_device(z)), fft::ifft(wide)), 5) << n << ' ' << dtype;
-    }
-  }
-}
-
-TEST(DeviceFft, TakesAnyDimensionsAndLayout) {
-  const Tensor z = random_tensor({6, 17, 1, 8}, DType::complex64);
-  const Tensor wide = z.to(DType::complex128);
-  for (const Layout layout : all_layouts) {
-    const Tensor moved = on_device(z, layout);
-    for (const Dims& dims : {Dims{0}, Dims{3, 1}, Dims{0, 1, 2, 3}}) {
-      EXPECT_LT(error_of(fft::ifftn(moved, {}, dims, "ortho"), fft::ifftn(wide, {}, dims, "ortho")), 5);
-      EXPECT_LT(error_of(fft::rfftn(real(moved), {}, dims), fft::rfftn(real(wide), {}, dims)), 5);
-      EXPECT_LT(error_of(fft::irfftn(moved, {}, dims), fft::irfftn(wide, {}, dims)), 5);
-    }
-    EXPECT_SAME(on_host(moved), z);
-  }
 }
 
 }  // namespace

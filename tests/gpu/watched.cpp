@@ -1,22 +1,14 @@
 #include "gpu/watched.h"
 
 #include "gpu/kernels.h"
-#include "gpu/runtime/nvrtc.h"
 
 namespace argand::test {
 
 namespace {
 
-const gpu::Nvrtc* nvrtc() try {
-  static const gpu::Nvrtc compiler(90);
-  return &compiler;
-} catch (const DeviceError&) {
-  return nullptr;
-}
-
 class Watched final : public gpu::Context {
  public:
-  Watched(std::unique_ptr<Context> inner, bool has_float64) : inner_(std::move(inner)), has_float64_(has_float64) {}
+  explicit Watched(const gpu::Hardware& hardware) : hardware_(hardware), inner_(hardware.open()) {}
 
   const void* allocate(int64_t bytes) override { return ++counts().allocations, inner_->allocate(bytes); }
   void release(const void* buffer) noexcept override { inner_->release(buffer); }
@@ -27,25 +19,36 @@ class Watched final : public gpu::Context {
 
   std::string compile(const std::string& source) override {
     ++counts().compilations;
-    EXPECT_TRUE(has_float64_ || source.find("double") == std::string::npos) << source;
+    EXPECT_TRUE(hardware_.has_float64 || source.find("double") == std::string::npos) << source;
     if (nvrtc() && runtime_name() != "cuda") {
       EXPECT_THAT(nvrtc()->compile(source), testing::StartsWith("\177ELF"));
     }
     return inner_->compile(source);
   }
 
-  void launch(void* kernel, int64_t items, std::span<std::uint64_t> arguments) override {
+  void launch(gpu::Run run) override {
     ++counts().launches;
-    EXPECT_LE(arguments.size_bytes(), 1024U);
-    inner_->launch(kernel, items, arguments);
+    EXPECT_LE(std::ssize(run.arguments), hardware_.most_arguments);
+    EXPECT_LE(run.group_size, hardware_.largest_group);
+    inner_->launch(std::move(run));
   }
+  void batch(const std::function<void()>& work) override { inner_->batch(work); }
 
  private:
+  gpu::Hardware hardware_;
   std::unique_ptr<Context> inner_;
-  bool has_float64_;
 };
 
 }  // namespace
+
+const gpu::Nvrtc* nvrtc() try {
+  static const gpu::Nvrtc compiler(90);
+  return &compiler;
+} catch (const DeviceError&) {
+  return nullptr;
+}
+
+bool is_thorough() { return std::getenv("ARGAND_TEST_LARGE") != nullptr; }
 
 std::string runtime_name() {
   const char* const name = std::getenv("ARGAND_TEST_DEVICE");
@@ -63,9 +66,7 @@ Device new_device(const std::function<void(gpu::Hardware&)>& change) {
   gpu::Hardware hardware = (runtime_name() == "cuda" ? gpu::cuda_hardware() : gpu::opencl_hardware()).at(0);
   if (change) change(hardware);
   hardware.compiler += nvrtc() ? nvrtc()->identity() : "";  // So a cached kernel has passed both compilers.
-  hardware.open = [open = hardware.open, has_float64 = hardware.has_float64] {
-    return std::make_unique<Watched>(open(), has_float64);
-  };
+  hardware.open = [hardware] { return std::make_unique<Watched>(hardware); };
   gpu::add_runtime(name, [=] { return std::vector{hardware}; });
   return Device(name);
 }

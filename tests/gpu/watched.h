@@ -8,12 +8,18 @@
 #include <atomic>
 
 #include "gpu/runtime/context.h"
+#include "gpu/runtime/nvrtc.h"
 #include "support/harness.h"
 
 namespace argand::test {
 
 /// The runtime under test: ARGAND_TEST_DEVICE, or "opencl".
 std::string runtime_name();
+
+/// Null if it does not load.
+const gpu::Nvrtc* nvrtc();
+/// Building a kernel is slow, so most tests take a sample of their cases unless ARGAND_TEST_LARGE is set.
+bool is_thorough();
 
 struct Counts {
   std::atomic<int> allocations;

@@ -32,6 +32,8 @@ class DeviceChecks {
 
   /// The number, from 1, of a check that fails just if `op` throws for host copies of `args`.
   std::int32_t add(const Driver& driver, const OpEntry& op, Args args);
+  /// The same for one whose error `refuse` throws. It runs on the host, once the device has stopped.
+  std::int32_t add(const Driver& driver, std::function<void()> refuse);
   /// The op that the errors of the next checks name.
   void blame(const OpEntry* caller) { caller_ = caller; }
   /// Unless it has joined another, it waits and throws the first failure.
@@ -44,8 +46,7 @@ class DeviceChecks {
 
  private:
   struct Check {
-    const OpEntry* op;
-    std::vector<Value> args;
+    std::function<void()> refuse;
     const OpEntry* caller;
   };
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "argand/backend/chain.h"
 #include "argand/backend/region.h"
 #include "argand/dispatch/backend.h"
 #include "argand/dispatch/registry.h"
@@ -49,6 +50,7 @@ class Fuser {
   virtual bool fuses(Fn /*fn*/, DType /*dtype*/) const { return true; }
   /// Whether a call of a writer is a reduction that can take its first argument straight from a region.
   virtual bool can_end_region(const Call& /*call*/, const Value& /*result*/) const { return false; }
+  virtual std::optional<detail::LineOp> line_op(const Call& /*call*/) const { return {}; }
 
  protected:
   ~Fuser() = default;

@@ -2,12 +2,17 @@
 
 // A fused region: straight-line code on real planes, for any shape and layout.
 
+#include <memory>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include "argand/core/dtype.h"
 #include "argand/prims/elementwise_table.h"
+
+namespace argand::detail {
+struct Chain;
+}
 
 namespace argand::backend {
 
@@ -38,6 +43,9 @@ struct Region {
   /// For each uniform, the dtype of the 0-d tensor that it is read from, or none for a number.
   std::vector<std::optional<DType>> uniform_tensors = {};
   bool in_place = false;  ///< Some store is to the very elements of a load.
+  bool ends_in_reduction = false;
+  /// If not null, it stands for all of the above. Only a fuser that has a `line_op` gets one.
+  std::shared_ptr<const detail::Chain> chain = {};
 
   DType type_of(int value) const { return types[static_cast<std::size_t>(value)]; }
   int add_value(DType type) {

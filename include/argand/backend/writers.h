@@ -57,6 +57,9 @@ class Writers {
   void complex(const OpNames& ops, const Function& writer, const Abilities& abilities = {}) const;
   void real_and_complex(const OpNames& ops, const Function& writer, const Abilities& abilities = {}) const;
 
+  /// In the place of a kernel, a body that calls other ops, for real and complex input. `compile` sees those calls.
+  void decomposition(const OpNames& ops, const Function& body) const;
+
   /// One writer for the elementwise table, or for `only` some of its functions. No other kernel's calls are fused.
   void elementwise(ElementwiseWriter writer, Coverage coverage, const std::vector<Fn>& only = {}) const;
 

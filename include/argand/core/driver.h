@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <string>
 
 #include "argand/core/storage.h"
@@ -8,6 +9,10 @@
 namespace argand {
 
 class Backend;
+
+namespace detail {
+class CudaAccess;
+}
 
 namespace backend {
 
@@ -39,6 +44,10 @@ class Driver {
   /// It has finished with `from` when it returns.
   virtual void write(const void* from, Location to, int64_t bytes) const = 0;
   virtual void synchronize() const = 0;
+  /// Runs `work`, which is likely to come again. Its kernels may be held back until it ends, to be queued as one.
+  virtual void batch(const std::function<void()>& work) const { work(); }
+  /// Null unless it is a CUDA device.
+  virtual detail::CudaAccess* cuda() const { return nullptr; }
 
   /// All drivers form a list that only grows.
   const Driver* older() const { return older_; }

@@ -32,8 +32,9 @@ inline Tensor centered_fft_decomp(const Tensor& self, const OptionalDims& dim, F
     phases = phases * exp(remainder(places * (size / 2), size).to(DType::float64) * step).to(dtype);
     constant *= std::exp(-step * static_cast<double>(checked_mul(size / 2, size / 2) % size));
   }
-  const Tensor result = contiguous((x * phases).to(dtype));
-  dispatch(fft_in_place, result, dims, normalization, forward);
+  const bool saves_a_copy = fft_in_place.entry().route(Backend::current(), true).is_kernel();
+  const Tensor result = dispatch(saves_a_copy ? fft_in_place : scaled_fft_c2c, contiguous((x * phases).to(dtype)), dims,
+                                 normalization, forward);
   if (constant != 1.0) phases = phases * (constant.imag() == 0 ? Scalar(constant.real()) : Scalar(constant));
   return mul_(result, phases).to(complex_dtype(inexact_dtype(self.dtype())));
 }

@@ -46,6 +46,7 @@ struct Implementation {
   bool may_overwrite = false;     // A writer whose result may be the very memory of its first argument.
   bool takes_conjugates = false;  // A writer that heeds `Call::conjugated`.
   bool may_decompose = false;     // A writer that may leave a call to the decomposition.
+  bool is_decomposition = false;  // It stands in the place of a kernel, but only calls other ops.
   bool is_built_in = false;       // So its results need no check.
   // Of a kernel that is the elementwise table's function. That plans its own call, in place of the meta function.
   void (*elementwise)(const ElementwisePlan& plan, std::span<const Tensor> results) = nullptr;

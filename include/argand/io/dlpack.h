@@ -6,8 +6,8 @@
 #include <dlpack/dlpack.h>
 #endif
 
-#include "argand/core/blob.h"
 #include "argand/core/check.h"
+#include "argand/core/cuda.h"
 #include "argand/io/strides.h"
 #include "argand/ops/copy.h"
 #include "argand/ops/parts.h"
@@ -43,7 +43,8 @@ inline bool is_shareable(const Tensor& tensor) {
 template <class Managed>
 struct DLPackExport {
   static Managed* of(const Tensor& given) {
-    check_on_host(given, "to_dlpack");
+    check_has_data(given, "to_dlpack");
+    if (!given.device().is_host()) cuda_access(given.device(), "to_dlpack");
     const Tensor forward = is_shareable(given) || !element_strides(given) ? given : clone(given);
     return &(new DLPackExport(element_strides(forward) ? forward : Tensor(as_interleaved(forward))))->managed;
   }
@@ -52,8 +53,9 @@ struct DLPackExport {
       : tensor(make_view(source, source.shape(), source.strides())),
         shape(source.shape()),
         strides(*element_strides(source)) {
-    managed.dl_tensor = {tensor.numel() > 0 ? plane_data(tensor) : nullptr,
-                         {kDLCPU, 0},
+    CudaAccess* const cuda = tensor.device().is_host() ? nullptr : tensor.device().driver()->cuda();
+    managed.dl_tensor = {tensor.numel() == 0 ? nullptr : cuda ? cuda->share(location_of(tensor, 0)) : plane_data(tensor),
+                         cuda ? DLDevice{kDLCUDA, cuda->ordinal()} : DLDevice{kDLCPU, 0},
                          static_cast<int>(tensor.dim()),
                          {dlpack_code(tensor.dtype()), static_cast<std::uint8_t>(8 * element_size(tensor.dtype())), 1},
                          shape.data(),
@@ -84,16 +86,17 @@ class DLPackImport {
   Tensor to_tensor(bool read_only) && {
     const DLTensor& from = managed_->dl_tensor;
     const auto device = from.device.device_type;
-    ARGAND_CHECK(device == kDLCPU || device == kDLCUDAHost || device == kDLROCMHost, ValueError,
-                 "from_dlpack got memory on device type {}; copy it to the CPU first", static_cast<int>(device));
+    ARGAND_CHECK(device == kDLCPU || device == kDLCUDAHost || device == kDLROCMHost || device == kDLCUDA, ValueError,
+                 "from_dlpack got memory on device type {}; copy it to the CPU or a CUDA device first", static_cast<int>(device));
     ARGAND_CHECK(from.ndim >= 0 && from.ndim <= max_rank && (from.shape || from.ndim == 0), ShapeError,
                  "from_dlpack got {} dimensions, but needs 0 to {} and their sizes", from.ndim, max_rank);
     const DType dtype = dtype_from_dlpack(from.dtype);
     const Dims shape(from.shape, from.shape + from.ndim);
     const OptionalDims strides =
         from.strides ? OptionalDims(Dims(from.strides, from.strides + from.ndim)) : OptionalDims();
-    return borrow_blob(
-        from.data ? static_cast<std::byte*>(from.data) + from.byte_offset : nullptr, dtype, read_only, shape, strides,
+    const Device where = device == kDLCUDA ? Device("cuda:" + std::to_string(from.device.device_id)) : Device();
+    return borrow_device_blob(
+        where, from.data ? static_cast<std::byte*>(from.data) + from.byte_offset : nullptr, dtype, read_only, shape, strides,
         {new DLPackImport(std::move(*this)), [](void* kept) { delete static_cast<DLPackImport*>(kept); }});
   }
 

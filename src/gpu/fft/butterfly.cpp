@@ -1,9 +1,6 @@
 #include "gpu/fft/butterfly.h"
 
-#include <map>
-
 #include "argand/core/check.h"
-#include "argand/core/system.h"
 #include "gpu/source/expression.h"
 #include "math/roots.h"
 
@@ -11,32 +8,19 @@ namespace argand::gpu {
 
 namespace {
 
-// The expressions of a complex number's parts.
-struct Point {
-  std::string re;
-  std::string im;
-};
-
+using Point = Parts;
 using Points = std::vector<Point>;
 
 Point times_i(const Point& z) { return {"(-" + z.im + ')', z.re}; }
 
-class PassWriter {
+class ButterflyWriter {
  public:
-  PassWriter(int64_t radix, DType real) : real_(real) {
+  ButterflyWriter(int64_t radix, int64_t step, DType real) : real_(real) {
     Points points;
-    for (int64_t t = 0; t < radix; ++t)
-      points.push_back(let({fmt::format("in[{} * in_step]", t), fmt::format("in_im[{} * in_step]", t)}));
-    text += "  if (turn != 0) {\n";  // A product with 1 would turn an infinity into NaN.
-    for (std::size_t t = 1; t < points.size(); ++t) {
-      const Point turned =
-          product(points[t], let({fmt::format("roots[{} * turn]", t), fmt::format("roots_im[{} * turn]", t)}));
-      text += fmt::format("  {} = {}, {} = {};\n", points[t].re, turned.re, points[t].im, turned.im);
-    }
-    text += "  }\n";
-    for (int64_t t = 0; const Point& z : transform(points))
-      text +=
-          fmt::format("  out[{0} * out_step] = {1} * scale, out_im[{0} * out_step] = {2} * scale;\n", t++, z.re, z.im);
+    for (int64_t q = 0; q < radix; ++q)
+      points.push_back(let({fmt::format("x[b + {}]", q * step), fmt::format("y[b + {}]", q * step)}));
+    for (int64_t q = 0; const Point& z : transform(points))
+      text += fmt::format("  x[b + {0}] = {1}, y[b + {0}] = {2};\n", q++ * step, z.re, z.im);
   }
 
   std::string text;
@@ -118,12 +102,6 @@ class PassWriter {
 
 }  // namespace
 
-const std::string& pass_body(int64_t radix, DType real) {
-  auto& bodies = detail::made_once([] { return std::map<std::pair<int64_t, DType>, std::string>(); });
-  const detail::ForkSafeLock<PassWriter> lock;
-  std::string& body = bodies[{radix, real}];
-  if (body.empty()) body = PassWriter(radix, real).text;
-  return body;
-}
+std::string butterfly(int64_t radix, int64_t step, DType real) { return ButterflyWriter(radix, step, real).text; }
 
 }  // namespace argand::gpu

@@ -1,158 +1,165 @@
-// The complex transform, as a pass over memory for each radix. The real ones follow from it by their rules.
+// Every transform, as calls of one op on lines that fit a group. `compile` sees those, and chains them.
 
 #include "gpu/kernels.h"
 
-#include <bit>
-
-#include "argand/ops/copy.h"
-#include "argand/ops/creation.h"
+#include "argand/decomp/fft.h"
 #include "argand/ops/operators.h"
-#include "argand/ops/view.h"
-#include "argand/prims/meta/fft.h"
-#include "gpu/fft/butterfly.h"
-#include "gpu/runtime/tuning.h"
-#include "gpu/source/launch.h"
-#include "math/roots.h"
+#include "argand/ops/shape.h"
+#include "gpu/fft/chain.h"
+#include "gpu/fft/line.h"
 
 namespace argand::gpu {
 
 namespace {
 
+using detail::concat;
 using detail::with_entry;
 
-enum class Table { roots, chirp, chirp_spectrum };
+constinit Op fft_mirror{"argand::_fft_mirror(Tensor self, bool forward) -> Tensor",
+                        "From the transform of a real line's pairs to its spectrum, or the other way."};
 
-// A table of `count` complex numbers. The host makes it in double precision, and rounds once.
-Tensor table(const Tensor& model, Table kind, int64_t n, int64_t count,
-             const std::function<std::complex<double>(int64_t)>& entry) {
-  const int64_t key = 8 * n + 2 * static_cast<int64_t>(kind) + int64_t{model.dtype() == DType::complex128};
-  return Gpu::of(model).table(key, [&] {
-    const BackendScope host(Backend::host());
-    const Tensor values = detail::make_tensor({count}, DType::complex128);
-    for (int64_t i = 0; i < count; ++i) {
-      const std::complex<double> value = entry(i);
-      backend::plane_data<double>(values, 0)[i] = value.real();
-      backend::plane_data<double>(values, 1)[i] = value.imag();
-    }
-    return (kind == Table::chirp_spectrum ? prims::fft_c2c(values, {0}) / count : values).to(model.dtype());
+int64_t mirrored_size(const Tensor& self, bool forward) { return self.size(-1) + (forward ? 1 : -1); }
+
+void write_mirrored(const Tensor& out, const Tensor& self, bool forward) {
+  const Gpu& gpu = Gpu::of(out);
+  const int64_t points = std::min(out.size(-1), self.size(-1));
+  Launch(gpu, out.shape())
+      .tensor("out", out)
+      .tensor("in", self, with_entry(self.strides(), self.dim() - 1, 0))
+      .coordinate("k", out.dim() - 1)
+      .table("roots", table_of(gpu, Table::roots, 2 * points, real_dtype(out.dtype())))
+      .number("root_bits", root_bits(2 * points), DType::int32)
+      .number("points", points)
+      .number("given", self.size(-1))
+      .number("step", self.stride(-1))
+      .run(fmt::format(R"(#define Real {}
+  const long own = (k == given ? 0 : k) * step, far = (points - k == given ? 0 : points - k) * step;
+  const bool is_real = given > points && k == 0;
+  const Real a = in[own], a_im = is_real ? 0 : in_im[own], b = in[far], b_im = is_real ? 0 : in_im[far];
+{}  const Real root = c, root_im = c_im;
+  {{
+    const Real c = root_im, c_im = -root;
+{}    *out = re, *out_im = im;
+  }}
+)",
+                       type_name(out.dtype()), root_statements("k", ""), mirror_statements(forward)));
+}
+
+Dims last_replaced(const Dims& dims, const Dims& last) { return concat(dims.slice(0, dims.size() - 1), last); }
+
+// Of a result like `x`, with lines of `size`.
+Dims strides_like(const Tensor& x, int64_t size) {
+  return detail::dense_strides_like(last_replaced(x.shape(), size), x.strides());
+}
+
+bool fits_a_group(const Tensor& x, int64_t points) {
+  return LinePlan::of(Gpu::of(x), points, real_dtype(x.dtype())).has_value();
+}
+
+// Index j1 n2 + j2 goes to k1 + n1 k2, by transforms over j1, a turn by j2 k1, and transforms over j2.
+Tensor by_passes(const Tensor& x, const Dims& lengths, const Dims& strides, bool forward, double scale) {
+  const int64_t first = lengths[0];
+  if (lengths.size() == 1) return dispatch(fft_lines, x, first, first, strides, forward, false, scale, false);
+  const Tensor columns = mT(unflatten(x, -1, {first, x.size(-1) / first}));
+  const Tensor turned = dispatch(fft_lines, columns, first, first, strides_like(columns, first), forward, false, 1.0, true);
+  const Dims split = last_replaced(strides, {strides.back(), strides.back() * first});
+  return view(mT(by_passes(mT(turned), lengths.slice(1, lengths.size()), split, forward, scale)), x.shape());
+}
+
+// Along the last dimension. The inverse takes its passes in reverse, so that it starts on the lines where the forward
+// transform ends.
+Tensor complex_lines(const Tensor& x, const Dims& strides, bool forward, double scale) {
+  const Gpu& gpu = Gpu::of(x);
+  const int64_t n = x.size(-1);
+  const DType real = real_dtype(x.dtype());
+  Dims lengths = passes_of(gpu, n, real);
+  if (!forward) std::ranges::reverse(lengths);
+  if (!lengths.empty()) return by_passes(x, lengths, strides, forward, scale);
+  // Bluestein's. The chirp's spectrum is symmetric, so that of its conjugate is its conjugate.
+  const auto table = [&](Table kind) { return forward ? table_of(gpu, kind, n, real) : conj(table_of(gpu, kind, n, real)); };
+  const auto transform = [](const Tensor& z, bool way, double factor) {
+    return complex_lines(z, strides_like(z, z.size(-1)), way, factor);
+  };
+  const Tensor chirp = table(Table::chirp);
+  const Tensor spectrum = transform(detail::resized_along(x * chirp, -1, chirp_padding(n)), true, 1);
+  return narrow(transform(spectrum * table(Table::chirp_spectrum), false, scale), -1, 0, n) * chirp;
+}
+
+Tensor from_real_lines(const Tensor& x, int64_t size, const Dims& strides, double scale) {
+  const int64_t n = x.size(-1);
+  const bool is_paired = n % 2 == 0 && size == n / 2 + 1;
+  if (fits_a_group(x, is_paired ? n / 2 : n)) return dispatch(fft_lines, x, n, size, strides, true, false, scale, false);
+  if (!is_paired) return narrow(complex_lines(x, strides_like(x, n), true, scale), -1, 0, size);
+  const Tensor pairs = ComplexTensor(slice(x, -1, 0, {}, 2), slice(x, -1, 1, {}, 2));
+  return dispatch(fft_mirror, complex_lines(pairs, strides_like(x, n / 2), true, scale), true);
+}
+
+Tensor to_real_lines(const Tensor& x, int64_t n, const Dims& strides, double scale) {
+  if (fits_a_group(x, n % 2 == 0 ? n / 2 : n)) return dispatch(fft_lines, x, n, n, strides, false, true, scale, false);
+  if (n % 2 == 0) {
+    const Tensor pairs = complex_lines(dispatch(fft_mirror, x, false), strides_like(x, n / 2), false, scale);
+    return flatten(stack({real(pairs), imag(pairs)}, -1), -2);
+  }
+  // Each missing entry adds the conjugate of what its mirror image does.
+  const Tensor weighted = where(arange(x.size(-1)) == 0, real(x), x * 2);
+  return real(complex_lines(detail::resized_along(weighted, -1, n), strides_like(x, n), false, scale));
+}
+
+// A forward transform goes from the last dimension to the first, and an inverse one back.
+Tensor transform(const Tensor& self, const Tensor& model, const Dims& given_dims, int64_t normalization, bool forward) {
+  Dims dims = detail::fft_dims(self, given_dims);
+  if (self.numel() == 0 || dims.empty()) return copy_(empty(model.shape(), model.dtype()), self.numel() > 0 ? self : zeros({}));
+  const double scale = detail::fft_scale((model.is_complex() ? self : model).shape(), dims, normalization);
+  std::sort(dims.begin(), dims.end() - int{self.is_complex() != model.is_complex()});
+  if (forward) std::ranges::reverse(dims);
+  Tensor x = self.to(compute_dtype(self.dtype()));
+  for (const int64_t dim : dims) {
+    const bool is_last = dim == dims.back();
+    const bool to_real = is_last && !model.is_complex();
+    const int64_t size = to_real || !x.is_complex() ? model.size(dim) : x.size(dim);
+    const Dims order = concat(detail::other_dims(dim, x.dim()), dim);
+    const Dims strides = detail::pick(detail::row_major_strides(with_entry(x.shape(), dim, size)), order);
+    const Tensor lines = permute(x, order);
+    const double factor = is_last ? scale : 1;
+    x = movedim(to_real          ? to_real_lines(lines, size, strides, factor)
+                : x.is_complex() ? complex_lines(lines, strides, forward, factor)
+                                 : from_real_lines(lines, size, strides, factor),
+                -1, dim);
+  }
+  return contiguous(x.to(model.dtype()));
+}
+
+// For the primitives, and for the ops that have a normalisation before their last argument.
+Value transform_decomp(const Call& call) {
+  const Tensor model = (*call.op.meta_function())(call).to<Tensor>();
+  const auto& self = call.args[0].to<Tensor>();
+  return transform(self, model, call.args[1].to<Dims>(),
+                   call.args.size() == 4 ? call.args[2].to<int64_t>() : detail::fft_unscaled,
+                   !self.is_complex() || (model.is_complex() && call.args.back().to<bool>()));
+}
+
+void define_line_ops(Registry& registry) {
+  registry.register_meta(detail::define_private(registry, fft_lines), [](const Call& call) {
+    const LineCall lines(call.args);
+    const auto& self = call.args[0].to<Tensor>();
+    return Value(detail::make_tensor(last_replaced(self.shape(), lines.size), call.args[3].to<Dims>(),
+                                     lines.to_real ? lines.real : complex_dtype(lines.real), true, self.device()));
   });
-}
-
-// The roots of one order, whose own tables are made only if one is asked for.
-class LazyRoots {
- public:
-  explicit LazyRoots(int64_t n) : n_(n) {}
-
-  std::complex<double> operator()(int64_t k) {
-    if (!roots_) roots_.emplace(n_);
-    return (*roots_)(k);
-  }
-
- private:
-  int64_t n_;
-  std::optional<math::Roots<double>> roots_;
-};
-
-Tensor new_like(const Tensor& x) {
-  return detail::make_tensor(x.shape(), detail::dense_strides_like(x.shape(), x.strides()), x.dtype(), false,
-                             x.device());
-}
-
-// None if the length has a prime factor without a butterfly.
-Dims radices_of(int64_t n) {
-  Dims radices;
-  for (const int64_t radix : tuning::radices) {
-    for (; n % radix == 0; n /= radix) radices.push_back(radix);
-  }
-  return n > 1 ? Dims() : radices.empty() ? Dims{1} : radices;
-}
-
-// Joins `radix` transforms of length `done` into one. Its index space splits `dim` into the group and the place in it.
-void pass(const Tensor& out, const Tensor& in, const Tensor& roots, int64_t dim, int64_t done, int64_t radix,
-          double scale) {
-  const int64_t groups = in.size(dim) / (done * radix);
-  const auto split = [&](const Dims& values, int64_t group, int64_t place) {
-    return detail::concat(with_entry(values, dim, group), place);
-  };
-  const int64_t from = in.strides()[dim];
-  const int64_t to = out.strides()[dim];
-  const Dims none = Dims::filled(in.dim(), 0);
-  const DType real = real_dtype(in.dtype());
-  Launch(Gpu::of(in), split(in.shape(), groups, done))
-      .tensor("in", in, split(in.strides(), done * from, from))
-      .tensor("out", out, split(out.strides(), done * radix * to, to))
-      .tensor("roots", roots, split(none, 0, 0))
-      .index("turn", split(none, 0, groups))
-      .number("in_step", groups * done * from)
-      .number("out_step", done * to)
-      .number("scale", scale, real)
-      .run(pass_body(radix, real));
-}
-
-Tensor by_chirps(const Tensor& x, int64_t dim, double scale);
-
-// The forward transform along one dimension. It ends in `wanted`, if that is given and can take it.
-Tensor transform_along(Tensor x, int64_t dim, double scale, const Tensor& wanted = {}) {
-  const int64_t n = x.size(dim);
-  const Dims radices = radices_of(n);
-  if (radices.empty()) return by_chirps(x, dim, scale);
-  LazyRoots root(n);
-  const Tensor roots = table(x, Table::roots, n, n, std::ref(root));
-  for (int64_t done = 1; const int64_t radix : radices) {
-    const bool is_last = done * radix == n;
-    const bool ends_there =
-        is_last && wanted.defined() && wanted.dtype() == x.dtype() && !detail::may_overlap(wanted, x);
-    const Tensor next = ends_there ? wanted : new_like(x);
-    pass(next, x, roots, dim, done, radix, is_last ? scale : 1);
-    x = next;
-    done *= radix;
-  }
-  return x;
-}
-
-// The inverse transform is the forward one with re and im exchanged, before and after.
-Tensor exchanged(const Tensor& z) {
-  return detail::make_tensor(z.shape(), z.strides(), z.dtype(), z.impl().planes[1], z.impl().planes[0]);
-}
-
-// Bluestein's: with c(j) = exp(-pi i j^2 / n), it is c times the convolution of c x with conj(c).
-Tensor by_chirps(const Tensor& x, int64_t dim, double scale) {
-  const int64_t n = x.size(dim);
-  const auto padded = static_cast<int64_t>(std::bit_ceil(static_cast<std::uint64_t>(2 * n - 1)));
-  LazyRoots root(2 * n);
-  const auto chirp_at = [&](int64_t j) { return root(static_cast<int64_t>(__int128_t{j} * j % (2 * n))); };
-  const auto filter_at = [&](int64_t j) {
-    return std::min(j, padded - j) < n ? std::conj(chirp_at(std::min(j, padded - j))) : 0;
-  };
-  const auto along_dim = [&](const Tensor& line) {
-    return view(line, with_entry(Dims::filled(x.dim(), 1), dim, line.numel()));
-  };
-  const Tensor chirp = along_dim(table(x, Table::chirp, n, n, chirp_at));
-  const Tensor signal = new_zeros(x, with_entry(x.shape(), dim, padded));
-  copy_(narrow(signal, dim, 0, n), x * chirp);
-  const Tensor spectrum =
-      transform_along(signal, dim, 1) * along_dim(table(x, Table::chirp_spectrum, n, padded, filter_at));
-  return narrow(exchanged(transform_along(exchanged(spectrum), dim, scale)), dim, 0, n) * chirp;
-}
-
-void c2c(const Tensor& given_out, const Tensor& self, const Dims& given_dims, int64_t normalization, bool forward) {
-  if (self.numel() == 0) return;
-  const Dims dims = detail::fft_dims(self, given_dims);
-  const Tensor out = forward ? given_out : exchanged(given_out);
-  Tensor x = (forward ? self : exchanged(self)).to(compute_dtype(self.dtype()));
-  for (const int64_t dim : dims)
-    x = dim == dims.back() ? transform_along(x, dim, detail::fft_scale(self.shape(), dims, normalization), out)
-                           : transform_along(x, dim, 1);
-  if (!x.is_same(out)) copy_(out, x);
+  registry.register_meta(detail::define_private(registry, fft_mirror), [](const Tensor& self, bool forward) {
+    return meta_tensor(last_replaced(self.shape(), mirrored_size(self, forward)), self.dtype());
+  });
 }
 
 }  // namespace
 
 void add_fft_kernels(const Writers& writers) {
-  writers.complex(detail::scaled_fft_c2c, c2c);
-  writers.complex(prims::op::fft_c2c, [](const Tensor& out, const Tensor& self, const Dims& dims, bool forward) {
-    c2c(out, self, dims, detail::fft_unscaled, forward);
-  });
+  static std::once_flag defined;
+  std::call_once(defined, define_line_ops, writers.registry());
+  writers.real_and_complex(std::string(fft_lines.name()), write_lines);
+  writers.complex(std::string(fft_mirror.name()), write_mirrored);
+  writers.decomposition({prims::op::fft_c2c, prims::op::fft_r2c, prims::op::fft_c2r, detail::scaled_fft_c2c,
+                         detail::scaled_fft_r2c, detail::scaled_fft_c2r},
+                        transform_decomp);
 }
 
 }  // namespace argand::gpu

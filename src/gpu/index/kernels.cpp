@@ -4,6 +4,8 @@
 
 #include "argand/core/check.h"
 #include "argand/decomp/mask.h"
+#include "argand/ops/order.h"
+#include "gpu/runtime/tuning.h"
 #include "gpu/source/launch.h"
 
 namespace argand::gpu {
@@ -46,7 +48,8 @@ void wrap_index(const Tensor& out, const Tensor& index, int64_t size) {
                    check_position + std::string("  *out = position < 0 ? position + size : position;\n"));
 }
 
-// One work item takes a whole line in order, so repeated positions give the CPU's result.
+// Repeated positions are taken in order, which gives the CPU's result. A work item has a whole line, or where lines are
+// long and few, all of one position, once they are sorted.
 void scatter(const Tensor& a, const Tensor& /*a*/, int64_t given_dim, const Tensor& given_index,
              const Tensor& given_src, bool accumulate) {
   if (given_index.numel() == 0) return;
@@ -60,20 +63,29 @@ void scatter(const Tensor& a, const Tensor& /*a*/, int64_t given_dim, const Tens
   const Tensor src = apart(given_src);
   const DType dtype = real_dtype(a.dtype());
   const DType wide = compute_dtype(dtype);
-  const std::string target = "a{0}[index[i * index_step] * a_step]";
-  const std::string given = "src{0}[i * src_step]";
+  const bool sorts = index.size(dim) > tuning::longest_serial_scatter &&
+                     index.numel() / index.size(dim) < tuning::busy_groups * tuning::group_size;
+  const auto [positions, order] = sorts ? sort(index, dim) : ValuesAndIndices{index, index};
+  const std::string target = "a{0}[positions[i * position_step] * a_step]";
+  const std::string given = sorts ? "src{0}[order[i * order_step] * src_step]" : "src{0}[i * src_step]";
   const std::string sum =
       '(' + expression(Fn::add, wide, converted(target, dtype, wide), converted(given, dtype, wide)) + ')';
-  Launch(Gpu::of(a), with_entry(index.shape(), dim, 1))
-      .tensor("a", a, a.strides())
-      .tensor("index", index, index.strides())
-      .tensor("src", src, src.strides())
+  const char* const loop = sorts ? R"(  if (at > 0 && positions[-position_step] == *positions) return;
+  for (long i = 0; at + i < length && positions[i * position_step] == *positions; ++i) {
+)"
+                                 : "  for (long i = 0; i < length; ++i) {\n";
+  Launch(Gpu::of(a), sorts ? index.shape() : with_entry(index.shape(), dim, 1))
+      .tensor("positions", positions)
+      .tensor("order", order)
+      .tensor("a", a, with_entry(a.strides(), dim, 0))
+      .tensor("src", src, with_entry(src.strides(), dim, 0))
+      .coordinate("at", dim)
       .number("a_step", a.strides()[dim])
-      .number("index_step", index.strides()[dim])
+      .number("position_step", positions.strides()[dim])
+      .number("order_step", order.strides()[dim])
       .number("src_step", src.strides()[dim])
       .number("length", index.size(dim))
-      .run(for_each_plane(a.dtype(), "  for (long i = 0; i < length; ++i) " + target + " = " +
-                                         (accumulate ? converted(sum, wide, dtype) : given) + ";\n"));
+      .run(loop + for_each_plane(a.dtype(), "    " + target + " = " + (accumulate ? converted(sum, wide, dtype) : given) + ";\n") + "  }\n");
 }
 
 void masked_copy(const Tensor& self, const Tensor& /*self*/, const Tensor& mask, const Tensor& src) {

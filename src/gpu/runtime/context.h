@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -15,7 +14,16 @@ namespace argand::gpu {
 
 using backend::Location;
 
-/// An open device, with one queue that runs in order. Calls may come from any thread, but launches one at a time.
+struct Run {
+  bool operator==(const Run&) const = default;
+
+  void* kernel;
+  int64_t groups;
+  int64_t group_size;
+  std::vector<std::uint64_t> arguments;  ///< Each is a buffer, null, or a `long`.
+};
+
+/// An open device, with one queue that runs in order. Calls may come from any thread.
 class Context {
  public:
   virtual ~Context() = default;
@@ -27,12 +35,16 @@ class Context {
   virtual void write(const void* from, Location to, int64_t bytes) = 0;
   virtual void wait() = 0;
 
-  /// The binary of a source that defines the kernel `run`. The source is C that may use KERNEL, GLOBAL, `item()`, the
-  /// types `uchar` to `ulong`, `mul_hi`, `float_of`, `double_of` and `bits_of`, and the maths library.
+  /// The binary of a source that defines `KERNEL(items in a group) run(...)`. The source is C that may use GLOBAL,
+  /// SHARED, BARRIER, UNROLL, `group()`, `lane()`, the types `uchar` to `ulong`, `mul_hi`, `float_of`, `double_of` and
+  /// `bits_of`, and the maths library.
   virtual std::string compile(const std::string& source) = 0;
   virtual void* load(const std::string& binary) = 0;
-  /// Runs at least `items` work items. Each argument is a buffer, null, or a `long`.
-  virtual void launch(void* kernel, int64_t items, std::span<std::uint64_t> arguments) = 0;
+  virtual void launch(Run run) = 0;
+
+  /// As in `backend::Driver`.
+  virtual void batch(const std::function<void()>& work) { work(); }
+  virtual detail::CudaAccess* cuda() { return nullptr; }
 };
 
 /// What is known of a device before it is opened.
@@ -43,6 +55,9 @@ struct Hardware {
   bool has_float64;
   int64_t memory;
   int64_t largest_buffer;
+  int64_t largest_group;
+  int64_t shared_memory;  ///< The bytes that a group may have.
+  int64_t most_arguments;
   std::function<std::unique_ptr<Context>()> open;
 };
 

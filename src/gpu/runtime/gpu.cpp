@@ -1,14 +1,22 @@
 #include "gpu/runtime/gpu.h"
 
+#include <bit>
+
 #include "argand/core/check.h"
 #include "argand/core/kept.h"
 #include "argand/core/layout.h"
+#include "argand/graph/trace/tracer.h"
+#include "gpu/runtime/tuning.h"
 #include "jit/cache.h"
 
 namespace argand::gpu {
 
 Gpu::Gpu(std::string name, Hardware hardware)
     : Driver(std::move(name), hardware.description, hardware.is_gpu), hardware_(std::move(hardware)) {}
+
+int64_t Gpu::group_size() const {
+  return std::min(tuning::group_size, static_cast<int64_t>(std::bit_floor(std::uint64_t(hardware_.largest_group))));
+}
 
 Gpu::Opened& Gpu::opened() const {
   ARGAND_CHECK(
@@ -60,7 +68,8 @@ const void* Gpu::allocate(int64_t bytes) const {
 }
 
 void Gpu::release(const void* handle, int64_t bytes) const noexcept {
-  detail::keep_block(*this, handle, size_for(bytes));
+  // Freeing a buffer waits for the queue, and one step on a GPU can free many times the host's limit.
+  detail::keep_block(*this, handle, size_for(bytes), is_gpu() ? hardware_.memory / 2 : 0);
 }
 
 const Kernel& Gpu::kernel(std::string_view signature, std::string_view body,
@@ -87,18 +96,14 @@ Kernel Gpu::build(std::string source) const {
   return {handle, std::move(source), false};
 }
 
-void Gpu::launch(const Kernel& kernel, int64_t items, std::span<std::uint64_t> arguments) const {
-  Opened& device = opened();
-  const std::lock_guard lock(device.launching);
-  device.context->launch(kernel.handle, items, arguments);
-}
-
 Tensor Gpu::table(int64_t key, const std::function<Tensor()>& make) const {
   struct Table {
     int64_t bytes() const { return values.numel() * element_size(values.dtype()); }
     Tensor values;
   };
   const detail::Kept<Table> kept({this, key}, [&] {
+    const detail::EagerScope even_in_a_trace;
+    const DeviceScope host{Device()};
     const Tensor values = make();
     const Tensor made = detail::make_tensor(values.shape(), values.dtype(), false, Device::of(this));
     for (int plane = 0; plane < detail::plane_count(values.dtype()); ++plane) {

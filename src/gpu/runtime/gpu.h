@@ -25,18 +25,22 @@ class Gpu final : public backend::Driver, detail::BlockSource {
 
   /// Only for a tensor that a kernel of this backend has been given.
   static const Gpu& of(const Tensor& tensor) { return static_cast<const Gpu&>(*tensor.device().driver()); }
-  bool has_float64() const { return hardware_.has_float64; }
+  const Hardware& hardware() const { return hardware_; }
+  /// The items in a group, where a kernel has no reason to choose.
+  int64_t group_size() const;
 
   const void* allocate(int64_t bytes) const override;
   void release(const void* handle, int64_t bytes) const noexcept override;
   void read(Location from, void* to, int64_t bytes) const override { opened().context->read(from, to, bytes); }
   void write(const void* from, Location to, int64_t bytes) const override { opened().context->write(from, to, bytes); }
   void synchronize() const override { opened().context->wait(); }
+  void batch(const std::function<void()>& work) const override { opened().context->batch(work); }
+  detail::CudaAccess* cuda() const override { return opened().context->cuda(); }
 
   /// The kernel that its `signature` and `body` stand for. At first it comes from the disk cache, or from `source()`.
   const Kernel& kernel(std::string_view signature, std::string_view body,
                        const std::function<std::string()>& source) const;
-  void launch(const Kernel& kernel, int64_t items, std::span<std::uint64_t> arguments) const;
+  void launch(Run run) const { opened().context->launch(std::move(run)); }
 
   /// A copy on the device of the dense host tensor that `make` gives, kept under `key`.
   Tensor table(int64_t key, const std::function<Tensor()>& make) const;
@@ -50,7 +54,6 @@ class Gpu final : public backend::Driver, detail::BlockSource {
 
     std::unique_ptr<Context> context;
     std::atomic<int64_t> allocated{0};
-    std::mutex launching;
     std::mutex building;
     ByText<ByText<Kernel>> kernels;
   };

@@ -8,9 +8,13 @@ namespace argand::gpu {
 
 namespace {
 
-constexpr const char* prelude = R"(#define KERNEL extern "C" __global__
+constexpr const char* prelude = R"(#define KERNEL(size) extern "C" __global__ __launch_bounds__(size) void
 #define GLOBAL
-#define item() (blockIdx.x * (long)blockDim.x + threadIdx.x)
+#define SHARED __shared__
+#define BARRIER __syncthreads()
+#define UNROLL _Pragma("unroll")
+#define group() ((long)blockIdx.x)
+#define lane() ((int)threadIdx.x)
 #define mul_hi __umul64hi
 #define float_of __uint_as_float
 #define double_of __longlong_as_double
@@ -35,7 +39,7 @@ std::string Nvrtc::identity() const {
   return fmt::format("NVRTC {}.{} {} {}\n{}", major, minor, target_, fmt::join(options, " "), prelude);
 }
 
-std::string Nvrtc::compile(const std::string& source) const {
+std::string Nvrtc::compile(const std::string& source, std::string* report) const {
   void* program = nullptr;
   const int refusal = api_.nvrtcCreateProgram(&program, (prelude + source).c_str(), "kernel.cu", 0, nullptr, nullptr);
   ARGAND_CHECK(refusal == 0, DeviceError, "NVRTC cannot start a program: error {}", refusal);
@@ -47,10 +51,12 @@ std::string Nvrtc::compile(const std::string& source) const {
     get(program, bytes.data());
     return bytes;
   };
-  const char* const all[] = {target_.c_str(), options[0], options[1], options[2]};
-  ARGAND_CHECK(api_.nvrtcCompileProgram(program, std::size(all), all) == 0, DeviceError,
+  // With a report, it must not take the binary from a cache of its own.
+  const char* const all[] = {target_.c_str(), options[0], options[1], options[2], "--ptxas-options=-v", "--no-cache"};
+  ARGAND_CHECK(api_.nvrtcCompileProgram(program, report ? 6 : 4, all) == 0, DeviceError,
                "NVRTC cannot compile with {}, for which it may be too old or too new: {}", target_,
                fetch(api_.nvrtcGetProgramLogSize, api_.nvrtcGetProgramLog).c_str());
+  if (report) *report = fetch(api_.nvrtcGetProgramLogSize, api_.nvrtcGetProgramLog);
   return fetch(api_.nvrtcGetCUBINSize, api_.nvrtcGetCUBIN);
 }
 

@@ -14,7 +14,8 @@ class Nvrtc {
 
   /// As `Hardware::compiler` and `Context::compile`.
   std::string identity() const;
-  std::string compile(const std::string& source) const;
+  /// `report` gets what the kernel needs of registers and memory.
+  std::string compile(const std::string& source, std::string* report = nullptr) const;
 
  private:
   NvrtcApi api_;

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <mutex>
 
 #include "argand/core/shape.h"
 #include "gpu/runtime/context.h"
@@ -17,9 +18,17 @@ constexpr const char* prelude = R"(#pragma OPENCL FP_CONTRACT OFF
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
-#define KERNEL __kernel
+#define KERNEL(size) __kernel __attribute__((reqd_work_group_size(size, 1, 1))) void
 #define GLOBAL __global
-#define item() ((long)get_global_id(0))
+#define SHARED __local
+#define BARRIER barrier(CLK_LOCAL_MEM_FENCE)
+#ifdef HAS_MANY_REGISTERS
+#define UNROLL _Pragma("unroll")
+#else
+#define UNROLL _Pragma("nounroll")
+#endif
+#define group() ((long)get_group_id(0))
+#define lane() ((int)get_local_id(0))
 #define float_of(bits) as_float((uint)(bits))
 #define double_of(bits) as_double((ulong)(bits))
 #define bits_of(x) as_uint((float)(x))
@@ -136,15 +145,13 @@ class OpenClContext final : public Context {
     return create("find a kernel", opencl().clCreateKernel, program.get(), "run");
   }
 
-  void launch(void* kernel, int64_t items, std::span<std::uint64_t> arguments) override {
-    for (unsigned i = 0; i < arguments.size(); ++i)
-      check(opencl().clSetKernelArg(kernel, i, sizeof arguments[i], &arguments[i]), "pass an argument");
-    size_t group = 0;
-    check(opencl().clGetKernelWorkGroupInfo(kernel, device_, CL_KERNEL_WORK_GROUP_SIZE, sizeof group, &group, nullptr),
-          "size a group");
-    group = std::min<size_t>(group, tuning::group_size);
-    const size_t total = static_cast<size_t>(detail::ceil_div(items, static_cast<int64_t>(group))) * group;
-    check(opencl().clEnqueueNDRangeKernel(queue_, kernel, 1, nullptr, &total, &group, 0, nullptr, nullptr),
+  void launch(Run run) override {
+    const std::lock_guard lock(launching_);  // A kernel holds its arguments.
+    for (unsigned i = 0; i < run.arguments.size(); ++i)
+      check(opencl().clSetKernelArg(run.kernel, i, sizeof run.arguments[i], &run.arguments[i]), "pass an argument");
+    const auto group = static_cast<size_t>(run.group_size);
+    const size_t total = static_cast<size_t>(run.groups) * group;
+    check(opencl().clEnqueueNDRangeKernel(queue_, run.kernel, 1, nullptr, &total, &group, 0, nullptr, nullptr),
           "launch a kernel");
     start_queue();
   }
@@ -172,6 +179,7 @@ class OpenClContext final : public Context {
   std::string options_;
   void* context_;
   void* queue_;
+  std::mutex launching_;
 };
 
 Hardware hardware_of(void* device) {
@@ -182,8 +190,9 @@ Hardware hardware_of(void* device) {
     return value;
   };
   const bool can_round = (number(CL_DEVICE_SINGLE_FP_CONFIG) & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
-  const std::string options = can_round ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
   const bool is_gpu = (number(CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
+  const std::string options = std::string(can_round ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w") +
+                              (is_gpu ? " -DHAS_MANY_REGISTERS" : "");
   return {.description = text(CL_DEVICE_NAME) + (is_gpu ? "" : ", not a GPU"),
           .compiler = fmt::format("{} {} {} {}\n{}", text(CL_DEVICE_NAME), text(CL_DEVICE_VERSION),
                                   text(CL_DRIVER_VERSION), options, prelude),
@@ -191,6 +200,9 @@ Hardware hardware_of(void* device) {
           .has_float64 = number(CL_DEVICE_DOUBLE_FP_CONFIG) != 0,
           .memory = number(CL_DEVICE_GLOBAL_MEM_SIZE),
           .largest_buffer = number(CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+          .largest_group = number(CL_DEVICE_MAX_WORK_GROUP_SIZE),
+          .shared_memory = std::min(number(CL_DEVICE_LOCAL_MEM_SIZE), tuning::shared_memory),
+          .most_arguments = number(CL_DEVICE_MAX_PARAMETER_SIZE) / 8,
           .open = [=] { return std::make_unique<OpenClContext>(device, options); }};
 }
 

@@ -16,9 +16,12 @@
   X(CL_DEVICE_TYPE_GPU, 4) \
   X(CL_DEVICE_TYPE_ACCELERATOR, 8) \
   X(CL_DEVICE_TYPE, 0x1000) \
+  X(CL_DEVICE_MAX_WORK_GROUP_SIZE, 0x1004) \
   X(CL_DEVICE_MAX_MEM_ALLOC_SIZE, 0x1010) \
+  X(CL_DEVICE_MAX_PARAMETER_SIZE, 0x1017) \
   X(CL_DEVICE_SINGLE_FP_CONFIG, 0x101B) \
   X(CL_DEVICE_GLOBAL_MEM_SIZE, 0x101F) \
+  X(CL_DEVICE_LOCAL_MEM_SIZE, 0x1023) \
   X(CL_DEVICE_NAME, 0x102B) \
   X(CL_DRIVER_VERSION, 0x102D) \
   X(CL_DEVICE_VERSION, 0x102F) \
@@ -28,8 +31,7 @@
   X(CL_MEM_COPY_HOST_PTR, 32) \
   X(CL_PROGRAM_BINARY_SIZES, 0x1165) \
   X(CL_PROGRAM_BINARIES, 0x1166) \
-  X(CL_PROGRAM_BUILD_LOG, 0x1183) \
-  X(CL_KERNEL_WORK_GROUP_SIZE, 0x11B0)
+  X(CL_PROGRAM_BUILD_LOG, 0x1183)
 
 // X(name, the suffix of its symbol, signature)
 #define ARGAND_OPENCL_FUNCTIONS(X) \
@@ -52,7 +54,6 @@
   X(clGetProgramBuildInfo, "", int(void*, void*, unsigned, std::size_t, void*, std::size_t*)) \
   X(clReleaseProgram, "", int(void*)) \
   X(clCreateKernel, "", void*(void*, const char*, int*)) \
-  X(clGetKernelWorkGroupInfo, "", int(void*, void*, unsigned, std::size_t, void*, std::size_t*)) \
   X(clSetKernelArg, "", int(void*, unsigned, std::size_t, const void*)) \
   X(clEnqueueNDRangeKernel, "", int(void*, void*, unsigned, const std::size_t*, const std::size_t*, const std::size_t*, unsigned, void*, void*))
 // clang-format on

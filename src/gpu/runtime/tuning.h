@@ -10,10 +10,32 @@ namespace argand::gpu::tuning {
 inline constexpr std::int64_t group_size = 256;
 /// A write of up to so many bytes is staged, so that it need not wait for the queue.
 inline constexpr std::int64_t staged_write = 1 << 16;
+/// The most that CUDA lets a kernel declare. An OpenCL device gets no more, so that one text serves both.
+inline constexpr std::int64_t shared_memory = 48 << 10;
+/// So many kernels of a compiled call make a CUDA graph. A longer call is several, so that the device can start.
+inline constexpr std::int64_t shortest_replay = 3;
+inline constexpr std::int64_t longest_replay = 64;
+inline constexpr std::int64_t kept_replays = 256;
 /// What one work item of a reduction or a scan folds in a pass.
 inline constexpr std::int64_t folded_at_once = 32;
-/// The radices that have a butterfly, in the order of their passes. Other lengths take Bluestein's algorithm.
-inline constexpr std::int64_t radices[] = {16, 8, 4, 2, 3, 5, 7, 11, 13};
+/// The points of a line that a work item holds, and so the largest radix.
+inline constexpr std::int64_t largest_radix = 16;
+/// The work items that have room for such points in their registers, times the bytes of a real number.
+inline constexpr std::int64_t fft_group_bytes = 2048;
+/// A longer transform takes a pass for each factor. Those go down columns, and fit a sector's worth up to this length.
+inline constexpr std::int64_t longest_factor = 2048;
+/// The least that memory delivers.
+inline constexpr std::int64_t sector = 32;
+/// A product with sides of at least this goes by tiles. Its terms are cut into runs until there are `busy_groups`.
+inline constexpr std::int64_t least_tiled_side = 16;
+inline constexpr std::int64_t busy_groups = 256;
+/// The largest matrix that `apply_matrix_` applies in place.
+inline constexpr std::int64_t largest_gate = 16;
+/// A work item factorises a matrix up to this side, and in its registers if that has no more than so many bytes.
+inline constexpr std::int64_t small_matrix = 32;
+inline constexpr std::int64_t matrix_in_registers = 600;
+/// A scatter sorts its positions if its lines are longer than this, and fewer than `busy_groups` groups of items.
+inline constexpr std::int64_t longest_serial_scatter = 256;
 
 inline constexpr backend::Tuning of_layers_above{
     .cached_elements = 1 << 26,  // A launch costs more than a small temporary saves.

@@ -12,26 +12,7 @@
 namespace argand::gpu {
 namespace {
 
-// Adds the product of two elements to the variables `total` and `total_im`, or subtracts it.
-std::string add_product(const char* sign, const std::string& a, DType a_dtype, const std::string& b, DType b_dtype,
-                        DType wide) {
-  std::string text;
-  for (int i = 0; i < detail::plane_count(a_dtype); ++i) {
-    for (int j = 0; j < detail::plane_count(b_dtype); ++j) {
-      const auto read = [&](const std::string& element, int plane, DType dtype) {
-        return converted(fmt::format(fmt::runtime(element), plane == 0 ? "" : "_im"), real_dtype(dtype), wide);
-      };
-      text += fmt::format("total{} {}= ({}{}) * ({});\n", i == j ? "" : "_im", sign, i + j == 2 ? "-" : "",
-                          read(a, i, a_dtype), read(b, j, b_dtype));
-    }
-  }
-  return text;
-}
-
-std::string store_totals(const Tensor& out, const char* index, DType wide) {
-  return for_each_plane(
-      out.dtype(), fmt::format("out{{0}}[{}] = {};\n", index, converted("total{0}", wide, real_dtype(out.dtype()))));
-}
+Parts totals() { return {"total", "total_im"}; }
 
 void convolve(const Tensor& out, const Tensor& x, const Tensor& taps, int64_t start, int64_t /*length*/, int64_t up,
               int64_t down) {
@@ -56,8 +37,8 @@ void convolve(const Tensor& out, const Tensor& x, const Tensor& taps, int64_t st
 {}  }}
 {})",
                        type_name(wide),
-                       add_product("+", "x{}[i * x_step]", x.dtype(), "taps{}[k * tap_step]", taps.dtype(), wide),
-                       store_totals(out, "0", wide)));
+                       add_product(totals(), element_of("x", "i * x_step", x.dtype(), wide), element_of("taps", "k * tap_step", taps.dtype(), wide), wide),
+                       store_element("out", "0", out.dtype(), totals(), wide)));
 }
 
 void recur(const Tensor& out, const Tensor& x, const Tensor& a) {
@@ -80,8 +61,8 @@ void recur(const Tensor& out, const Tensor& x, const Tensor& a) {
 {}  }}
 )",
                        type_name(wide), for_each_plane(x.dtype(), "total{0} = x{0}[n * x_step];\n"),
-                       add_product("-", "out{}[(n - k) * out_step]", out.dtype(), "a{}[k * a_step]", a.dtype(), wide),
-                       store_totals(out, "n * out_step", wide)));
+                       add_product(totals(), element_of("-out", "(n - k) * out_step", out.dtype(), wide), element_of("a", "k * a_step", a.dtype(), wide), wide),
+                       store_element("out", "n * out_step", out.dtype(), totals(), wide)));
 }
 
 }  // namespace

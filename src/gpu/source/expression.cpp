@@ -146,4 +146,30 @@ std::string expression(Fn fn, DType dtype, std::span<const std::string> operands
                      dtype == DType::int64 ? "ulong" : "uint", 8 * element_size(dtype));
 }
 
+Parts element_of(const std::string& name, const std::string& index, DType dtype, DType wide) {
+  const auto part = [&](const char* plane) {
+    return converted(fmt::format("{}{}[{}]", name, plane, index), real_dtype(dtype), wide);
+  };
+  return {part(""), is_complex(dtype) ? part("_im") : ""};
+}
+
+Parts conjugate(const Parts& z) { return {z.re, z.im.empty() ? "" : "(-(" + z.im + "))"}; }
+
+std::string add_product(const Parts& total, const Parts& a, const Parts& b, DType wide) {
+  const char* const form = is_inexact(wide) ? "{0} = fma({1}, {2}, {0}); " : "{0} = {0} + (ulong){1} * (ulong){2}; ";
+  const auto term = [&](const std::string& to, const std::string& x, const std::string& y) {
+    return x.empty() || y.empty() ? "" : fmt::format(fmt::runtime(form), to, x, y);
+  };
+  return term(total.re, a.re, b.re) + term(total.re, conjugate(a).im, b.im) + term(total.im, a.re, b.im) +
+         term(total.im, a.im, b.re);
+}
+
+std::string store_element(const std::string& name, const std::string& index, DType dtype, const Parts& total,
+                          DType wide) {
+  const auto part = [&](const char* plane, const std::string& value) {
+    return fmt::format("{}{}[{}] = {}; ", name, plane, index, converted(value, wide, real_dtype(dtype)));
+  };
+  return part("", total.re) + (is_complex(dtype) ? part("_im", total.im) : "");
+}
+
 }  // namespace argand::gpu

@@ -30,4 +30,19 @@ inline std::string expression(Fn fn, DType dtype, const std::string& a, const st
   return expression(fn, dtype, both);
 }
 
+/// The expressions of a number's parts. A real one has no `im`.
+struct Parts {
+  std::string re;
+  std::string im = {};
+};
+
+/// The element `name[index]` of a tensor of `dtype`, with its parts in the real dtype `wide`.
+Parts element_of(const std::string& name, const std::string& index, DType dtype, DType wide);
+Parts conjugate(const Parts& z);
+/// Statements that add a times b to the variables `total`, all in `wide`. Integers wrap.
+std::string add_product(const Parts& total, const Parts& a, const Parts& b, DType wide);
+/// Statements that store those as the element `name[index]` of a tensor of `dtype`.
+std::string store_element(const std::string& name, const std::string& index, DType dtype, const Parts& total,
+                          DType wide);
+
 }  // namespace argand::gpu

@@ -21,6 +21,13 @@ DeviceChecks::~DeviceChecks() {
 }
 
 std::int32_t DeviceChecks::add(const Driver& driver, const OpEntry& op, Args args) {
+  return add(driver, [&op, copies = std::vector<Value>(args.begin(), args.end())]() mutable {
+    for (Value& arg : copies) arg = detail::map_tensors(arg, [](const Tensor& tensor) { return tensor.to(Device()); });
+    op.call(copies);
+  });
+}
+
+std::int32_t DeviceChecks::add(const Driver& driver, std::function<void()> refuse) {
   DeviceChecks& all = *outermost_checks;
   if (!flag_of(driver)) {
     const std::int32_t clear = 0;
@@ -28,7 +35,7 @@ std::int32_t DeviceChecks::add(const Driver& driver, const OpEntry& op, Args arg
     driver.write(&clear, flag->start, sizeof clear);
     all.flags_.push_back(std::move(flag));
   }
-  all.checks_.push_back({&op, {args.begin(), args.end()}, all.caller_});
+  all.checks_.push_back({std::move(refuse), all.caller_});
   return static_cast<std::int32_t>(all.checks_.size());
 }
 
@@ -54,13 +61,11 @@ void DeviceChecks::settle() {
     std::int32_t failed = 0;
     driver.read(flag->start, &failed, sizeof failed);
     if (failed == 0) continue;
-    Check check = checks[static_cast<std::size_t>(failed - 1)];
-    for (Value& arg : check.args)
-      arg = detail::map_tensors(arg, [](const Tensor& tensor) { return tensor.to(Device()); });
+    const Check& check = checks[static_cast<std::size_t>(failed - 1)];
     try {
       const BackendScope host(Backend::host());
-      check.op->call(check.args);
-      detail::fail<DeviceError>("a check of {} failed on {}, but passes on the host", check.op->name(), driver.name());
+      check.refuse();
+      detail::fail<DeviceError>("a check failed on {}, but passes on the host", driver.name());
     } catch (Error& error) {
       if (check.caller) detail::blame(error, check.caller->name());
       throw;

@@ -5,6 +5,7 @@
 #include "argand/backend/device.h"
 #include "argand/backend/writers.h"
 #include "argand/core/check.h"
+#include "argand/core/cuda.h"
 #include "argand/core/system.h"
 #include "argand/decomp/transfer.h"
 
@@ -70,13 +71,18 @@ const Driver* best_driver() {
   return first;
 }
 
-void copy_planes_across(const Tensor& self, const Tensor& /*self*/, const Tensor& src) {
+void copy_planes_across(const Tensor& self, const Tensor& /*self*/, const Tensor& src, bool non_blocking) {
   backend::DeviceChecks::settle();
   const int64_t bytes = src.numel() * detail::plane_size(src.dtype());
   for (int plane = 0; plane < detail::plane_count(src.dtype()); ++plane) {
     const detail::Location to = detail::location_of(self, plane);
     const detail::Location from = detail::location_of(src, plane);
-    to.device ? to.device->write(from.address(), to, bytes) : from.device->read(from, to.address(), bytes);
+    detail::CudaAccess* const cuda = non_blocking ? (to.device ? to : from).device->cuda() : nullptr;
+    if (cuda && cuda->is_pinned((to.device ? from : to).address())) {
+      cuda->start_copy(from, to, bytes);
+    } else {
+      to.device ? to.device->write(from.address(), to, bytes) : from.device->read(from, to.address(), bytes);
+    }
   }
 }
 

@@ -95,6 +95,11 @@ void Writers::real_and_complex(const OpNames& ops, const Function& writer, const
   complex(ops, writer, abilities);
 }
 
+void Writers::decomposition(const OpNames& ops, const Function& body) const {
+  for (const SlotKind kind : {SlotKind::real_kernel, SlotKind::complex_kernel})
+    registry_.fill(ops, kind, backend_, {.function = body, .is_decomposition = true});
+}
+
 void Writers::elementwise(ElementwiseWriter writer, Coverage coverage, const std::vector<Fn>& only) const {
   ARGAND_CHECK(writer, ValueError, "the elementwise writer is null; pass a function");
   const detail::Implementation functional{

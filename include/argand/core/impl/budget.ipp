@@ -31,6 +31,7 @@ struct KeptBlock {
   const void* data = nullptr;
   int64_t size = 0;
   int64_t last_use = 0;
+  bool is_spare = false;
 };
 
 // What has left the budget. It is freed after the lock, since that can take long.
@@ -47,6 +48,7 @@ struct Evicted {
 };
 
 constinit std::atomic<int64_t> kept_limit{int64_t{1} << 30};
+constinit std::atomic<bool> is_limit_set{false};
 
 // Trivially destructible, so tensors may outlive main. It changes only under its lock.
 struct Budget {
@@ -72,6 +74,7 @@ struct Budget {
     const KeptBlock block = blocks[index];
     std::copy(blocks + index + 1, blocks + block_count--, blocks + index);
     bytes -= block.size;
+    spare_bytes -= block.is_spare ? block.size : 0;
     return block;
   }
 
@@ -95,6 +98,7 @@ struct Budget {
   int block_count = 0;
   KeptSlot slots[ways << set_bits];
   std::atomic<int64_t> bytes{0};
+  std::atomic<int64_t> spare_bytes{0};  // Of those, the ones that the default limit does not count.
   std::atomic<int64_t> clock{0};
 };
 
@@ -105,9 +109,13 @@ constinit thread_local bool is_shrinking = false;  // An item that leaves may ha
 constinit thread_local detail::Reserve* current_reserve = nullptr;
 
 void shrink_budget(int64_t most_bytes) {
-  if (budget.bytes.load(std::memory_order_relaxed) <= most_bytes || is_shrinking) return;
+  const auto is_over = [&] {
+    const int64_t bytes = budget.bytes.load(std::memory_order_relaxed);
+    return bytes > most_bytes && (most_bytes == 0 || is_limit_set || bytes - budget.spare_bytes > most_bytes);
+  };
+  if (!is_over() || is_shrinking) return;
   const detail::Override<bool> shrinking(is_shrinking, true);
-  while (budget.bytes > most_bytes) {
+  while (is_over()) {
     Evicted evicted;
     const BudgetLock lock;
     if (!budget.evict_oldest(evicted)) return;
@@ -128,6 +136,7 @@ int64_t cache_limit() { return kept_limit.load(std::memory_order_relaxed); }
 void set_cache_limit(int64_t bytes) {
   ARGAND_CHECK(bytes >= 0, ValueError, "the cache limit is {} bytes, but must be 0 or more", bytes);
   kept_limit = bytes;
+  is_limit_set = true;
   shrink_budget(bytes);
 }
 
@@ -148,14 +157,16 @@ const void* reuse_block(const BlockSource& source, int64_t size) {
   return nullptr;
 }
 
-void keep_block(const BlockSource& source, const void* block, int64_t size) noexcept {
-  if (size > cache_limit()) return source.free_block(block, size);
+void keep_block(const BlockSource& source, const void* block, int64_t size, int64_t spare_room) noexcept {
+  const bool is_spare = !is_limit_set && budget.spare_bytes + size <= spare_room;
+  if (size > cache_limit() && !is_spare) return source.free_block(block, size);
   {
     Evicted evicted;
     const BudgetLock lock;
     if (budget.block_count == Budget::block_capacity) evicted.block = budget.take_block(0);
-    budget.blocks[budget.block_count++] = {&source, block, size, ++budget.clock};
+    budget.blocks[budget.block_count++] = {&source, block, size, ++budget.clock, is_spare};
     budget.bytes += size;
+    budget.spare_bytes += is_spare ? size : 0;
   }
   shrink_budget(cache_limit());
 }

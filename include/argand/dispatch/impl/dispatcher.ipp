@@ -180,7 +180,7 @@ Route OpEntry::route(const Backend& backend, bool is_complex, bool prefer_rule) 
     return {Route::Kind::complex_rule, rule};
   }
   const Route::Kind kernel_kind = is_complex ? Route::Kind::complex_kernel : Route::Kind::real_kernel;
-  if (kernel) return {kernel_kind, kernel};
+  if (kernel) return {kernel->is_decomposition ? Route::Kind::decomposition : kernel_kind, kernel};
   if (const auto* const body = from_tables(&detail::Tables::decomposition)) return {Route::Kind::decomposition, body};
   if (const auto* const shared = read(shared_kernel_)) return {kernel_kind, shared};
   return {};

@@ -20,6 +20,8 @@ inline const backend::Tuning& tuning_for(const GraphData& graph, const Device& d
 void simplify(GraphData& graph);
 /// Turns runs of elementwise nodes and copies into regions.
 void fuse(GraphData& graph);
+/// Joins the ops on whole lines that a fuser names to the regions before, between and after them.
+void fuse_lines(GraphData& graph);
 /// Joins a reduction to the region that makes its input, if nothing else needs that. In `real_time` it spares those
 /// that may have to run again, and would then have to allocate that input.
 void fuse_reductions(GraphData& graph, bool real_time);

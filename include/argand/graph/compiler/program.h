@@ -48,7 +48,7 @@ class Program {
   GraphData graph_;
   mutable std::atomic<int64_t> current_at_{-1};  // A count of `route_changes`.
   bool has_destinations_;
-  bool uses_devices_ = false;
+  const backend::Driver* driver_ = nullptr;  // Of the last node that runs on a device.
   int64_t host_arena_bytes_ = 0;
   std::vector<std::unique_ptr<backend::RegionCode>> regions_;
   std::vector<const backend::RegionCode*> code_;  // For each node.

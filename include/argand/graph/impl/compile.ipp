@@ -44,6 +44,7 @@ GraphData run_passes(const Body& body, const Arguments& call, Observer observe) 
   if (std::ranges::any_of(graph.nodes, [&](const Node& node) { return fuser_for(graph, node); }) ||
       backend::fuser_of(*graph.host_backend)) {
     fuse(graph);
+    fuse_lines(graph);
     observe("fuse", graph);
     fuse_reductions(graph, ReserveScope::active());
     observe("fuse reductions", graph);

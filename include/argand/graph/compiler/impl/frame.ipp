@@ -157,20 +157,25 @@ Value Frame::run(const Arguments& call) {
     storages_[id]->start =
         fresh.emplace_back(Storage::allocate(graph.buffers[id].meta->bytes, graph.buffers[id].device().driver()))
             ->start;
-  std::optional<backend::DeviceChecks> checks;
-  if (program_->uses_devices_) checks.emplace();
-  for (std::size_t i = 0; i < nodes_.size(); ++i) {
-    if (checks) checks->blame(nodes_[i].caller);
-    run_node(i, nodes_[i]);
+  if (program_->driver_) {
+    backend::DeviceChecks checks;
+    program_->driver_->batch([&] {
+      for (std::size_t i = 0; i < nodes_.size(); ++i) {
+        checks.blame(nodes_[i].caller);
+        run_node(i, nodes_[i]);
+      }
+    });
+    checks.finish();
+  } else {
+    for (std::size_t i = 0; i < nodes_.size(); ++i) run_node(i, nodes_[i]);
   }
-  if (checks) checks->finish();
   return graph.output.is_none() && graph.rebinds.empty() ? Value() : results(call, fresh);
 }
 
 void Frame::rehearse(const Arguments& call, std::shared_ptr<const Program> (*compile)(const Body&, const Arguments&)) {
   const GraphData& graph = program_->graph_;
   ARGAND_CHECK(
-      !program_->uses_devices_, ValueError,
+      !program_->driver_, ValueError,
       "prepare got a function that works on a device, which cannot promise not to wait; keep its tensors on the host");
   const Scratch arena(program_->host_arena_bytes_);
   std::fill_n(arena.data(), program_->host_arena_bytes_, std::byte{0});

@@ -39,7 +39,7 @@ Program::Program(GraphData graph, bool has_destinations, CompileReport& report)
   code_.resize(graph_.nodes.size());
   for (std::size_t at = 0; at < code_.size(); ++at) {
     const Node& node = graph_.nodes[at];
-    uses_devices_ |= !node.device.is_host();
+    if (!node.device.is_host()) driver_ = node.device.driver();
     if (node.region && !code_[at]) build_regions(node.device, report);
   }
 }

@@ -6,6 +6,7 @@
 #include <ostream>
 #include <set>
 
+#include "argand/backend/chain.h"
 #include "argand/core/check.h"
 #include "argand/core/print.h"
 #include "argand/core/scalar_origin.h"
@@ -67,6 +68,43 @@ const char* name_of(const Region& region, const Instruction& instruction) {
 
 std::string where_is(const Node& node) { return node.device.is_host() ? "" : " on " + node.device.name(); }
 
+std::string values_text(const std::vector<int>& list) {
+  return joined(list, [](int value) { return fmt::format("v{}", value); });
+}
+
+void add_code_lines(const Region& region, std::vector<std::string>& lines) {
+  for (const Instruction& instruction : region.code) {
+    lines.push_back(fmt::format("  {} = {}.{}({})", values_text(instruction.outputs), name_of(region, instruction),
+                                instruction.dtype, values_text(instruction.inputs)));
+  }
+}
+
+std::vector<std::string> chain_lines(const GraphData& graph, const Node& node) {
+  const Chain& chain = *node.region->chain;
+  const auto where = [&](const Chain::Place& place, const TensorList& tensors) {
+    const std::string held = place.held < 0 ? "" : fmt::format("line{}", place.held);
+    if (place.tensor < 0) return held;
+    return text_of(graph, tensors[static_cast<std::size_t>(place.tensor)]) + (held.empty() ? "" : " = " + held);
+  };
+  const auto loaded = [&](const Chain::Place& place) { return where(place, chain.loads); };
+  const auto stored = [&](const Chain::Place& place) { return where(place, chain.stores); };
+  std::vector<std::string> lines{"fused by lines" + where_is(node)};
+  for (const Chain::Step& step : chain.steps) {
+    lines.push_back(fmt::format(" over {}, rotated by {}", step.extents, step.rotation));
+    if (step.op)
+      lines.push_back(fmt::format("  {} = {}({})", joined(step.stores, stored), step.op->name(), joined(step.loads, loaded)));
+    const Region& region = step.region;
+    for (std::size_t i = 0; i < region.loads.size(); ++i)
+      lines.push_back(fmt::format("  {} = {}", values_text(region.loads[i]), loaded(step.loads[i])));
+    for (std::size_t i = 0; i < region.uniforms.size(); ++i)
+      lines.push_back(fmt::format("  v{} = {}", region.uniforms[i], text_of(graph, chain.uniforms[step.first_uniform + i])));
+    add_code_lines(region, lines);
+    for (std::size_t i = 0; i < region.stores.size(); ++i)
+      lines.push_back(fmt::format("  {} = {}", stored(step.stores[i]), values_text(region.stores[i])));
+  }
+  return lines;
+}
+
 std::vector<std::string> lines_of(const GraphData& graph, const Node& node) {
   const auto text = [&](const Value& value) { return text_of(graph, value); };
   if (!node.region) {
@@ -77,23 +115,18 @@ std::vector<std::string> lines_of(const GraphData& graph, const Node& node) {
                         joined(node.args, argument), where_is(node))};
   }
   const Region& region = *node.region;
-  const auto values = [](const std::vector<int>& list) {
-    return joined(list, [](int value) { return fmt::format("v{}", value); });
-  };
+  if (region.chain) return chain_lines(graph, node);
   const Tensor& model = node.reduction ? node.reduction->args[0].to<Tensor>() : node.result.tensors()[0];
   std::vector<std::string> lines{fmt::format("fused over {}{}", model.shape(), where_is(node))};
   for (std::size_t i = 0; i < region.loads.size(); ++i)
-    lines.push_back(fmt::format("  {} = {}", values(region.loads[i]), text(node.args[0].tensors()[i])));
+    lines.push_back(fmt::format("  {} = {}", values_text(region.loads[i]), text(node.args[0].tensors()[i])));
   for (std::size_t i = 0; i < region.uniforms.size(); ++i)
     lines.push_back(fmt::format("  v{} = {}", region.uniforms[i], text(node.args[i + 1])));
-  for (const Instruction& instruction : region.code) {
-    lines.push_back(fmt::format("  {} = {}.{}({})", values(instruction.outputs), name_of(region, instruction),
-                                instruction.dtype, values(instruction.inputs)));
-  }
+  add_code_lines(region, lines);
   for (std::size_t i = 0; i < region.stores.size(); ++i) {
     lines.push_back(fmt::format("  {} = {}",
                                 text(node.reduction ? plane_of(model, static_cast<int>(i)) : node.result.tensors()[i]),
-                                values(region.stores[i])));
+                                values_text(region.stores[i])));
   }
   if (node.reduction) lines.push_back("  " + lines_of(graph, *node.reduction)[0]);
   return lines;

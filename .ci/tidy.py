@@ -1,4 +1,8 @@
-"""Runs clang-tidy on the given sources, once each, with the flags of a build: tidy.py BUILD_DIR FILE..."""
+"""Runs clang-tidy on the given sources, once each, with the flags of a build: tidy.py BUILD_DIR FILE...
+
+Most of the time goes into the headers, so neighbouring sources are first checked as one. If that finds anything, which
+may only be a name that two of them use, each is checked alone.
+"""
 
 import json
 import os
@@ -6,6 +10,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -25,6 +30,31 @@ def compile_flags(build: Path) -> dict[Path, list[str]]:
     return flags
 
 
+def batches_of(sources: list[Path], flags: dict[Path, list[str]]) -> list[list[Path]]:
+    groups: dict[object, list[Path]] = {}
+    for source in sources:
+        is_alone = source not in flags or "int main(" in source.read_text()
+        folder = None if source.name.endswith("_test.cpp") else source.parent
+        groups.setdefault(source if is_alone else (folder, *flags[source]), []).append(source)
+    batches = [group[first : first + 12] for group in groups.values() for first in range(0, len(group), 12)]
+    return sorted(batches, key=len, reverse=True)
+
+
+def joined(batch: list[Path], folder: Path) -> Path:
+    """A source that includes them all. A file of tests defines nothing for others, so it gets its own namespace."""
+    lines = []
+    for number, source in enumerate(batch):
+        if source.name.endswith("_test.cpp"):
+            text = source.read_text().replace(
+                "\nnamespace argand::test {", f"\nnamespace argand::test::file{number} {{"
+            )
+            source = folder / f"{number}_{source.name}"
+            source.write_text(text)
+        lines.append(f'#include "{source}"\n')
+    (folder / "all.cpp").write_text("".join(lines))
+    return folder / "all.cpp"
+
+
 def main() -> int:
     build = Path(sys.argv[1]).resolve()
     flags = compile_flags(build)
@@ -33,20 +63,28 @@ def main() -> int:
     paths = [pair for words in flags.values() for pair in zip(words, words[1:]) if pair[0] == "-isystem"]
     other = ["-std=c++20", "-Iinclude", "-Isrc", "-Itests", *(word for pair in sorted(set(paths)) for word in pair)]
 
-    def passes(source: Path) -> bool:
-        command = [program, "--quiet", str(source), "--", *flags.get(source, other)]
+    def findings(source: Path, words: list[str]) -> str:
+        command = [program, "--quiet", "--config-file=.clang-tidy", str(source), "--", *words]
         run = subprocess.run(command, capture_output=True, text=True, check=False)
-        if run.returncode != 0:
-            print(run.stdout + run.stderr, flush=True)
-        return run.returncode == 0
+        return f"{source}:\n{run.stdout}{run.stderr}" if run.returncode != 0 else ""
+
+    def failures(batch: list[Path]) -> int:
+        words = flags.get(batch[0], other)
+        # Under tests/, the filter of .clang-tidy shows the findings in the copies.
+        with tempfile.TemporaryDirectory(dir=build / "tests") as folder:
+            if len(batch) > 1 and not findings(joined(batch, Path(folder)), words):
+                return 0
+        found = [text for source in batch if (text := findings(source, words))]
+        print(*found, end="", flush=True)
+        return len(found)
 
     sources = [Path(name).resolve() for name in sys.argv[2:] if name.endswith(".cpp")]
     if any(name.endswith(".ipp") for name in sys.argv[2:]):  # The build gathers those into a file for each layer.
         sources = [source for source in flags if source.is_relative_to(build / "src/layers")] + sources
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        results = list(pool.map(passes, sources))
-    print(f"clang-tidy: {results.count(False)} of {len(results)} files have findings")
-    return 0 if all(results) else 1
+        count = sum(pool.map(failures, batches_of(sources, flags)))
+    print(f"clang-tidy: {count} of {len(sources)} files have findings")
+    return int(count > 0)
 
 
 if __name__ == "__main__":

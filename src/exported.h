@@ -12,4 +12,5 @@
 #include "argand/backend/random.h"
 #include "argand/backend/writers.h"
 #include "argand/core/check.h"
+#include "argand/io/npy_parts.h"
 #pragma GCC visibility pop

@@ -45,7 +45,7 @@ function(argand_add_samples output)
 endfunction()
 
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
-list(FILTER pages EXCLUDE REGEX "/devices\\.md$")
+list(FILTER pages EXCLUDE REGEX "/(devices|distributed)\\.md$")
 argand_add_samples(manual_test.cpp ${pages})
 argand_add_samples(devices_manual_test.cpp ${PROJECT_SOURCE_DIR}/docs/devices.md)
 
@@ -128,5 +128,6 @@ if(ARGAND_BUILD_EXAMPLES)
   add_test(NAME header_only COMMAND argand_header_only_tests)
 endif()
 
+include(dist/tests.cmake)
 add_subdirectory(host)
 add_subdirectory(package)

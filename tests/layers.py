@@ -13,7 +13,7 @@ ROWS = [re.findall(r"`([\w/]+)/`", row) for row in re.findall(r"^\| (`.*?) \|", 
 RANKS = {folder: rank for rank, row in enumerate(ROWS) for folder in row}
 UPPER = ("decomp", "complex", "graph")
 WELDS = re.compile(r'"cpu"|intptr_t|\.address\(\)|starts_with\("\w+::')
-SYSTEM = re.compile(r"^#include <(\w+/)?\w+\.h>", re.MULTILINE)
+SYSTEM = re.compile(r"^#include <(?!mpi\.h)(\w+/)?\w+\.h>", re.MULTILINE)
 EXTENSIONS = re.compile(r"__builtin\w+|__u?int128\w*|__float128|__attribute__|\basm\b")
 IMPLEMENTATION = Path("include/argand/implementation.h").read_text()
 

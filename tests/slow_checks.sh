@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # The checks of ./dev check, which sources this file. Each builds in a folder of its own, under the usual one.
 
-checks=(released formats headers portable tables large gpu old_cpus package sanitize threads soak newest aarch64 fuzz)
+checks=(released formats headers portable tables large gpu mpi old_cpus package sanitize threads soak newest aarch64 fuzz)
 usual_build=$build
 
 # Builds the tests and the runner in the folder NAME, with CMake OPTIONS.
@@ -59,7 +59,7 @@ check_formats() {
 # Every header and every file of bodies compiles alone, and the public ones after the macros of <windows.h>.
 check_headers() {
   deps
-  local compile=("${CXX:-g++}" -std=c++20 -fsyntax-only -x c++ -Iinclude -I/usr/include/eigen3 -w)
+  local compile=("${CXX:-g++}" -std=c++20 -fsyntax-only -x c++ -Iinclude -I/usr/include/eigen3 $(mpicxx.openmpi --showme:compile) -w)
   find include -type f ! -name '*.cl' -print0 | xargs -0 -n 1 -P "$jobs" "${compile[@]}"
   # The standard library and the others cope with the macros of <windows.h> in their own ways.
   printf '%s\n' '#include <bits/stdc++.h>' '#include <fmt/'{format,ranges}'.h>' '#include <Eigen/Dense>' \
@@ -137,6 +137,19 @@ check_gpu() {
   fi
   [[ -z ${ARGAND_CONFORMANCE:-} ]] || tests/conformance.sh "$ARGAND_CONFORMANCE" "$build/tests/argand_replay" device || status=1
   return "$status"
+}
+
+# More cases and larger ones on ranks, by Open MPI and by MPICH. The library has no part of either.
+check_mpi() {
+  apt_install libmpich-dev mpich
+  lint_deps # For NumPy.
+  configure
+  cmake --build "$build" -j "$jobs" --target argand_dist_tests
+  mpicxx.mpich -std=c++20 -Iinclude -Itests -I"$build/tests" tests/dist/main.cpp tests/support/allocations.cpp \
+    "$build/src/libargand.a" -lgtest -lfmt -lsleef -lz -ldl -pthread -o "$build/tests/argand_mpich_tests"
+  export ARGAND_CACHE_DIR=$build/kernels
+  tests/dist/check.sh mpiexec.openmpi "$build/tests/argand_dist_tests" "$environments/lint/bin/python"
+  tests/dist/check.sh mpiexec.mpich "$build/tests/argand_mpich_tests" "$environments/lint/bin/python"
 }
 
 # An emulator is slow, and cannot start a program of its own kind.

@@ -49,10 +49,14 @@ Tensor fill_elements(const Dims& shape, const Encoding& encoding, const std::fun
   return view(is_complex(dtype) ? view_as_complex(view(stored, {stored.numel() / 2, 2})) : stored, shape);
 }
 
-Tensor read_array(Source& source, const ArrayLayout& layout, const Range& range) {
+void check_holds(const Source& source, const ArrayLayout& layout) {
   ARGAND_CHECK(layout.bytes() <= source.remaining(), IoError,
                "shape {} is more data than the file holds: {} bytes expected, {} found", layout.shape, layout.bytes(),
                source.remaining());
+}
+
+Tensor read_array(Source& source, const ArrayLayout& layout, const Range& range) {
+  check_holds(source, layout);
   Dims shape = range.of(layout.shape);
   if (layout.is_column_major) std::ranges::reverse(shape);
   const Tensor stored = fill_elements(shape, layout.encoding, [&](void* data, int64_t bytes) {

@@ -62,6 +62,7 @@ inline DType as_numpy_has(DType dtype) { return dtype == DType::float16 ? dtype 
 
 /// A row-major array, whose bytes `fill(data, bytes)` brings.
 Tensor fill_elements(const Dims& shape, const Encoding& encoding, const std::function<void(void*, int64_t)>& fill);
+void check_holds(const Source& source, const ArrayLayout& layout);
 /// The result is row-major. Its size is checked against the source before anything is allocated.
 Tensor read_array(Source& source, const ArrayLayout& layout, const Range& range = {});
 

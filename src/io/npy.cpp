@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "argand/core/check.h"
+#include "argand/io/npy_parts.h"
 #include "io/zip.h"
 
 namespace argand::io {
@@ -146,6 +147,24 @@ Member npz_member(const std::shared_ptr<InputFile>& file, const std::shared_ptr<
   return {entry.name.substr(0, entry.name.rfind('.')), [=] { return describe_npy(ZipSource(*file, entry)); }, read};
 }
 
+void write_npy_header(Sink& sink, const Dims& shape, DType dtype) {
+  std::string sizes;
+  for (const int64_t size : shape) sizes += fmt::format("{}{}", sizes.empty() ? "" : ", ", size);
+  std::string header = fmt::format(
+      "{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}", element_size(dtype) == 1 ? '|' : '<',
+      std::ranges::find(type_codes, dtype, &TypeCode::dtype)->code, sizes, shape.size() == 1 ? "," : "");
+  constexpr std::size_t alignment = 64;
+  header.append(alignment - 1 - (magic.size() + 4 + header.size()) % alignment, ' ') += '\n';
+  sink.write(magic);
+  sink.write(std::string{1, 0, static_cast<char>(header.size() & 0xff), static_cast<char>(header.size() >> 8)});
+  sink.write(header);
+}
+
+void check_extension(const std::string& path) {
+  ARGAND_CHECK(extension_of(path) == ".npy", IoError,
+               "ranks share only .npy files; for another format, gather the tensor or shard what load gives");
+}
+
 }  // namespace
 
 Members npy_members(const std::string& path, const LoadOptions& /*options*/) {
@@ -159,16 +178,7 @@ Members npy_members(const std::string& path, const LoadOptions& /*options*/) {
 
 void write_npy(Sink& sink, const Tensor& tensor) {
   const DType dtype = as_numpy_has(tensor.dtype());
-  std::string sizes;
-  for (const int64_t size : tensor.shape()) sizes += fmt::format("{}{}", sizes.empty() ? "" : ", ", size);
-  std::string header = fmt::format(
-      "{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}", element_size(dtype) == 1 ? '|' : '<',
-      std::ranges::find(type_codes, dtype, &TypeCode::dtype)->code, sizes, tensor.dim() == 1 ? "," : "");
-  constexpr std::size_t alignment = 64;
-  header.append(alignment - 1 - (magic.size() + 4 + header.size()) % alignment, ' ') += '\n';
-  sink.write(magic);
-  sink.write(std::string{1, 0, static_cast<char>(header.size() & 0xff), static_cast<char>(header.size() >> 8)});
-  sink.write(header);
+  write_npy_header(sink, tensor.shape(), dtype);
   write_elements(sink, tensor, dtype);
 }
 
@@ -190,3 +200,32 @@ void write_npz(OutputFile& file, const Arrays& arrays, const SaveOptions& option
 }
 
 }  // namespace argand::io
+
+argand::detail::NpyElements argand::detail::find_npy_elements(const std::string& path) {
+  return io::about(path, [&] {
+    io::check_extension(path);
+    const io::InputFile file(path);
+    io::FileSource source(file);
+    const io::ArrayLayout layout = io::read_header(source);
+    io::check_holds(source, layout);
+    const io::Encoding encoding = layout.encoding;
+    return NpyElements{layout.shape,
+                       encoding.loaded(),
+                       layout.is_column_major,
+                       file.size() - source.remaining(),
+                       element_size(encoding.dtype),
+                       [=](const Dims& shape, const auto& fill) { return io::fill_elements(shape, encoding, fill); }};
+  });
+}
+
+void argand::detail::save_npy_parts(const std::string& path, const Dims& shape, DType dtype,
+                                    const std::function<void(const std::string&, int64_t, DType)>& write) {
+  const DType stored = io::as_numpy_has(dtype);
+  std::optional<io::OutputFile> file;
+  io::about(path, [&] {
+    io::check_extension(path);
+    io::write_npy_header(file.emplace(path), shape, stored);
+  });
+  write(file->temporary(), file->size(), stored);
+  io::about(path, [&] { file->commit(); });
+}

@@ -9,16 +9,6 @@ namespace argand::detail {
 
 enum class Transform { fft, ifft, rfft, irfft, hfft, ihfft };
 
-using FftNorm = std::optional<std::string_view>;
-
-inline int64_t fft_normalization(FftNorm norm, bool is_forward) {
-  const std::string_view name = norm.value_or("backward");
-  if (name == "ortho") return fft_by_root_n;
-  ARGAND_CHECK(name == "forward" || name == "backward", ValueError,
-               "norm is '{}', but must be 'backward', 'forward' or 'ortho'", name);
-  return (name == "forward") == is_forward ? fft_by_n : fft_unscaled;
-}
-
 /// `self` with `size` entries along `dim`: its first ones, and then zeros.
 inline Tensor resized_along(const Tensor& self, int64_t dim, int64_t size) {
   if (size <= self.size(dim)) return size == self.size(dim) ? self : narrow(self, dim, 0, size);

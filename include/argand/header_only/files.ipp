@@ -2,6 +2,7 @@
 
 #include "argand/core/check.h"
 #include "argand/io/files.h"
+#include "argand/io/npy_parts.h"
 #include "argand/io/picture.h"
 #include "argand/io/sample_streams.h"
 
@@ -44,6 +45,11 @@ std::map<std::string, Tensor> detail::load_members(const std::string& path, cons
 }
 void detail::save_members(const std::string& path, const std::map<std::string, Tensor>& /*arrays*/,
                           const SaveOptions& /*options*/) {
+  refuse_file(path);
+}
+detail::NpyElements detail::find_npy_elements(const std::string& path) { refuse_file(path); }
+void detail::save_npy_parts(const std::string& path, const Dims& /*shape*/, DType /*dtype*/,
+                            const std::function<void(const std::string&, int64_t, DType)>& /*write*/) {
   refuse_file(path);
 }
 void detail::save_wave(const std::string& path, const Tensor& /*samples*/, double /*sample_rate*/,

@@ -9,73 +9,123 @@
 #include <optional>
 #include <string>
 
+#include "argand/core/generator.h"
 #include "argand/core/tensor.h"
 
-namespace argand::linalg {
+// `argand::linalg` has each of these for tensors, without the "On", and `argand::dist` for sharded ones.
+namespace argand::detail {
 
 /// It must not change its argument.
-using Operator = std::function<Tensor(const Tensor&)>;
+template <class Vector>
+using OperatorOn = std::function<Vector(const Vector&)>;
 
-struct Progress {
+template <class Vector>
+struct ProgressOn {
   int64_t iteration;
   double residual;  ///< Relative, as the solver's tolerance is.
   /// The answer so far, whose elements may change later. Some solvers have to compute it.
-  std::function<Tensor()> x;
+  std::function<Vector()> x;
 };
 
 /// Called after each iteration. False stops the solver.
-using Callback = std::function<bool(const Progress&)>;
+template <class Vector>
+using CallbackOn = std::function<bool(const ProgressOn<Vector>&)>;
 
-struct Solution {
-  Tensor x;
+template <class Vector>
+struct SolutionOn {
+  Vector x;
   int64_t iterations;
   bool converged;
 };
 
-struct CgOptions {
-  std::optional<Tensor> x0 = {};
+template <class Vector>
+struct CgOptionsOn {
+  std::optional<Vector> x0 = {};
   double rtol = 1e-5;                   ///< It has converged when |b - A x| is at most rtol |b|,
   double atol = 0;                      ///< or at most this.
   std::optional<int64_t> maxiter = {};  ///< Ten times the elements by default.
-  Operator M = {};                      ///< A preconditioner, near the inverse of A.
-  Callback callback = {};
+  OperatorOn<Vector> M = {};            ///< A preconditioner, near the inverse of A.
+  CallbackOn<Vector> callback = {};
 };
 
-struct GmresOptions {
-  std::optional<Tensor> x0 = {};
+template <class Vector>
+struct GmresOptionsOn {
+  std::optional<Vector> x0 = {};
   double rtol = 1e-5;
   double atol = 0;
   int64_t restart = 20;                 ///< The vectors that it keeps.
   std::optional<int64_t> maxiter = {};  ///< Calls of A, and not restarts.
-  Operator M = {};
-  Callback callback = {};
+  OperatorOn<Vector> M = {};
+  CallbackOn<Vector> callback = {};
 };
 
-struct LsqrOptions {
+template <class Vector>
+struct LsqrOptionsOn {
   double damp = 0;     ///< Adds damp^2 |x - x0|^2 to what is minimised.
   double rtol = 1e-5;  ///< For the residual r relative to |b|, or else for its adjoint relative to |A| |r|.
   std::optional<int64_t> maxiter = {};
-  Operator adjoint = {};  ///< By default `linear_adjoint` of A.
-  Operator M = {};        ///< Hermitian, with A M near unitary. It cannot go with `damp`.
-  Callback callback = {};
+  OperatorOn<Vector> adjoint = {};  ///< By default `linear_adjoint` of A.
+  OperatorOn<Vector> M = {};        ///< Hermitian, with A M near unitary. It cannot go with `damp`.
+  CallbackOn<Vector> callback = {};
 };
 
-struct EigshOptions {
+template <class Vector>
+struct EigshOptionsOn {
   std::string which = "LM";         ///< The largest in magnitude, or "LA" the largest, or "SA" the smallest.
-  std::optional<Tensor> v0 = {};    ///< A start. By default it is random, and the same each time.
+  std::optional<Vector> v0 = {};    ///< A start. By default it is random, and the same each time.
   std::optional<int64_t> ncv = {};  ///< The vectors that it keeps: by default 20, or 2 k + 1.
   std::optional<int64_t> maxiter = {};
   std::optional<double> rtol =
       {};  ///< Of each residual, relative to |A|: by default 1e-5, or 1e-10 in double precision.
-  Callback callback = {};
+  CallbackOn<Vector> callback = {};
 };
 
-struct Eigenpairs {
+template <class Vector>
+struct EigenpairsOn {
   Tensor eigenvalues;   ///< Rising.
-  Tensor eigenvectors;  ///< [k, shape...]
+  Vector eigenvectors;  ///< [k, shape...]
   int64_t iterations;
   bool converged;
 };
+
+template <class Vector>
+struct ExpmOptionsOn {
+  bool hermitian = false;           ///< Promises that A is, which saves most of the work on vectors.
+  std::optional<double> rtol = {};  ///< By default 1e-6, or 1e-12 in double precision.
+  int64_t ncv = 30;
+  int64_t maxiter = 100000;
+  CallbackOn<Vector> callback = {};  ///< Its residual is the share of the time that is left.
+};
+
+/// For vectors of which each of several processes has a part. A solver then works on parts, and all that it learns of a
+/// whole vector comes from here, and is the same in every process.
+class Spread {
+ public:
+  virtual int64_t numel() const = 0;
+  /// Of a number from each process.
+  virtual Tensor total(const Tensor& own) const = 0;
+  virtual Tensor norm(const Tensor& part) const = 0;
+  /// A part of what `argand::randn` gives.
+  virtual Tensor randn(const Generator& generator, DType dtype) const = 0;
+
+ protected:
+  ~Spread() = default;
+};
+
+}  // namespace argand::detail
+
+namespace argand::linalg {
+
+using Operator = detail::OperatorOn<Tensor>;
+using Callback = detail::CallbackOn<Tensor>;
+using Progress = detail::ProgressOn<Tensor>;
+using Solution = detail::SolutionOn<Tensor>;
+using CgOptions = detail::CgOptionsOn<Tensor>;
+using GmresOptions = detail::GmresOptionsOn<Tensor>;
+using LsqrOptions = detail::LsqrOptionsOn<Tensor>;
+using EigshOptions = detail::EigshOptionsOn<Tensor>;
+using Eigenpairs = detail::EigenpairsOn<Tensor>;
+using ExpmOptions = detail::ExpmOptionsOn<Tensor>;
 
 struct OperatorNormOptions {
   double rtol = 1e-3;
@@ -88,14 +138,6 @@ struct OperatorNorm {
   double norm;  ///< Never above the true one, but for rounding.
   int64_t iterations;
   bool converged;
-};
-
-struct ExpmOptions {
-  bool hermitian = false;           ///< Promises that A is, which saves most of the work on vectors.
-  std::optional<double> rtol = {};  ///< By default 1e-6, or 1e-12 in double precision.
-  int64_t ncv = 30;
-  int64_t maxiter = 100000;
-  Callback callback = {};  ///< Its residual is the share of the time that is left.
 };
 
 /// `prox(x, step)` is the y that minimises step g(y) + |y - x|^2 / 2.
@@ -111,16 +153,19 @@ struct FistaOptions {
 
 namespace argand::detail {
 
-linalg::Solution run_cg(const linalg::Operator& A, const Tensor& b, const linalg::CgOptions& options);
-linalg::Solution run_gmres(const linalg::Operator& A, const Tensor& b, const linalg::GmresOptions& options);
+linalg::Solution run_cg(const linalg::Operator& A, const Tensor& b, const linalg::CgOptions& options,
+                        const Spread* spread = nullptr);
+linalg::Solution run_gmres(const linalg::Operator& A, const Tensor& b, const linalg::GmresOptions& options,
+                           const Spread* spread = nullptr);
 linalg::Solution run_lsqr(const linalg::Operator& A, const Tensor& b, const Tensor& x0,
-                          const linalg::LsqrOptions& options);
+                          const linalg::LsqrOptions& options, const Spread* of_domain = nullptr,
+                          const Spread* of_range = nullptr);
 linalg::Eigenpairs run_eigsh(const linalg::Operator& A, const Tensor& like, int64_t k,
-                             const linalg::EigshOptions& options);
+                             const linalg::EigshOptions& options, const Spread* spread = nullptr);
 linalg::OperatorNorm run_operator_norm(const linalg::Operator& A, const Tensor& like,
                                        const linalg::OperatorNormOptions& options);
 linalg::Solution run_expm(const linalg::Operator& A, const Tensor& v, const Scalar& t,
-                          const linalg::ExpmOptions& options);
+                          const linalg::ExpmOptions& options, const Spread* spread = nullptr);
 linalg::Solution run_fista(const linalg::Operator& gradient, const linalg::Proximal& prox, const Tensor& x0,
                            double step, const linalg::FistaOptions& options);
 

@@ -23,13 +23,15 @@ inline Tensor real_dot(In a, In b) { return sum(a.is_complex() ? real(a) * real(
 class Space {
  public:
   /// With `over_reals`, a complex vector counts as two real ones, which suits functions such as `conj` too.
-  Space(const char* solver, const Tensor& like, bool over_reals = false);
+  Space(const char* solver, const Tensor& like, bool over_reals = false, const Spread* spread = nullptr);
 
   const char* solver() const { return solver_; }
   DType dtype() const { return dtype_; }
   bool is_double() const { return real_dtype(dtype_) == DType::float64; }
   double epsilon() const { return is_double() ? 0x1p-52 : 0x1p-23; }
-  int64_t dimension() const { return checked_numel(shape_) * (over_reals_ ? plane_count(dtype_) : 1); }
+  int64_t dimension() const {
+    return (spread_ ? spread_->numel() : checked_numel(shape_)) * (over_reals_ ? plane_count(dtype_) : 1);
+  }
 
   Tensor zeros() const;
   /// The same ones in each run.
@@ -52,18 +54,21 @@ class Space {
   double norm(In x) const;
   /// The same, given the sum of the squares as some kernel found it.
   double norm(In x, In squares) const;
-  double dot(In a, In b) const { return finite(dot_(a, b).item<double>()); }
+  double dot(In a, In b) const { return finite(total(dot_(a, b)).item<double>()); }
   /// Takes the orthonormal `basis` out of w, one at a time. It gives their shares, and then the norm of what is left.
   std::vector<Number> orthogonalise(In w, std::span<const Tensor> basis) const;
   /// The sum of the first vectors, times `weights`.
   Tensor combine(std::span<const Tensor> vectors, std::span<const Number> weights) const;
 
  private:
+  Tensor total(In own) const { return spread_ ? spread_->total(own) : own; }
+
   const char* solver_;
   Dims shape_;
   DType dtype_;
   Device device_;
   bool over_reals_;
+  const Spread* spread_;
   Generator generator_{0};
   Compiled<Tensor(Tensor, Tensor)> dot_ = real_dot;
   Compiled<Tensor(Tensor, Tensor)> first_share_;

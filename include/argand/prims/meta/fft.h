@@ -24,6 +24,16 @@ inline constexpr int64_t fft_unscaled = 0;
 inline constexpr int64_t fft_by_root_n = 1;
 inline constexpr int64_t fft_by_n = 2;
 
+using FftNorm = std::optional<std::string_view>;
+
+inline int64_t fft_normalization(FftNorm norm, bool is_forward) {
+  const std::string_view name = norm.value_or("backward");
+  if (name == "ortho") return fft_by_root_n;
+  ARGAND_CHECK(name == "forward" || name == "backward", ValueError,
+               "norm is '{}', but must be 'backward', 'forward' or 'ortho'", name);
+  return (name == "forward") == is_forward ? fft_by_n : fft_unscaled;
+}
+
 /// The factor of a normalisation, for a signal of `shape`.
 inline double fft_scale(const Dims& shape, const Dims& dims, int64_t normalization) {
   if (normalization == fft_unscaled) return 1;

@@ -164,8 +164,8 @@ linalg::Eigenpairs extreme_pairs(Space& space, const Operator& A, int64_t k, con
 }  // namespace solvers
 
 linalg::Eigenpairs run_eigsh(const linalg::Operator& A, const Tensor& like, int64_t k,
-                             const linalg::EigshOptions& options) {
-  solvers::Space space("eigsh", like);
+                             const linalg::EigshOptions& options, const Spread* spread) {
+  solvers::Space space("eigsh", like, false, spread);
   return solvers::extreme_pairs(space, A, k, options);
 }
 

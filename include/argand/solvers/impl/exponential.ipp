@@ -77,14 +77,14 @@ class KrylovExponential {
 }  // namespace solvers
 
 linalg::Solution run_expm(const linalg::Operator& A, const Tensor& v, const Scalar& t,
-                          const linalg::ExpmOptions& options) {
+                          const linalg::ExpmOptions& options, const Spread* spread) {
   using namespace solvers;
   const auto time = t.to<Number>();
   ARGAND_CHECK(std::isfinite(std::abs(time)), ValueError, "expm_multiply: t is {}, but must be finite", t);
   ARGAND_CHECK(options.ncv >= 4 && options.ncv <= 256, ValueError,
                "expm_multiply: ncv is {}, but must be from 4 to 256", options.ncv);
   Tensor x = clone(t.is_complex() ? v.to(complex_dtype(v.dtype())) : v);
-  const Space space("expm_multiply", x);
+  const Space space("expm_multiply", x, false, spread);
   const double rtol = std::max(
       checked_tolerance("expm_multiply", "rtol", options.rtol.value_or(space.is_double() ? 1e-12 : 1e-6)), 1e-15);
   Iterations iterations(space, options.maxiter, options.callback);

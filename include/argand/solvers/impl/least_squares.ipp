@@ -5,15 +5,15 @@ namespace argand::detail {
 
 // The bidiagonalisation of Paige and Saunders, for the correction to x0.
 linalg::Solution run_lsqr(const linalg::Operator& A, const Tensor& b, const Tensor& x0,
-                          const linalg::LsqrOptions& options) {
+                          const linalg::LsqrOptions& options, const Spread* of_domain, const Spread* of_range) {
   using namespace solvers;
-  const Space domain("lsqr", x0, true);
+  const Space domain("lsqr", x0, true, of_domain);
   const double rtol = checked_tolerance("lsqr", "rtol", options.rtol);
   const double damp = checked_tolerance("lsqr", "damp", options.damp);
   ARGAND_CHECK(damp == 0 || !options.M, ValueError,
                "lsqr got both damp and M, which would damp another norm; stack damp x under A x instead");
   const Tensor first = A(x0);
-  const Space range("lsqr", first, true);
+  const Space range("lsqr", first, true, of_range);
   const Operator adjoint = options.adjoint ? options.adjoint : Operator(linear_adjoint(A, x0));
   const auto precondition = [&](In v) { return domain.apply(options.M, v, "the result of M"); };
   const auto forward = [&](In v) { return range.apply(A, precondition(v), "the result of A"); };

@@ -72,9 +72,10 @@ class HessenbergFit {
 }  // namespace
 }  // namespace solvers
 
-linalg::Solution run_cg(const linalg::Operator& A, const Tensor& b, const linalg::CgOptions& options) {
+linalg::Solution run_cg(const linalg::Operator& A, const Tensor& b, const linalg::CgOptions& options,
+                        const Spread* spread) {
   using namespace solvers;
-  const Space space("cg", b, true);
+  const Space space("cg", b, true, spread);
   Iterations iterations(space, options.maxiter, options.callback);
   const double whole = space.norm(b);
   const auto advance = compile([](In x, In r, In p, In q, Scalar move, Scalar alpha) {
@@ -121,9 +122,10 @@ linalg::Solution run_cg(const linalg::Operator& A, const Tensor& b, const linalg
   });
 }
 
-linalg::Solution run_gmres(const linalg::Operator& A, const Tensor& b, const linalg::GmresOptions& options) {
+linalg::Solution run_gmres(const linalg::Operator& A, const Tensor& b, const linalg::GmresOptions& options,
+                           const Spread* spread) {
   using namespace solvers;
-  const Space space("gmres", b);
+  const Space space("gmres", b, false, spread);
   ARGAND_CHECK(options.restart >= 1, ValueError, "gmres: restart is {}, but must be 1 or more", options.restart);
   Iterations iterations(space, options.maxiter, options.callback);
   const double whole = space.norm(b);

@@ -5,8 +5,13 @@
 
 namespace argand::detail::solvers {
 
-Space::Space(const char* solver, const Tensor& like, bool over_reals)
-    : solver_(solver), shape_(like.shape()), dtype_(like.dtype()), device_(like.device()), over_reals_(over_reals) {
+Space::Space(const char* solver, const Tensor& like, bool over_reals, const Spread* spread)
+    : solver_(solver),
+      shape_(like.shape()),
+      dtype_(like.dtype()),
+      device_(like.device()),
+      over_reals_(over_reals),
+      spread_(spread) {
   ARGAND_CHECK(!MetaScope::active(), NoDataError,
                "{} reads its residuals, so it cannot be traced; compile the function that it is given", solver);
   ARGAND_CHECK(is_inexact(dtype_) && compute_dtype(dtype_) == dtype_, TypeError,
@@ -26,7 +31,7 @@ Tensor Space::zeros() const {
 
 Tensor Space::random() {
   const DeviceScope scope(device_);
-  return randn(shape_, {.generator = generator_, .dtype = dtype_});
+  return spread_ ? spread_->randn(generator_, dtype_) : randn(shape_, {.generator = generator_, .dtype = dtype_});
 }
 
 Tensor Space::member(In given, const char* name) const {
@@ -49,18 +54,18 @@ double Space::finite(double value) const {
   return value;
 }
 
-double Space::norm(In x) const { return finite(linalg::vector_norm(x).item<double>()); }
+double Space::norm(In x) const { return finite((spread_ ? spread_->norm(x) : linalg::vector_norm(x)).item<double>()); }
 
 double Space::norm(In x, In squares) const {
-  const auto total = squares.item<double>();
-  return total > 1e-25 && total < 1e30 ? std::sqrt(total) : norm(x);
+  const auto all = total(squares).item<double>();
+  return all > 1e-25 && all < 1e30 ? std::sqrt(all) : norm(x);
 }
 
 std::vector<Number> Space::orthogonalise(In w, std::span<const Tensor> basis) const {
   if (basis.empty()) return {norm(w)};
-  TensorList shares{first_share_(w, basis[0])};
+  TensorList shares{total(first_share_(w, basis[0]))};
   for (std::size_t i = 1; i < basis.size(); ++i)
-    shares.push_back(next_share_(w, basis[i - 1], shares.back(), basis[i]));
+    shares.push_back(total(next_share_(w, basis[i - 1], shares.back(), basis[i])));
   const double left = norm(w, squares_left_(w, basis.back(), shares.back()));
   std::vector<Number> all = stack(shares).to_vector<Number>();
   all.emplace_back(left);
@@ -68,9 +73,9 @@ std::vector<Number> Space::orthogonalise(In w, std::span<const Tensor> basis) co
 }
 
 Tensor Space::combine(std::span<const Tensor> vectors, std::span<const Number> weights) const {
-  Tensor total = zeros();
-  for (std::size_t i = 0; i < weights.size(); ++i) add_(total, vectors[i], {scalar(weights[i])});
-  return total;
+  Tensor result = zeros();
+  for (std::size_t i = 0; i < weights.size(); ++i) add_(result, vectors[i], {scalar(weights[i])});
+  return result;
 }
 
 Iterations::Iterations(const Space& space, std::optional<int64_t> most, const linalg::Callback& callback)

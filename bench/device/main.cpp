@@ -1,5 +1,5 @@
-// argand_device_bench DEVICE POWER REGEX FOLDER times the workloads on 2^POWER elements, beside what device_peers.py has left
-// in FOLDER.
+// argand_device_bench DEVICE POWER REGEX FOLDER times the workloads on 2^POWER elements, beside what device_peers.py
+// has left in FOLDER.
 
 #include <chrono>
 #include <iostream>
@@ -35,7 +35,8 @@ double best_seconds(const Device& device, const std::function<void()>& run) {
 }
 
 int race_all(const Device& device, int power, const std::regex& filter, const std::filesystem::path& folder) {
-  if (power < 20 || power > 30) throw ValueError("the power is " + std::to_string(power) + ", but must be from 20 to 30");
+  if (power < 20 || power > 30)
+    throw ValueError("the power is " + std::to_string(power) + ", but must be from 20 to 30");
   std::vector<Outcome> outcomes;
   double bytes_per_second = 0;
   bool all_agree = true;
@@ -62,7 +63,8 @@ int race_all(const Device& device, int power, const std::regex& filter, const st
     outcomes.push_back({workload.group, workload.name, times, bytes / bytes_per_second});
     std::cout << name << std::endl;
   }
-  std::cout << '\n' << device << " copies " << std::llround(bytes_per_second / 1e9) << " GB/s, reads and writes together.\n\n"
+  std::cout << '\n'
+            << device << " copies " << std::llround(bytes_per_second / 1e9) << " GB/s, reads and writes together.\n\n"
             << tables(outcomes, {});
   return all_agree ? 0 : 1;
 }

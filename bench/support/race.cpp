@@ -85,7 +85,8 @@ std::vector<PeerResult> python_results(const fs::path& workload) {
 }
 
 // The name of a contender whose result is not Argand's; empty if there is none.
-std::string dissenter(const std::vector<Contender>& contenders, const std::vector<PeerResult>& samples, double tolerance) {
+std::string dissenter(const std::vector<Contender>& contenders, const std::vector<PeerResult>& samples,
+                      double tolerance) {
   if (!contenders[0].run) return "";
   const Tensor first = flatten(contenders[0].run());
   const Tensor want = to(first, promote_types(first.dtype(), DType::float32), false, true);
@@ -186,7 +187,8 @@ void race(const std::string& group, const std::string& workload, const Prepare& 
       return 0.0;
     }
     std::vector<Time> times = best_times(contenders);
-    for (const PeerResult& sample : samples) times.push_back({sample.name, seconds_of(peer_results / name, sample), true});
+    for (const PeerResult& sample : samples)
+      times.push_back({sample.name, seconds_of(peer_results / name, sample), true});
     record({group, workload, times, seconds_to_read(demand.bytes), demand.flops / peak_flops()});
     return times[0].seconds;
   });

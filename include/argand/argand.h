@@ -6,8 +6,8 @@
 
 #include "argand/complex/rules.h"
 #include "argand/core/blob.h"
-#include "argand/core/cuda.h"
 #include "argand/core/complex_tensor.h"
+#include "argand/core/cuda.h"
 #include "argand/core/device.h"
 #include "argand/core/error.h"
 #include "argand/core/layout.h"

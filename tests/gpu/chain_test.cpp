@@ -79,7 +79,9 @@ Tensor random_pipeline(unsigned seed, In x, In h) {
         [&] { return flip(a, dim) - b; },
         [&] { return a * h + b; },
         [&] { return a + narrow(b, dim, cut, 1); },
-        [&] { return cat({slice(a, dim, cut), slice(b, dim, 0, cut) * 2}, dim); },
+        [&] {
+          return cat({slice(a, dim, cut), slice(b, dim, 0, cut) * 2}, dim);
+        },
         [&] { return mul_(slice(a, dim, cut), 1i), a; },
         [&] { return add_(slice(a, dim, 0, {}, 2), 1), a; },
         [&] { return copy_(b, a * 0.5); }};

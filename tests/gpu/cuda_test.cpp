@@ -123,7 +123,8 @@ TEST_F(Cuda, ReplaysACompiledCallOnOtherArguments) {
   for (unsigned call = 0; call < 4; ++call)
     results.push_back(compiled(random_tensor({4, 4}, DType::complex64, call).to(gpu), 1.5 + call));
   for (unsigned call = 0; call < 4; ++call)
-    EXPECT_CLOSE(on_host(results[call]), function(random_tensor({4, 4}, DType::complex64, call), 1.5 + call), {16, 100});
+    EXPECT_CLOSE(on_host(results[call]), function(random_tensor({4, 4}, DType::complex64, call), 1.5 + call),
+                 {16, 100});
   EXPECT_TRUE(!graphs || graphs() - before == 3);
 }
 

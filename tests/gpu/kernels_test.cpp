@@ -69,7 +69,8 @@ TEST(DeviceIndexing, ScattersALongLineInOrder) {
   const Tensor index = random_tensor({700, 2}, DType::int64, 1, 0, 49);
   const Tensor updates = random_tensor({700, 2}, DType::complex64, 2);
   EXPECT_SAME(on_host(scatter(on_device(z), 0, on_device(index), on_device(updates))), scatter(z, 0, index, updates));
-  EXPECT_SAME(on_host(scatter_add(on_device(z), 0, on_device(index), on_device(updates))), scatter_add(z, 0, index, updates));
+  EXPECT_SAME(on_host(scatter_add(on_device(z), 0, on_device(index), on_device(updates))),
+              scatter_add(z, 0, index, updates));
 }
 
 TEST(DeviceIndexing, RefusesAPositionOutOfRange) {

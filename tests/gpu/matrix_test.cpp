@@ -10,7 +10,7 @@ using In = const Tensor&;
 
 // A short sum, a long one, tiles with ragged edges, and tiles with their terms cut into runs.
 TEST(DeviceProducts, TakeEveryShape) {
-  const std::pair<Dims, Dims> shapes[] = {{{5, 1, 4, 3}, {2, 3, 4}}, {{3, 300}, {300}},     {{20'000}, {20'000}},
+  const std::pair<Dims, Dims> shapes[] = {{{5, 1, 4, 3}, {2, 3, 4}}, {{3, 300}, {300}},        {{20'000}, {20'000}},
                                           {{2, 70, 21}, {21, 130}},  {{16, 1100}, {1100, 17}}, {{3, 0}, {0, 2}}};
   std::vector<std::pair<DType, DType>> dtypes{{DType::complex64, DType::complex64}};
   if (is_thorough()) {
@@ -44,7 +44,8 @@ TEST(DeviceGates, ApplyInPlace) {
     const int64_t order = detail::checked_numel(detail::pick(state.shape(), dims));
     const Tensor matrix = random_tensor({order, order}, DType::complex64, 2);
     const Tensor moved = on_device(state, Layout::strided);
-    EXPECT_CLOSE(on_host(apply_matrix_(moved, mT(on_device(matrix)), dims)), apply_matrix(state, mT(matrix), dims), {16, 30});
+    EXPECT_CLOSE(on_host(apply_matrix_(moved, mT(on_device(matrix)), dims)), apply_matrix(state, mT(matrix), dims),
+                 {16, 30});
   }
 }
 
@@ -55,7 +56,11 @@ TEST(DeviceLinalg, SolvesSmallSystemsWithoutTheHost) {
       const Tensor b = random_tensor({5, n, 2}, dtype, 2);
       const auto results = [](In x, In y) {
         const auto [lu, pivots, info] = linalg::lu_factor_ex(x);
-        return TensorList{linalg::solve(x, y), linalg::inv(x), linalg::cholesky(matmul(x, mH(x))), lu, pivots,
+        return TensorList{linalg::solve(x, y),
+                          linalg::inv(x),
+                          linalg::cholesky(matmul(x, mH(x))),
+                          lu,
+                          pivots,
                           linalg::solve_triangular(lu, y, {.upper = true})};
       };
       const TensorList want = results(a, b);
@@ -73,7 +78,8 @@ TEST(DeviceLinalg, FailsAsTheCpuDoes) {
   a[{2, 1, 1}] = 0;
   const Tensor moved = on_device(a);
   EXPECT_ERROR(LinAlgError, "batch index [2] is singular: pivot 2", linalg::inv(moved));
-  EXPECT_ERROR(LinAlgError, "batch index [2] is not positive definite: its leading minor of order 2", linalg::cholesky(moved));
+  EXPECT_ERROR(LinAlgError, "batch index [2] is not positive definite: its leading minor of order 2",
+               linalg::cholesky(moved));
   EXPECT_ERROR(LinAlgError, "is singular: pivot 2", compile([](In x) { return linalg::inv(x) + 1; })(moved));
   const auto [inverse, info] = linalg::inv_ex(moved);
   EXPECT_EQ(info.to_vector<int>(), std::vector({0, 0, 2, 0}));

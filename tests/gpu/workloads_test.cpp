@@ -34,8 +34,8 @@ TEST(DeviceWorkloads, CompileWithoutSpillsIntoTheirFewKernels) {
   if (!nvrtc() || nvrtc()->identity().starts_with("NVRTC 0")) GTEST_SKIP() << "there is no NVRTC";
   gpu::add_runtime("compiler", [] {
     constexpr int64_t memory = int64_t{80} << 30;
-    return std::vector<gpu::Hardware>{{"", "reports of " + nvrtc()->identity(), false, true, memory, memory, 1024, 48 << 10,
-                                       512, [] { return std::make_unique<OnlyCompiles>(); }}};
+    return std::vector<gpu::Hardware>{{"", "reports of " + nvrtc()->identity(), false, true, memory, memory, 1024,
+                                       48 << 10, 512, [] { return std::make_unique<OnlyCompiles>(); }}};
   });
   const DeviceScope scope{Device("compiler")};
   for (const bench::DeviceWorkload& workload : bench::device_workloads(26)) {

@@ -11,7 +11,8 @@ namespace argand {
 
 /// The bytes that are kept.
 int64_t cached_bytes();
-/// The most that may be kept: unless set, 1 GiB and the buffers of up to half a GPU. What was used longest ago leaves first.
+/// The most that may be kept: unless set, 1 GiB and the buffers of up to half a GPU. What was used longest ago leaves
+/// first.
 int64_t cache_limit();
 void set_cache_limit(int64_t bytes);
 /// Returns all of it to the system, but for what a call on another thread is using.
@@ -37,8 +38,8 @@ class BlockSource {
 
 /// A kept block of just that size, or null.
 const void* reuse_block(const BlockSource& source, int64_t size);
-/// Keeps a block if the budget allows, and otherwise frees it. Until a limit is set, blocks of up to `spare_room` bytes in
-/// all do not count.
+/// Keeps a block if the budget allows, and otherwise frees it. Until a limit is set, blocks of up to `spare_room` bytes
+/// in all do not count.
 void keep_block(const BlockSource& source, const void* block, int64_t size, int64_t spare_room = 0) noexcept;
 
 /// The same for the host's memory, in any size.

@@ -11,7 +11,8 @@ namespace argand::detail {
 
 inline constinit Op upload_{"argand::upload_(Tensor self, Tensor src, bool non_blocking) -> Tensor",
                             "Copies a tensor of the host to one on a device that is laid out alike."};
-inline constinit Op download_{"argand::download_(Tensor self, Tensor src, bool non_blocking) -> Tensor", "The reverse of upload_."};
+inline constinit Op download_{"argand::download_(Tensor self, Tensor src, bool non_blocking) -> Tensor",
+                              "The reverse of upload_."};
 inline constinit Op copy_across_{"argand::copy_across_(Tensor self, Tensor src, bool non_blocking) -> Tensor",
                                  "copy_ between two devices."};
 inline constinit Op wait_for_device{"argand::wait() -> ()", "Waits for the queue of the current device."};
@@ -66,7 +67,8 @@ inline void add_transfer_decompositions(const Decomposer& decompose) {
     if (each == &copy_across_) registry.at(argand::op::copy_.name()).crossing().op = &entry;
   }
   registry.define(wait_for_device.schema(), wait_for_device.doc(), {.is_private = true});
-  registry.register_meta({upload_, download_}, [](const Tensor& self, const Tensor& /*src*/, bool /*non_blocking*/) { return self; });
+  registry.register_meta({upload_, download_},
+                         [](const Tensor& self, const Tensor& /*src*/, bool /*non_blocking*/) { return self; });
   registry.register_meta(wait_for_device, [] {});
   registry.register_decomposition(copy_across_, copy_across_decomp);
   decompose(prims::op::device_put, device_put_decomp);

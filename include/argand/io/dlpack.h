@@ -54,7 +54,9 @@ struct DLPackExport {
         shape(source.shape()),
         strides(*element_strides(source)) {
     CudaAccess* const cuda = tensor.device().is_host() ? nullptr : tensor.device().driver()->cuda();
-    managed.dl_tensor = {tensor.numel() == 0 ? nullptr : cuda ? cuda->share(location_of(tensor, 0)) : plane_data(tensor),
+    managed.dl_tensor = {tensor.numel() == 0 ? nullptr
+                         : cuda              ? cuda->share(location_of(tensor, 0))
+                                             : plane_data(tensor),
                          cuda ? DLDevice{kDLCUDA, cuda->ordinal()} : DLDevice{kDLCPU, 0},
                          static_cast<int>(tensor.dim()),
                          {dlpack_code(tensor.dtype()), static_cast<std::uint8_t>(8 * element_size(tensor.dtype())), 1},
@@ -87,7 +89,8 @@ class DLPackImport {
     const DLTensor& from = managed_->dl_tensor;
     const auto device = from.device.device_type;
     ARGAND_CHECK(device == kDLCPU || device == kDLCUDAHost || device == kDLROCMHost || device == kDLCUDA, ValueError,
-                 "from_dlpack got memory on device type {}; copy it to the CPU or a CUDA device first", static_cast<int>(device));
+                 "from_dlpack got memory on device type {}; copy it to the CPU or a CUDA device first",
+                 static_cast<int>(device));
     ARGAND_CHECK(from.ndim >= 0 && from.ndim <= max_rank && (from.shape || from.ndim == 0), ShapeError,
                  "from_dlpack got {} dimensions, but needs 0 to {} and their sizes", from.ndim, max_rank);
     const DType dtype = dtype_from_dlpack(from.dtype);
@@ -96,8 +99,8 @@ class DLPackImport {
         from.strides ? OptionalDims(Dims(from.strides, from.strides + from.ndim)) : OptionalDims();
     const Device where = device == kDLCUDA ? Device("cuda:" + std::to_string(from.device.device_id)) : Device();
     return borrow_device_blob(
-        where, from.data ? static_cast<std::byte*>(from.data) + from.byte_offset : nullptr, dtype, read_only, shape, strides,
-        {new DLPackImport(std::move(*this)), [](void* kept) { delete static_cast<DLPackImport*>(kept); }});
+        where, from.data ? static_cast<std::byte*>(from.data) + from.byte_offset : nullptr, dtype, read_only, shape,
+        strides, {new DLPackImport(std::move(*this)), [](void* kept) { delete static_cast<DLPackImport*>(kept); }});
   }
 
  private:

@@ -20,8 +20,7 @@ std::string statements_of(const backend::Region& given, const PortText& load, co
     text += fmt::format("  const {} {} = {};\n", type_name(region.type_of(value)), name_of(value), expression);
   };
   for (std::size_t i = 0; i < region.loads.size(); ++i) {
-    for (std::size_t plane = 0; plane < region.loads[i].size(); ++plane)
-      define(region.loads[i][plane], load(i, plane));
+    for (std::size_t plane = 0; plane < region.loads[i].size(); ++plane) define(region.loads[i][plane], load(i, plane));
   }
   for (std::size_t i = 0; i < region.uniforms.size(); ++i) {
     const int value = region.uniforms[i];
@@ -54,8 +53,9 @@ std::string statements_of(const backend::Region& given, const PortText& load, co
 void add_uniforms(Launch& launch, const backend::Region& region, Args uniforms, std::string_view name) {
   for (std::size_t i = 0; i < uniforms.size(); ++i) {
     std::string own = std::string(name) + std::to_string(i);
-    uniforms[i].is_tensor() ? launch.table(std::move(own), uniforms[i].to<Tensor>())
-                            : launch.number(std::move(own), uniforms[i].to<Scalar>(), region.type_of(region.uniforms[i]));
+    uniforms[i].is_tensor()
+        ? launch.table(std::move(own), uniforms[i].to<Tensor>())
+        : launch.number(std::move(own), uniforms[i].to<Scalar>(), region.type_of(region.uniforms[i]));
   }
 }
 

@@ -27,7 +27,9 @@ const T& entry(std::span<const T> list, int place) {
 // A step between neighbours that the text knows becomes part of each load's instruction.
 bool is_in_text(int64_t stride) { return std::abs(stride) <= 2; }
 
-bool is_whole(const Step& step, int64_t axis) { return step.extents[axis] == step.shape[axis] && step.rotation[axis] == 0; }
+bool is_whole(const Step& step, int64_t axis) {
+  return step.extents[axis] == step.shape[axis] && step.rotation[axis] == 0;
+}
 
 // Whether its lines are further apart in memory along themselves than from each other.
 bool lies_by_columns(const Tensor& lines) {
@@ -48,7 +50,8 @@ struct Layout {
     const int64_t size = element_size(plan.real);
     const int64_t wanted = by_columns ? std::max(tuning::group_size / plan.team_size, tuning::sector / size)
                                       : std::max<int64_t>(tuning::group_size / 2 / plan.team_size, 1);
-    const auto lines = static_cast<int64_t>(std::bit_floor(static_cast<std::uint64_t>(std::min(wanted, plan.most_lines()))));
+    const auto lines =
+        static_cast<int64_t>(std::bit_floor(static_cast<std::uint64_t>(std::min(wanted, plan.most_lines()))));
     tile = {lines, by_columns, 2 * lines * plan.pitch() * size <= gpu.hardware().shared_memory * 3 / 4};
   }
 
@@ -108,21 +111,23 @@ class ChainWriter {
       if (!is_whole(step, axis)) inside += fmt::format(" && j{1} < extent{0}_{1}", number_, axis);
     }
     return {slots,
-            fmt::format("  EACH({}) {{\n  const int length = {}, i = {}, j = {};\n  const bool is_inside = true{};\n", slots,
-                        plan.by_chirps() ? length_text : std::to_string(length), point, index, inside)};
+            fmt::format("  EACH({}) {{\n  const int length = {}, i = {}, j = {};\n  const bool is_inside = true{};\n",
+                        slots, plan.by_chirps() ? length_text : std::to_string(length), point, index, inside)};
   }
 
   void add_batch_coordinates(const Step& step) {
     for (int64_t axis = 0; axis + 1 < step.shape.size(); ++axis) {
       if (is_whole(step, axis)) continue;
-      text_ += fmt::format("  const long j{1} = at{1} + shift{0}_{1} - (at{1} + shift{0}_{1} < size{1} ? 0 : size{1});\n",
-                           number_, axis);
+      text_ +=
+          fmt::format("  const long j{1} = at{1} + shift{0}_{1} - (at{1} + shift{0}_{1} < size{1} ? 0 : size{1});\n",
+                      number_, axis);
     }
   }
 
   std::string in_memory(const Step& step, const char* kind, int place, const Tensor& window) const {
     const std::string name = fmt::format("{}{}", kind, place);
-    std::string index = is_in_text(window.stride(-1)) ? fmt::format("j * {}", window.stride(-1)) : "j * " + name + "_step";
+    std::string index =
+        is_in_text(window.stride(-1)) ? fmt::format("j * {}", window.stride(-1)) : "j * " + name + "_step";
     for (int64_t axis = 0; axis + 1 < step.shape.size(); ++axis) {
       if (!is_whole(step, axis)) index += fmt::format(" + j{0} * {1}_step{0}", axis, name);
     }
@@ -173,7 +178,8 @@ class ChainWriter {
     text_ += fmt::format("  if (is_inside) {} = {}{};\n  }}\n", step.spread == in_pairs ? paired : "x[e]",
                          loaded(step, step.loads[0]), call.from_real ? "" : ", y[e] = " + loaded(step, step.loads[1]));
     const int64_t rows = step.shape.size() - 2;
-    if (call.turns) text_ += fmt::format("  const long row{} = {}{};\n", number_, is_whole(step, rows) ? "at" : "j", rows);
+    if (call.turns)
+      text_ += fmt::format("  const long row{} = {}{};\n", number_, is_whole(step, rows) ? "at" : "j", rows);
     text_ += line_statements(layout_.plan, layout_.tile, call, std::to_string(number_));
     const bool gives_pairs = call.to_real && call.is_paired();
     add_stores(step, points_of(step, call.size, gives_pairs ? in_pairs : 0, fmt::format("result_length{}", number_)),
@@ -288,8 +294,16 @@ Value write_lines(const Call& call) {
   const LineCall lines(args);
   const auto stride = [](const Tensor& x) { return is_in_text(x.stride(-1)) ? x.stride(-1) : 3; };
   using Key = std::array<int64_t, 10>;
-  const Key key{reinterpret_cast<std::intptr_t>(&gpu), line.family, lines.size, lines.from_real, lines.to_real,
-                lines.forward, lines.turns ? self.dim() : 0, stride(self), stride(out), Layout(gpu, chain).tile.by_columns};
+  const Key key{reinterpret_cast<std::intptr_t>(&gpu),
+                line.family,
+                lines.size,
+                lines.from_real,
+                lines.to_real,
+                lines.forward,
+                lines.turns ? self.dim() : 0,
+                stride(self),
+                stride(out),
+                Layout(gpu, chain).tile.by_columns};
   auto& bodies = detail::made_once([] { return std::map<Key, std::string>(); });
   const auto body = [&]() -> const std::string& {
     const detail::ForkSafeLock<ChainWriter> lock;

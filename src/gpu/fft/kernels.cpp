@@ -61,7 +61,8 @@ Tensor by_passes(const Tensor& x, const Dims& lengths, const Dims& strides, bool
   const int64_t first = lengths[0];
   if (lengths.size() == 1) return dispatch(fft_lines, x, first, first, strides, forward, false, scale, false);
   const Tensor columns = mT(unflatten(x, -1, {first, x.size(-1) / first}));
-  const Tensor turned = dispatch(fft_lines, columns, first, first, strides_like(columns, first), forward, false, 1.0, true);
+  const Tensor turned =
+      dispatch(fft_lines, columns, first, first, strides_like(columns, first), forward, false, 1.0, true);
   const Dims split = last_replaced(strides, {strides.back(), strides.back() * first});
   return view(mT(by_passes(mT(turned), lengths.slice(1, lengths.size()), split, forward, scale)), x.shape());
 }
@@ -76,7 +77,9 @@ Tensor complex_lines(const Tensor& x, const Dims& strides, bool forward, double 
   if (!forward) std::ranges::reverse(lengths);
   if (!lengths.empty()) return by_passes(x, lengths, strides, forward, scale);
   // Bluestein's. The chirp's spectrum is symmetric, so that of its conjugate is its conjugate.
-  const auto table = [&](Table kind) { return forward ? table_of(gpu, kind, n, real) : conj(table_of(gpu, kind, n, real)); };
+  const auto table = [&](Table kind) {
+    return forward ? table_of(gpu, kind, n, real) : conj(table_of(gpu, kind, n, real));
+  };
   const auto transform = [](const Tensor& z, bool way, double factor) {
     return complex_lines(z, strides_like(z, z.size(-1)), way, factor);
   };
@@ -88,7 +91,8 @@ Tensor complex_lines(const Tensor& x, const Dims& strides, bool forward, double 
 Tensor from_real_lines(const Tensor& x, int64_t size, const Dims& strides, double scale) {
   const int64_t n = x.size(-1);
   const bool is_paired = n % 2 == 0 && size == n / 2 + 1;
-  if (fits_a_group(x, is_paired ? n / 2 : n)) return dispatch(fft_lines, x, n, size, strides, true, false, scale, false);
+  if (fits_a_group(x, is_paired ? n / 2 : n))
+    return dispatch(fft_lines, x, n, size, strides, true, false, scale, false);
   if (!is_paired) return narrow(complex_lines(x, strides_like(x, n), true, scale), -1, 0, size);
   const Tensor pairs = ComplexTensor(slice(x, -1, 0, {}, 2), slice(x, -1, 1, {}, 2));
   return dispatch(fft_mirror, complex_lines(pairs, strides_like(x, n / 2), true, scale), true);
@@ -108,7 +112,8 @@ Tensor to_real_lines(const Tensor& x, int64_t n, const Dims& strides, double sca
 // A forward transform goes from the last dimension to the first, and an inverse one back.
 Tensor transform(const Tensor& self, const Tensor& model, const Dims& given_dims, int64_t normalization, bool forward) {
   Dims dims = detail::fft_dims(self, given_dims);
-  if (self.numel() == 0 || dims.empty()) return copy_(empty(model.shape(), model.dtype()), self.numel() > 0 ? self : zeros({}));
+  if (self.numel() == 0 || dims.empty())
+    return copy_(empty(model.shape(), model.dtype()), self.numel() > 0 ? self : zeros({}));
   const double scale = detail::fft_scale((model.is_complex() ? self : model).shape(), dims, normalization);
   std::sort(dims.begin(), dims.end() - int{self.is_complex() != model.is_complex()});
   if (forward) std::ranges::reverse(dims);

@@ -21,7 +21,8 @@ class LineWriter {
     if (!plan_.by_chirps()) return passes();
     // Bluestein's: with c(j) = exp(-pi i j^2 / n), it is c times the convolution of c x with conj(c).
     const std::string times_chirp =
-        "  EACH(REGISTERS) if (2 * e < REGISTERS && POINT < points) TIMES(e, chirp[POINT], chirp_im[POINT]) else x[e] = y[e] = 0;\n";
+        "  EACH(REGISTERS) if (2 * e < REGISTERS && POINT < points) TIMES(e, chirp[POINT], chirp_im[POINT]) else x[e] "
+        "= y[e] = 0;\n";
     return times_chirp + passes() + "  EACH(REGISTERS) TIMES(e, chirp_spectrum[POINT], chirp_spectrum_im[POINT])\n" +
            swap_planes + passes() + swap_planes + times_chirp;
   }
@@ -35,8 +36,9 @@ class LineWriter {
       return forward ? fmt::format("AT(({0}) == points ? 0 : {0})", place) : fmt::format("AT({})", place);
     };
     const std::string write = fmt::format("  EACH({}) if ({}) {{1}}[AT(POINT)] = {{0}}[e];\n", slots, given);
-    const std::string read = fmt::format("  EACH({0}) {{0}}[e] = {1} ? {{1}}[{2}] : 0, far_{{0}}[e] = {1} ? {{1}}[{3}] : 0;\n",
-                                         slots, wanted, at("POINT"), at("points - POINT"));
+    const std::string read =
+        fmt::format("  EACH({0}) {{0}}[e] = {1} ? {{1}}[{2}] : 0, far_{{0}}[e] = {1} ? {{1}}[{3}] : 0;\n", slots,
+                    wanted, at("POINT"), at("points - POINT"));
     return fmt::format(R"(  Real far_x[{0}], far_y[{0}];
 {1}  EACH({0}) if ({2}) {{
     const Real a = x[e], a_im = y[e], b = far_x[e], b_im = far_y[e], c = mirror[POINT], c_im = mirror_im[POINT];
@@ -64,7 +66,8 @@ class LineWriter {
     };
     const char* const barrier = "  BARRIER;\n";
     if (tile_.has_both_planes)
-      return on(write, "x", "tile") + on(write, "y", "tile_im") + barrier + on(read, "x", "tile") + on(read, "y", "tile_im") + barrier;
+      return on(write, "x", "tile") + on(write, "y", "tile_im") + barrier + on(read, "x", "tile") +
+             on(read, "y", "tile_im") + barrier;
     return on(write, "x", "tile") + barrier + on(read, "x", "tile") + barrier + on(write, "y", "tile") + barrier +
            on(read, "y", "tile") + barrier;
   }
@@ -72,10 +75,11 @@ class LineWriter {
   std::string hand_over(const Pass& from, const Pass& to) const {
     const auto each = [&](const Pass& pass) {
       return fmt::format("  EACH({0}) {{{{ const int j = member + e % {1} * team_size, q = e / {1}; {2}",
-                         rounds(pass) * pass.radix, rounds(pass), is_even(pass) ? "" : fmt::format("if (j < {}) ", butterflies(pass)));
+                         rounds(pass) * pass.radix, rounds(pass),
+                         is_even(pass) ? "" : fmt::format("if (j < {}) ", butterflies(pass)));
     };
-    return exchange(each(from) + fmt::format("{{1}}[AT(j / {0} * {1} + j % {0} + q * {0})] = {{0}}[e]; }}}}\n", from.done,
-                                             from.done * from.radix),
+    return exchange(each(from) + fmt::format("{{1}}[AT(j / {0} * {1} + j % {0} + q * {0})] = {{0}}[e]; }}}}\n",
+                                             from.done, from.done * from.radix),
                     each(to) + fmt::format("{{0}}[e] = {{1}}[AT(j + q * {})]; }}}}\n", butterflies(to)));
   }
 
@@ -137,7 +141,8 @@ std::string line_declarations(const LinePlan& plan, const Tile& tile) {
 )",
                      type_name(plan.real), line_registers(plan),
                      tile.by_columns ? "(((i) + ((i) >> 4)) * per_group + team)"
-                                     : fmt::format("(team * {} + (i) + ((i) >> {}))", plan.pitch(), plan.real == DType::float32 ? 5 : 4),
+                                     : fmt::format("(team * {} + (i) + ((i) >> {}))", plan.pitch(),
+                                                   plan.real == DType::float32 ? 5 : 4),
                      plan.pitch() * tile.lines,
                      tile.has_both_planes ? fmt::format("  SHARED Real tile_im[{}];\n", plan.pitch() * tile.lines) : "",
                      plan.by_chirps() ? "given_points" : std::to_string(plan.points));
@@ -169,11 +174,12 @@ std::string mirror_statements(bool forward) {
 }
 
 std::string root_statements(const std::string& power, const std::string& suffix) {
-  return fmt::format(R"(    const long low = ({0}) & ((1L << root_bits{1}) - 1), high = (({0}) >> root_bits{1}) + (1L << root_bits{1});
+  return fmt::format(
+      R"(    const long low = ({0}) & ((1L << root_bits{1}) - 1), high = (({0}) >> root_bits{1}) + (1L << root_bits{1});
     const Real c = fma(roots{1}[low], roots{1}[high], -roots{1}_im[low] * roots{1}_im[high]);
     const Real c_im = fma(roots{1}[low], roots{1}_im[high], roots{1}_im[low] * roots{1}[high]);
 )",
-                     power, suffix);
+      power, suffix);
 }
 
 }  // namespace argand::gpu

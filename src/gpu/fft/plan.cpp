@@ -51,7 +51,8 @@ std::vector<std::complex<double>> entries_of(Table kind, int64_t n) {
   };
   if (kind == Table::passes) {
     for (int64_t done = 1; const int64_t radix : radices_of(n)) {
-      for (int64_t q = 1; q < radix && done > 1; ++q) add(done, [&](int64_t k) { return root(k * q * (n / done / radix)); });
+      for (int64_t q = 1; q < radix && done > 1; ++q)
+        add(done, [&](int64_t k) { return root(k * q * (n / done / radix)); });
       done *= radix;
     }
     entries.emplace_back();  // No buffer is empty.
@@ -98,7 +99,8 @@ Dims passes_of(const Gpu& gpu, int64_t points, DType real) {
   for (int64_t count = 2; count <= primes.size(); ++count) {
     Dims lengths = Dims::filled(count, 1);
     for (int64_t i = primes.size() - 1; i >= 0; --i) *std::ranges::min_element(lengths) *= primes[i];
-    if (std::ranges::all_of(lengths, fits) && std::ranges::max(lengths) <= std::max(tuning::longest_factor, primes.back()))
+    if (std::ranges::all_of(lengths, fits) &&
+        std::ranges::max(lengths) <= std::max(tuning::longest_factor, primes.back()))
       return lengths;
   }
   return {};

@@ -33,10 +33,10 @@ Dims passes_of(const Gpu& gpu, int64_t points, DType real);
 
 /// Complex tables on the device, whose entries are rounded once. With w = exp(-2 pi i / n):
 enum class Table : std::uint8_t {
-  passes,          ///< For each pass but the first, and each point but the first of a butterfly, the roots that turn it.
-  roots,           ///< w^k for k under 2^root_bits(n), and then its powers for the higher bits.
-  mirror,          ///< -i w^k, for k up to n / 2.
-  chirp,           ///< w^(k^2 / 2).
+  passes,  ///< For each pass but the first, and each point but the first of a butterfly, the roots that turn it.
+  roots,   ///< w^k for k under 2^root_bits(n), and then its powers for the higher bits.
+  mirror,  ///< -i w^k, for k up to n / 2.
+  chirp,   ///< w^(k^2 / 2).
   chirp_spectrum,  ///< The transform of its conjugate about 0, over `chirp_padding(n)` points, and divided by that.
 };
 

@@ -85,7 +85,10 @@ void scatter(const Tensor& a, const Tensor& /*a*/, int64_t given_dim, const Tens
       .number("order_step", order.strides()[dim])
       .number("src_step", src.strides()[dim])
       .number("length", index.size(dim))
-      .run(loop + for_each_plane(a.dtype(), "    " + target + " = " + (accumulate ? converted(sum, wide, dtype) : given) + ";\n") + "  }\n");
+      .run(loop +
+           for_each_plane(a.dtype(),
+                          "    " + target + " = " + (accumulate ? converted(sum, wide, dtype) : given) + ";\n") +
+           "  }\n");
 }
 
 void masked_copy(const Tensor& self, const Tensor& /*self*/, const Tensor& mask, const Tensor& src) {

@@ -1,6 +1,7 @@
 #pragma once
 
-// The texts of the kernels that eliminate. A work item has a matrix, whose element is `A(i, j)`, to be changed by `SET`.
+// The texts of the kernels that eliminate. A work item has a matrix, whose element is `A(i, j)`, to be changed by
+// `SET`.
 
 namespace argand::gpu::elimination {
 
@@ -41,7 +42,8 @@ static Number over(Number z, Number pivot) {
 )";
 
 /// For `rows` and `columns` that are constants. Every index is then one too, so that the matrix needs no memory.
-inline constexpr const char* in_registers = R"(#define FOR(i, first, end) UNROLL for (int i = 0; i < columns + rows; ++i) if (i >= (first) && i < (end))
+inline constexpr const char* in_registers =
+    R"(#define FOR(i, first, end) UNROLL for (int i = 0; i < columns + rows; ++i) if (i >= (first) && i < (end))
 #define A(i, j) m[i][j]
 #define SET(i, j, z) m[i][j] = (z)
 #define ONLY_IF(condition)

@@ -65,7 +65,8 @@ class Elimination {
 
  private:
   void add(const std::string& name, const Tensor& matrix, bool by_columns) {
-    launch_.tensor(name, matrix, concat(matrix.strides().slice(0, matrix.dim() - 2), by_columns ? matrix.stride(-1) : 0))
+    launch_
+        .tensor(name, matrix, concat(matrix.strides().slice(0, matrix.dim() - 2), by_columns ? matrix.stride(-1) : 0))
         .number(name + "_row", matrix.stride(-2))
         .number(name + "_column", matrix.stride(-1));
   }
@@ -83,8 +84,8 @@ class Elimination {
 void factor_lu(const Tensor& lu, const Tensor& pivots, const Tensor& info, const Tensor& a) {
   Elimination each(a, lu, info);
   each.launch().tensor("pivots", pivots, pivots.strides()).number("pivot_step", pivots.stride(-1));
-  each.run_in_the_result(fmt::format("#define KEEP_PIVOT pivots[k * pivot_step] = best + 1\n{}{}", elimination::load,
-                                     elimination::lu));
+  each.run_in_the_result(
+      fmt::format("#define KEEP_PIVOT pivots[k * pivot_step] = best + 1\n{}{}", elimination::load, elimination::lu));
 }
 
 void substitute(const Tensor& out, const Tensor& info, const Tensor& a, const Tensor& b, bool is_upper, bool is_unit) {
@@ -187,10 +188,11 @@ void add_linalg_kernels(const Writers& writers) {
   writers.real_and_complex(op::solve, eliminating(MatrixFault::singular, [](const TensorList& outs, Args args) {
                              solve(outs, args[0].to<Tensor>(), args[1].to<Tensor>());
                            }));
-  writers.real_and_complex(
-      op::solve_triangular, eliminating(MatrixFault::singular_triangle, [](const TensorList& outs, Args args) {
-        substitute(outs[0], outs[1], args[0].to<Tensor>(), args[1].to<Tensor>(), args[2].to<bool>(), args[3].to<bool>());
-      }));
+  writers.real_and_complex(op::solve_triangular,
+                           eliminating(MatrixFault::singular_triangle, [](const TensorList& outs, Args args) {
+                             substitute(outs[0], outs[1], args[0].to<Tensor>(), args[1].to<Tensor>(),
+                                        args[2].to<bool>(), args[3].to<bool>());
+                           }));
   writers.real(op::lu_permutation, permutation);
   writers.decomposition({op::qr, op::eigh, op::eig, op::svd, op::svdvals, op::matrix_exp}, through_host);
 }

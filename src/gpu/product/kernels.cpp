@@ -73,8 +73,11 @@ void in_wide_dtype(const Product& p, const std::function<void(const Tensor&)>& w
 void by_folding(const Product& p) {
   const std::string text =
       "    term0 = term1 = 0; " +
-      add_product({"term0", "term1"}, p.a.element("a", "0", p.wide()), p.b.element("b", "0", p.wide()), p.wide()) + '\n';
-  const auto add = [&](Launch& launch) { launch.tensor("a", p.a.tensor, p.a.strides).tensor("b", p.b.tensor, p.b.strides); };
+      add_product({"term0", "term1"}, p.a.element("a", "0", p.wide()), p.b.element("b", "0", p.wide()), p.wide()) +
+      '\n';
+  const auto add = [&](Launch& launch) {
+    launch.tensor("a", p.a.tensor, p.a.strides).tensor("b", p.b.tensor, p.b.strides);
+  };
   in_wide_dtype(p, [&](const Tensor& totals) {
     fold({Fn::add, p.shape.size() - 1}, totals,
          {p.shape, (p.size(-3) >= p.size(-2) ? p.a : p.b).strides, p.wide(), text, add, false});
@@ -93,7 +96,8 @@ std::string tile_body(const Product& p, DType stored) {
   std::string fetch;
   for (const std::string name : {"a", "b"}) {
     const Operand& operand = name == "a" ? p.a : p.b;
-    declare += for_each_plane(operand.tensor.dtype(), "  SHARED Real " + name + "_tile{0}[DEPTH][68] __attribute__((aligned(16)));\n");
+    declare += for_each_plane(operand.tensor.dtype(),
+                              "  SHARED Real " + name + "_tile{0}[DEPTH][68] __attribute__((aligned(16)));\n");
     const Parts from = operand.element(name, fmt::format("i * {0}_across + (done + k) * {0}_along", name), wide);
     // Neighbouring members read along whichever way is nearer in memory.
     fetch += fmt::format(R"(    UNROLL for (int piece = 0; piece < DEPTH / 4; ++piece) {{
@@ -106,7 +110,8 @@ std::string tile_body(const Product& p, DType stored) {
                          from.im.empty() ? "" : fmt::format(" {}_tile_im[k][i] = is_inside ? {} : 0;", name, from.im));
   }
   const Parts total{"total[i][j]", "total_im[i][j]"};
-  return fmt::format(R"(#define Real {}
+  return fmt::format(
+      R"(#define Real {}
 #define DEPTH {}
 #define EACH_RESULT UNROLL for (int i = 0; i < 4; ++i) UNROLL for (int j = 0; j < 4; ++j)
 {}  const int row = member / 16 * 4, column = member % 16 * 4;
@@ -120,9 +125,9 @@ std::string tile_body(const Product& p, DType stored) {
   }}
   EACH_RESULT if (is_live && a_first + row + i < a_count && b_first + column + j < b_count) {{ {}}}
 )",
-                     type_name(wide), 64 / element_size(wide), declare, fetch,
-                     add_product(total, parts(p.a, "a_tile", "[k][row + i]"), parts(p.b, "b_tile", "[k][column + j]"), wide),
-                     store_element("out", "(row + i) * out_row + (column + j) * out_column", stored, total, wide));
+      type_name(wide), 64 / element_size(wide), declare, fetch,
+      add_product(total, parts(p.a, "a_tile", "[k][row + i]"), parts(p.b, "b_tile", "[k][column + j]"), wide),
+      store_element("out", "(row + i) * out_row + (column + j) * out_column", stored, total, wide));
 }
 
 // `totals` is [batch..., rows, columns, runs of terms].
@@ -158,7 +163,8 @@ void write_tiles(const Product& p, const Tensor& totals, int64_t run_length) {
 
 void by_tiles(const Product& p) {
   constexpr int64_t shortest_run = 512;
-  const int64_t tiles = detail::checked_numel(p.batch()) * ceil_div(p.size(-3), tile_side) * ceil_div(p.size(-2), tile_side);
+  const int64_t tiles =
+      detail::checked_numel(p.batch()) * ceil_div(p.size(-3), tile_side) * ceil_div(p.size(-2), tile_side);
   const int64_t run_length = std::max(ceil_div(p.size(-1), ceil_div(tuning::busy_groups, tiles)), shortest_run);
   const Dims shape = concat(p.out.shape(), ceil_div(p.size(-1), run_length));
   if (shape.back() == 1) return write_tiles(p, detail::make_view(p.out, shape, concat(p.out.strides(), 0)), run_length);
@@ -183,7 +189,8 @@ void multiply(const Tensor& out, const Tensor& a, const Tensor& b, bool conjugat
       detail::make_view(out, sides, *detail::view_strides(out.shape(), out.strides(), sides)),
       {a, concat(over_batch(a), {a.dim() > 1 ? a.stride(-2) : 0, 0, a.stride(-1)}), conjugates_a},
       {b, concat(over_batch(b), {0, b.dim() > 1 ? b.stride(-1) : 0, b.stride(b.dim() > 1 ? -2 : 0)}), conjugates_b}};
-  if (std::min(p.size(-3), p.size(-2)) >= tuning::least_tiled_side && Gpu::of(out).hardware().largest_group >= tile_team)
+  if (std::min(p.size(-3), p.size(-2)) >= tuning::least_tiled_side &&
+      Gpu::of(out).hardware().largest_group >= tile_team)
     return by_tiles(p);
   p.size(-1) <= tuning::folded_at_once ? directly(p) : by_folding(p);
 }

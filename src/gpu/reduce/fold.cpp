@@ -42,7 +42,8 @@ std::string body_for(Fn fn, const Terms& terms, DType dtype, DType stored, int64
   const auto add = [&](const std::string& value) {
     return each(fmt::format("next = {}; total{{0}} = {}; ", value, expression(fn, wide, "total{0}", "next")));
   };
-  return fmt::format(R"(  SHARED {wide} totals[{planes}][{group_size}];
+  return fmt::format(
+      R"(  SHARED {wide} totals[{planes}][{group_size}];
   {wide} next, total0 = identity, total1 = identity;
   const long end = min(first + run_length, count);
   _Pragma("unroll 4") for (long at = first + member; at < end; at += team_size) {{
@@ -62,14 +63,13 @@ std::string body_for(Fn fn, const Terms& terms, DType dtype, DType stored, int64
     {store}
   }}
 )",
-                     fmt::arg("wide", type_name(wide)), fmt::arg("planes", detail::plane_count(dtype)),
-                     fmt::arg("group_size", group_size), fmt::arg("given", type_name(terms.dtype)),
-                     fmt::arg("terms", terms.text),
-                     fmt::arg("add_term", add(converted(converted("term{0}", terms.dtype, real_dtype(dtype)),
-                                                        real_dtype(dtype), wide))),
-                     fmt::arg("share", each("totals[{0}][lane()] = total{0}; ")),
-                     fmt::arg("add_other", add("totals[{0}][lane() + other * team_step]")),
-                     fmt::arg("store", each("*out{1} = " + converted("total{0}", wide, real_dtype(stored)) + "; ")));
+      fmt::arg("wide", type_name(wide)), fmt::arg("planes", detail::plane_count(dtype)),
+      fmt::arg("group_size", group_size), fmt::arg("given", type_name(terms.dtype)), fmt::arg("terms", terms.text),
+      fmt::arg("add_term",
+               add(converted(converted("term{0}", terms.dtype, real_dtype(dtype)), real_dtype(dtype), wide))),
+      fmt::arg("share", each("totals[{0}][lane()] = total{0}; ")),
+      fmt::arg("add_other", add("totals[{0}][lane() + other * team_step]")),
+      fmt::arg("store", each("*out{1} = " + converted("total{0}", wide, real_dtype(stored)) + "; ")));
 }
 
 // The dimensions by their place in memory. Those of `inner` are kept, and lie inside all that are folded.
@@ -122,8 +122,9 @@ void fold(const Folding& folding, const Tensor& out, const Terms& terms) {
   const auto [outer, folded, inner] = Nesting(terms, folding.dims);
   const int64_t count = detail::checked_numel(pick(terms.shape, folded));
   const int64_t side_by_side = detail::checked_numel(pick(terms.shape, inner));
-  const int64_t team_size = std::min(std::max<int64_t>(gpu.group_size() / power_of_two_over(std::min<int64_t>(side_by_side, 32)), 1),
-                                     power_of_two_over(ceil_div(count, 8)));
+  const int64_t team_size =
+      std::min(std::max<int64_t>(gpu.group_size() / power_of_two_over(std::min<int64_t>(side_by_side, 32)), 1),
+               power_of_two_over(ceil_div(count, 8)));
   const int64_t run_length = team_size * tuning::folded_at_once;
   const int64_t runs = ceil_div(count, run_length);
 

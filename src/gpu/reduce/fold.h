@@ -15,9 +15,9 @@ std::optional<Folding> folding_of(const Call& call);
 /// The elements that are folded. They need not be in memory.
 struct Terms {
   const Dims& shape;
-  const Dims& strides;  ///< They are walked as a tensor of these would be, and that alone decides how a total rounds.
-  DType dtype;          ///< Of the variables `term0` and, for a complex result, `term1`,
-  std::string_view text;                    ///< which these statements set,
+  const Dims& strides;    ///< They are walked as a tensor of these would be, and that alone decides how a total rounds.
+  DType dtype;            ///< Of the variables `term0` and, for a complex result, `term1`,
+  std::string_view text;  ///< which these statements set,
   std::function<void(Launch&)> add_operands;  ///< from tensors over the shape.
   bool may_overlap_result;
 };

@@ -1,10 +1,9 @@
 // Scans, as passes in which a work item takes a run of elements.
 
-#include "gpu/kernels.h"
-
 #include "argand/core/check.h"
 #include "argand/prims/indexing.h"
 #include "argand/prims/meta/reduction.h"
+#include "gpu/kernels.h"
 #include "gpu/runtime/tuning.h"
 #include "gpu/source/launch.h"
 
@@ -58,7 +57,8 @@ void scan_in(Fn fn, DType wide, const Tensor& out, const Tensor& a, int64_t dim)
 void scan(const Tensor& out, const Tensor& a, int64_t dim, const std::string& fold) {
   if (a.numel() == 0) return;
   const Fn fn = fold == "sum" ? Fn::add : fold == "prod" ? Fn::mul : fold == "max" ? Fn::maximum : Fn::minimum;
-  const bool widens = a.dtype() == DType::float32 && (fn == Fn::add || fn == Fn::mul) && Gpu::of(a).hardware().has_float64;
+  const bool widens =
+      a.dtype() == DType::float32 && (fn == Fn::add || fn == Fn::mul) && Gpu::of(a).hardware().has_float64;
   scan_in(fn, widens ? DType::float64 : a.dtype(), out, a, detail::wrap_dim(dim, a.dim()));
 }
 

@@ -39,8 +39,9 @@ T attribute_of(const void* address, int attribute) {
 
 void copy_on(void* stream, Location from, Location to, int64_t bytes) {
   const auto size = static_cast<std::size_t>(bytes);
-  to.handle ? check_cuda(cuda_api().cuMemcpyHtoDAsync(address_of(to), from.address(), size, stream), "copy to the device")
-            : check_cuda(cuda_api().cuMemcpyDtoHAsync(to.address(), address_of(from), size, stream), "copy to the host");
+  to.handle
+      ? check_cuda(cuda_api().cuMemcpyHtoDAsync(address_of(to), from.address(), size, stream), "copy to the device")
+      : check_cuda(cuda_api().cuMemcpyDtoHAsync(to.address(), address_of(from), size, stream), "copy to the host");
 }
 
 void finish(void* stream) { check_cuda(cuda_api().cuStreamSynchronize(stream), "finish its work"); }
@@ -139,7 +140,8 @@ class CudaContext final : public Context, detail::CudaAccess {
   void* allocate_pinned(int64_t bytes) override {
     const Current current(context_);
     void* address = nullptr;
-    check_cuda(cuda_api().cuMemHostAlloc(&address, static_cast<std::size_t>(bytes), CU_MEMHOSTALLOC_PORTABLE), "pin memory");
+    check_cuda(cuda_api().cuMemHostAlloc(&address, static_cast<std::size_t>(bytes), CU_MEMHOSTALLOC_PORTABLE),
+               "pin memory");
     return address;
   }
 
@@ -182,10 +184,11 @@ Hardware hardware_of(int ordinal) {
   int minor = 0;
   std::size_t memory = 0;
   char name[256] = {};
-  for (const int status : {cuda_api().cuDeviceGet(&device, ordinal), cuda_api().cuDeviceGetName(name, sizeof name - 1, device),
-                           cuda_api().cuDeviceTotalMem(&memory, device),
-                           cuda_api().cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device),
-                           cuda_api().cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device)})
+  for (const int status :
+       {cuda_api().cuDeviceGet(&device, ordinal), cuda_api().cuDeviceGetName(name, sizeof name - 1, device),
+        cuda_api().cuDeviceTotalMem(&memory, device),
+        cuda_api().cuDeviceGetAttribute(&major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device),
+        cuda_api().cuDeviceGetAttribute(&minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device)})
     check_cuda(status, "describe a device");
   const Nvrtc compiler(10 * major + minor);
   return {.description = name,

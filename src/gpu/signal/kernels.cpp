@@ -37,7 +37,8 @@ void convolve(const Tensor& out, const Tensor& x, const Tensor& taps, int64_t st
 {}  }}
 {})",
                        type_name(wide),
-                       add_product(totals(), element_of("x", "i * x_step", x.dtype(), wide), element_of("taps", "k * tap_step", taps.dtype(), wide), wide),
+                       add_product(totals(), element_of("x", "i * x_step", x.dtype(), wide),
+                                   element_of("taps", "k * tap_step", taps.dtype(), wide), wide),
                        store_element("out", "0", out.dtype(), totals(), wide)));
 }
 
@@ -61,7 +62,8 @@ void recur(const Tensor& out, const Tensor& x, const Tensor& a) {
 {}  }}
 )",
                        type_name(wide), for_each_plane(x.dtype(), "total{0} = x{0}[n * x_step];\n"),
-                       add_product(totals(), element_of("-out", "(n - k) * out_step", out.dtype(), wide), element_of("a", "k * a_step", a.dtype(), wide), wide),
+                       add_product(totals(), element_of("-out", "(n - k) * out_step", out.dtype(), wide),
+                                   element_of("a", "k * a_step", a.dtype(), wide), wide),
                        store_element("out", "n * out_step", out.dtype(), totals(), wide)));
 }
 

@@ -25,7 +25,8 @@ constexpr const char* start_of_an_item = R"(  long rest = group() * {0} + lane()
   if (rest >= {1} || (failed && *failed)) return;
 )";
 
-constexpr const char* start_of_a_team = R"(  const int per_group = {0} / team_size, team_step = take_turns ? per_group : 1;
+constexpr const char* start_of_a_team =
+    R"(  const int per_group = {0} / team_size, team_step = take_turns ? per_group : 1;
   const int team = take_turns ? lane() % per_group : lane() / team_size;
   const int member = take_turns ? lane() / per_group : lane() % team_size;
   long rest = group() * per_group + team;
@@ -77,7 +78,8 @@ Launch& Launch::number(std::string name, const Scalar& value, DType dtype) {
 
 Launch& Launch::teams(const Teams& teams) {
   teams_ = teams;
-  if (!teams.are_in_text) number("team_size", teams.size, DType::int32).number("take_turns", teams.take_turns, DType::int32);
+  if (!teams.are_in_text)
+    number("team_size", teams.size, DType::int32).number("take_turns", teams.take_turns, DType::int32);
   return *this;
 }
 
@@ -154,9 +156,10 @@ std::string Launch::source(std::string_view body) const {
     std::string lines;
     for (const Walker& walker : each.walkers) lines += fmt::format("  long {}_at = 0;{}", walker.name, end);
     for (int64_t dim = 0; dim < each.rank; ++dim) {
-      lines += dim + 1 < each.rank
-                   ? fmt::format("  if (rest) {{ const long next = {0} ? rest / {0} : 0, i = rest - next * {0};", integer())
-                   : "  { const long next = 0, i = rest;";
+      lines +=
+          dim + 1 < each.rank
+              ? fmt::format("  if (rest) {{ const long next = {0} ? rest / {0} : 0, i = rest - next * {0};", integer())
+              : "  { const long next = 0, i = rest;";
       for (const Walker& walker : each.walkers) lines += fmt::format(" {}_at += i * {};", walker.name, integer());
       lines += fmt::format(" rest = next; }}{}", end);
     }

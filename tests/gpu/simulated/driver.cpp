@@ -126,7 +126,8 @@ std::pair<Address, int> allocation_of(Address first, std::size_t bytes) {
   auto found = machine.memory.upper_bound(first);
   if (found == machine.memory.begin()) return {};
   --found;
-  return first + bytes <= found->first + found->second.first ? std::pair(found->first, found->second.second) : std::pair<Address, int>();
+  return first + bytes <= found->first + found->second.first ? std::pair(found->first, found->second.second)
+                                                             : std::pair<Address, int>();
 }
 
 int in_context(const std::function<int()>& call) {
@@ -233,7 +234,9 @@ int cuModuleLoadData(void** module, const char* binary) {
   *module = dlopen(("/proc/self/fd/" + std::to_string(file)).c_str(), RTLD_NOW);
   return *module ? 0 : invalid_value;
 }
-int cuModuleGetFunction(void** kernel, void* module, const char* /*name*/) { return *kernel = dlsym(module, "simulated"), 0; }
+int cuModuleGetFunction(void** kernel, void* module, const char* /*name*/) {
+  return *kernel = dlsym(module, "simulated"), 0;
+}
 
 int cuLaunchKernel(const Kernel* kernel, unsigned groups, unsigned /*y*/, unsigned /*z*/, unsigned lanes,
                    unsigned /*lanes_y*/, unsigned /*lanes_z*/, unsigned /*shared*/, void* stream, void** arguments,

@@ -79,7 +79,9 @@ int nvrtcCompileProgram(Program* program, int /*count*/, const char* const* /*op
   const bool has_barriers = program->source.find("BARRIER;") != std::string::npos;
   std::ofstream(source.path) << head << program->source << "#define HAS_BARRIERS " << has_barriers << tail;
   const int status = std::system(("c++ -std=c++11 -x c++ -shared -fPIC -w -ffp-contract=off -fsanitize=bounds "
-                                  "-fsanitize-undefined-trap-on-error " + source.path + " -o " + library.path + " 2>" + log.path).c_str());
+                                  "-fsanitize-undefined-trap-on-error " +
+                                  source.path + " -o " + library.path + " 2>" + log.path)
+                                     .c_str());
   program->log = log.contents();
   const std::string bytes = library.contents();
   const std::size_t size = bytes.size();

@@ -38,7 +38,8 @@ struct PinnedMemory {
 
 detail::CudaAccess& detail::cuda_access(const Device& device, const char* user) {
   CudaAccess* const access = device.is_host() ? nullptr : device.driver()->cuda();
-  ARGAND_CHECK(access, ValueError, "{} got {}, but shares only a CUDA device's memory and streams", user, device.name());
+  ARGAND_CHECK(access, ValueError, "{} got {}, but shares only a CUDA device's memory and streams", user,
+               device.name());
   return *access;
 }
 

@@ -16,7 +16,8 @@ struct Alignment {
 
   Tensor view_of(const Tensor& window) const {
     Dims strides = units;
-    for (int64_t axis = 0; axis < strides.size(); ++axis) strides[axis] *= dims[axis] < 0 ? 0 : window.strides()[dims[axis]];
+    for (int64_t axis = 0; axis < strides.size(); ++axis)
+      strides[axis] *= dims[axis] < 0 ? 0 : window.strides()[dims[axis]];
     return make_view(window, extents, strides);
   }
 
@@ -106,7 +107,8 @@ std::optional<Alignment> alignment_on(const MappedPlane& plane, const Tensor& wi
 Alignment line_alignment(const Tensor& lines, int spread, const Dims& rotation) {
   Dims dims = Dims::range(0, lines.dim());
   for (int64_t& dim : dims) dim = lines.shape()[dim] > 1 ? dim : -1;
-  return {lines.shape(), spread,        dims, Dims::filled(lines.dim(), 1),
+  return {lines.shape(), spread,
+          dims,          Dims::filled(lines.dim(), 1),
           lines.shape(), with_entry(rotation, lines.dim() - 1, 0)};
 }
 
@@ -155,7 +157,8 @@ class Chaining {
     for (const Node* const node : members) {
       own_.add(graph, *node);
       const TensorList stores = planes_in(node->result.tensors());
-      if (!node->region) parts_.push_back({node, {}, planes_in(node->args[0].tensors()), stores, line_op_of(graph, *node)});
+      if (!node->region)
+        parts_.push_back({node, {}, planes_in(node->args[0].tensors()), stores, line_op_of(graph, *node)});
       // The pieces of a shift are one region, though each has a rotation of its own.
       for (std::size_t i = 0; node->region && i < stores.size(); ++i) parts_.push_back(part_of(*node, {i}));
     }
@@ -200,7 +203,8 @@ class Chaining {
   }
 
   static Alignment of_stores(const Part& part) {
-    return part.line ? line_alignment(part.stores[0], part.line->output_spread, part.alignment->rotation) : *part.alignment;
+    return part.line ? line_alignment(part.stores[0], part.line->output_spread, part.alignment->rotation)
+                     : *part.alignment;
   }
 
   bool is_written(const Tensor& window) const { return own_.writes.contains(graph_.id_of(window)); }
@@ -215,7 +219,8 @@ class Chaining {
       for (const Tensor& plane : planes_in({&whole, 1})) {
         const int64_t start = plane.storage_offset();
         const bool is_other_half = whole.is_complex() && has_paired_planes(whole) && (offset - start) % 2 != 0;
-        if (graph_.id_of(plane) == id && start <= offset && !is_other_half) base = std::max(base.value_or(start), start);
+        if (graph_.id_of(plane) == id && start <= offset && !is_other_half)
+          base = std::max(base.value_or(start), start);
       }
     }
     return base.value_or(offset);
@@ -252,7 +257,9 @@ class Chaining {
       if (part.line->family != family_ || lines.shape().slice(0, lines.dim() - 1) != batch_) return false;
     }
     part.alignment = part.line ? line_alignment(part.loads[0], part.line->input_spread, alignment.rotation) : alignment;
-    const auto is_fixed = [&](const Value& uniform) { return !uniform.is_tensor() || !is_written(uniform.to<Tensor>()); };
+    const auto is_fixed = [&](const Value& uniform) {
+      return !uniform.is_tensor() || !is_written(uniform.to<Tensor>());
+    };
     return std::ranges::all_of(part.loads, [&](const Tensor& load) { return map(load, *part.alignment); }) &&
            std::ranges::all_of(part.stores, [&](const Tensor& store) { return map(store, of_stores(part)); }) &&
            std::ranges::all_of(part.uniforms, is_fixed);
@@ -288,7 +295,7 @@ class Chaining {
       for (const MappedPlane& b : planes_) {
         if (&a == &b || a.buffer != b.buffer) continue;
         const bool alternate = a.has_even_strides() && b.has_even_strides() && (a.base - b.base) % 2 != 0;
-        if (a.dtype != b.dtype || (a.base < b.base && *a.end() > b.base && !alternate)) return false;
+        if (a.dtype != b.dtype || (a.base<b.base&& * a.end()> b.base && !alternate)) return false;
       }
     }
     return true;
@@ -332,7 +339,8 @@ class Chaining {
       }
       Chain::Step step{alignment.shape, alignment.extents, alignment.rotation, alignment.spread};
       for (const Tensor& load : part.loads) step.loads.push_back(place_of(load, alignment, false, chain.loads));
-      for (const Tensor& store : part.stores) step.stores.push_back(place_of(store, of_stores(part), true, chain.stores));
+      for (const Tensor& store : part.stores)
+        step.stores.push_back(place_of(store, of_stores(part), true, chain.stores));
       step.region = std::move(part.region);
       step.first_uniform = chain.uniforms.size();
       chain.uniforms.insert(chain.uniforms.end(), part.uniforms.begin(), part.uniforms.end());

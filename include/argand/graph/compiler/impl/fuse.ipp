@@ -113,9 +113,10 @@ void fuse_reductions(GraphData& graph, bool real_time) {
       const Tensor input = node.args[0].to<Tensor>();
       const std::size_t id = graph.id_of(input);
       Node* const producer = writers[id] > 0 ? &graph.nodes[writers[id] - 1] : nullptr;
-      if (producer && producer->region && !producer->region->chain && !producer->reduction && graph.buffers[id].kind == Buffer::Kind::temporary &&
-          reads[id] == 1 && writes[id] == plane_count(input.dtype()) && stores_only(*producer, input) &&
-          is_dense(input) && !(real_time && node.kernel->may_decompose)) {
+      if (producer && producer->region && !producer->region->chain && !producer->reduction &&
+          graph.buffers[id].kind == Buffer::Kind::temporary && reads[id] == 1 &&
+          writes[id] == plane_count(input.dtype()) && stores_only(*producer, input) && is_dense(input) &&
+          !(real_time && node.kernel->may_decompose)) {
         Region ending = *producer->region;
         ending.ends_in_reduction = true;
         producer->region = std::make_shared<const Region>(std::move(ending));

@@ -26,7 +26,7 @@ class LineFusion {
     for (std::size_t at = 0; at < own_.size(); ++at) {
       if (!is_gone_[at] && line_op_of(graph_, graph_.nodes[at])) grow_from(at);
     }
-    for (std::size_t at = 0; Node& node : std::exchange(graph_.nodes, {})) {
+    for (std::size_t at = 0; Node & node : std::exchange(graph_.nodes, {})) {
       if (!is_gone_[at++]) graph_.nodes.push_back(std::move(node));
     }
   }
@@ -88,9 +88,12 @@ class LineFusion {
       const bool may_see_all = other.checks_elements() || (other.op && other.op->purity() == Purity::effect);
       const auto must_come_first = [&](std::size_t member) {
         const Uses& uses = own_[member];
-        const auto is_external = [&](const auto& use) { return graph_.buffers[use.first].kind == Buffer::Kind::external; };
+        const auto is_external = [&](const auto& use) {
+          return graph_.buffers[use.first].kind == Buffer::Kind::external;
+        };
         return share_a_buffer(uses.writes, own_[at].reads) || share_a_buffer(uses.writes, own_[at].writes) ||
-               share_a_buffer(uses.reads, own_[at].writes) || (may_see_all && std::ranges::any_of(uses.writes, is_external));
+               share_a_buffer(uses.reads, own_[at].writes) ||
+               (may_see_all && std::ranges::any_of(uses.writes, is_external));
       };
       if (std::any_of(members.begin(), members.lower_bound(at), must_come_first)) return false;
     }

@@ -92,12 +92,14 @@ std::vector<std::string> chain_lines(const GraphData& graph, const Node& node) {
   for (const Chain::Step& step : chain.steps) {
     lines.push_back(fmt::format(" over {}, rotated by {}", step.extents, step.rotation));
     if (step.op)
-      lines.push_back(fmt::format("  {} = {}({})", joined(step.stores, stored), step.op->name(), joined(step.loads, loaded)));
+      lines.push_back(
+          fmt::format("  {} = {}({})", joined(step.stores, stored), step.op->name(), joined(step.loads, loaded)));
     const Region& region = step.region;
     for (std::size_t i = 0; i < region.loads.size(); ++i)
       lines.push_back(fmt::format("  {} = {}", values_text(region.loads[i]), loaded(step.loads[i])));
     for (std::size_t i = 0; i < region.uniforms.size(); ++i)
-      lines.push_back(fmt::format("  v{} = {}", region.uniforms[i], text_of(graph, chain.uniforms[step.first_uniform + i])));
+      lines.push_back(
+          fmt::format("  v{} = {}", region.uniforms[i], text_of(graph, chain.uniforms[step.first_uniform + i])));
     add_code_lines(region, lines);
     for (std::size_t i = 0; i < region.stores.size(); ++i)
       lines.push_back(fmt::format("  {} = {}", stored(step.stores[i]), values_text(region.stores[i])));

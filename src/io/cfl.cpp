@@ -8,7 +8,7 @@
 namespace argand::io {
 namespace {
 
-constexpr int64_t longest_header = int64_t{1} << 20;
+constexpr int64_t longest_cfl_header = int64_t{1} << 20;
 constexpr int64_t bart_rank = 16;
 constexpr std::string_view blanks = " \t\r\n";
 
@@ -65,7 +65,7 @@ Members cfl_members(const std::string& path, const LoadOptions& /*options*/) {
   check_present(header);
   check_present(data);
   const Dims shape =
-      about(header.filename().native(), [&] { return parse_shape(InputFile(header).text(longest_header)); });
+      about(header.filename().native(), [&] { return parse_shape(InputFile(header).text(longest_cfl_header)); });
   const auto file = std::make_shared<InputFile>(data);
   const ArrayLayout layout{shape, {DType::complex64}, true};
   ARGAND_CHECK(layout.bytes() >= file->size(), IoError,

@@ -11,7 +11,7 @@
 namespace argand::io {
 namespace {
 
-constexpr int64_t piece = int64_t{1} << 16;
+constexpr int64_t buffer_bytes = int64_t{1} << 16;
 
 int window_bits(Wrapper wrapper) {
   return wrapper == Wrapper::none ? -MAX_WBITS : MAX_WBITS + (wrapper == Wrapper::gzip ? 16 : 0);
@@ -41,7 +41,7 @@ int64_t Inflater::read_some(void* destination, int64_t bytes) {
   while (done < bytes) {
     if (stream.avail_in == 0) {
       // Little at first, since a header may be all that is wanted.
-      packed_ = file_.read(position_, std::min(packed_.empty() ? 512 : piece, end_ - position_));
+      packed_ = file_.read(position_, std::min(packed_.empty() ? 512 : buffer_bytes, end_ - position_));
       position_ += std::ssize(packed_);
       stream.next_in = reinterpret_cast<const Bytef*>(packed_.data());
       stream.avail_in = static_cast<uInt>(packed_.size());
@@ -64,7 +64,7 @@ int64_t Inflater::read_some(void* destination, int64_t bytes) {
 }
 
 Deflater::Deflater(Sink& sink, Wrapper wrapper)
-    : sink_(sink), packed_(piece, '\0'), stream_(std::make_unique<z_stream>()) {
+    : sink_(sink), packed_(buffer_bytes, '\0'), stream_(std::make_unique<z_stream>()) {
   if (deflateInit2(stream_.get(), Z_DEFAULT_COMPRESSION, Z_DEFLATED, window_bits(wrapper), 8, Z_DEFAULT_STRATEGY) !=
       Z_OK)
     throw std::bad_alloc();
@@ -73,9 +73,9 @@ Deflater::Deflater(Sink& sink, Wrapper wrapper)
 Deflater::~Deflater() { deflateEnd(stream_.get()); }
 
 void Deflater::write(const void* data, int64_t bytes) {
-  for (int64_t done = 0; done < bytes; done += piece) {
+  for (int64_t done = 0; done < bytes; done += buffer_bytes) {
     stream_->next_in = static_cast<const Bytef*>(data) + done;
-    stream_->avail_in = static_cast<uInt>(std::min(piece, bytes - done));
+    stream_->avail_in = static_cast<uInt>(std::min(buffer_bytes, bytes - done));
     pack(Z_NO_FLUSH);
   }
 }
@@ -85,9 +85,9 @@ void Deflater::finish() { pack(Z_FINISH); }
 void Deflater::pack(int flush) {
   do {
     stream_->next_out = reinterpret_cast<Bytef*>(packed_.data());
-    stream_->avail_out = piece;
+    stream_->avail_out = buffer_bytes;
     deflate(stream_.get(), flush);
-    sink_.write(packed_.data(), piece - stream_->avail_out);
+    sink_.write(packed_.data(), buffer_bytes - stream_->avail_out);
   } while (stream_->avail_out == 0);
 }
 

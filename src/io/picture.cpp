@@ -17,7 +17,7 @@ namespace argand {
 namespace io {
 namespace {
 
-constexpr int64_t piece = int64_t{1} << 16;
+constexpr int64_t band_pixels = int64_t{1} << 16;
 
 // Every fifteenth of the 256 colours that Smith, van der Walt and Firing gave to the public domain. Lines between these
 // stay within 5 of 255 of theirs.
@@ -84,7 +84,7 @@ class Painter {
 
   template <class F>
   static void for_each_piece(const Tensor& image, F f) {
-    for (int64_t row = 0, count = detail::ceil_div(piece, image.size(1)); row < image.size(0); row += count)
+    for (int64_t row = 0, count = detail::ceil_div(band_pixels, image.size(1)); row < image.size(0); row += count)
       f(slice(image, 0, row, row + count).to(Device()).to(image.is_complex() ? DType::complex128 : DType::float64));
   }
 

@@ -7,7 +7,7 @@
 namespace argand::io {
 namespace {
 
-constexpr int64_t piece = int64_t{1} << 16;  // What is converted at a time stays in the cache.
+constexpr int64_t cached_parts = int64_t{1} << 16;  // What is converted at a time stays in the cache.
 
 constexpr TypeCode parts[] = {{"f32", DType::float32}, {"f64", DType::float64},     {"i8", DType::int8},
                               {"i16", DType::int16},   {"i24", DType::int32},       {"i32", DType::int32},
@@ -94,8 +94,8 @@ void SampleType::read(Source& source, const Tensor& samples, int64_t first, int6
   if (!is_integer(part_.dtype) && !part_.big_endian && !samples.is_meta())
     return source.read(detail::plane_data(samples) + first * bytes(), count * bytes());
   const Tensor flat = view(is_complex_ ? view_as_real(samples) : samples, {samples.numel() * planes});
-  for (int64_t at = first * planes, end = (first + count) * planes; at < end; at += piece) {
-    Tensor values = read_parts(source, std::min(piece, end - at)).to(exact_dtype());
+  for (int64_t at = first * planes, end = (first + count) * planes; at < end; at += cached_parts) {
+    Tensor values = read_parts(source, std::min(cached_parts, end - at)).to(exact_dtype());
     if (is_integer(part_.dtype)) mul_(sub_(values, middle()), 1 / half_range());
     if (exact_dtype() != plane()) values = minimum(values, 1 - 0x1p-24);  // The top would round to 1.
     copy_(narrow(flat, 0, at, values.numel()), values);
@@ -119,7 +119,7 @@ void SampleType::write(Sink& sink, const Tensor& samples) const {
                "the samples are complex, but datatype {} is real; use one that starts with c", name());
   const DType wide =
       real_dtype(samples.dtype()) == DType::float64 && is_integer(part_.dtype) ? DType::float64 : exact_dtype();
-  const int64_t rows = samples.dim() == 1 ? piece : detail::ceil_div(piece, samples.size(1));
+  const int64_t rows = samples.dim() == 1 ? cached_parts : detail::ceil_div(cached_parts, samples.size(1));
   for (int64_t row = 0; row < samples.size(0); row += rows) {
     const Tensor some = reshape(slice(samples, 0, row, row + rows).to(Device()), {-1});
     const Tensor values = is_complex_ ? view_as_real(some.to(complex_dtype(wide))) : some.to(wide);

@@ -96,7 +96,7 @@ TEST(Slow, PartsOnADevice) {
   EXPECT_TRUE(holds(noise, rand({5, 7}, {Generator(2)}).to(Device())));
 }
 
-// numpy_check.py reads what these two leave.
+// with_numpy.py reads what these two leave.
 TEST(Slow, TransformsAFile) {
   const std::string path = setting("ARGAND_TEST_FILE");
   dist::save(path, dist::fftn(dist::load(world(), path, {0, 1})));

@@ -1,4 +1,4 @@
-#include "../../src/cpu/product/gemm.h"
+#include "cpu/product/gemm.h"
 #include "support/harness.h"
 
 namespace argand::test {

@@ -8,7 +8,7 @@ namespace argand::gpu {
 
 namespace {
 
-constexpr const char* prelude = R"(#define KERNEL(size) extern "C" __global__ __launch_bounds__(size) void
+constexpr const char* cuda_prelude = R"(#define KERNEL(size) extern "C" __global__ __launch_bounds__(size) void
 #define GLOBAL
 #define SHARED __shared__
 #define BARRIER __syncthreads()
@@ -26,7 +26,7 @@ typedef unsigned long ulong;
 )";
 
 // A fused product would give z * conj(z) an imaginary part.
-constexpr const char* options[] = {"--fmad=false", "--device-as-default-execution-space", "--disable-warnings"};
+constexpr const char* nvrtc_options[] = {"--fmad=false", "--device-as-default-execution-space", "--disable-warnings"};
 
 }  // namespace
 
@@ -36,12 +36,13 @@ std::string Nvrtc::identity() const {
   int major = 0;
   int minor = 0;
   api_.nvrtcVersion(&major, &minor);
-  return fmt::format("NVRTC {}.{} {} {}\n{}", major, minor, target_, fmt::join(options, " "), prelude);
+  return fmt::format("NVRTC {}.{} {} {}\n{}", major, minor, target_, fmt::join(nvrtc_options, " "), cuda_prelude);
 }
 
 std::string Nvrtc::compile(const std::string& source, std::string* report) const {
   void* program = nullptr;
-  const int refusal = api_.nvrtcCreateProgram(&program, (prelude + source).c_str(), "kernel.cu", 0, nullptr, nullptr);
+  const int refusal =
+      api_.nvrtcCreateProgram(&program, (cuda_prelude + source).c_str(), "kernel.cu", 0, nullptr, nullptr);
   ARGAND_CHECK(refusal == 0, DeviceError, "NVRTC cannot start a program: error {}", refusal);
   const std::unique_ptr<void*, int (*)(void**)> owner(&program, api_.nvrtcDestroyProgram);
   const auto fetch = [&](auto measure, auto get) {
@@ -52,7 +53,8 @@ std::string Nvrtc::compile(const std::string& source, std::string* report) const
     return bytes;
   };
   // With a report, it must not take the binary from a cache of its own.
-  const char* const all[] = {target_.c_str(), options[0], options[1], options[2], "--ptxas-options=-v", "--no-cache"};
+  const char* const all[] = {target_.c_str(),  nvrtc_options[0],     nvrtc_options[1],
+                             nvrtc_options[2], "--ptxas-options=-v", "--no-cache"};
   ARGAND_CHECK(api_.nvrtcCompileProgram(program, report ? 6 : 4, all) == 0, DeviceError,
                "NVRTC cannot compile with {}, for which it may be too old or too new: {}", target_,
                fetch(api_.nvrtcGetProgramLogSize, api_.nvrtcGetProgramLog).c_str());

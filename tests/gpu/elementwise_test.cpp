@@ -144,6 +144,12 @@ TEST(DeviceElementwise, PromotesBroadcastsAndWritesInPlace) {
     EXPECT_SAME(on_host(work(on_device(z, layout), on_device(n, layout))), work(clone(z), n));
 }
 
+TEST(DeviceElementwise, KeepsTheTopOfExpAndTheZeroOfDigamma) {
+  const auto there = [](double x) { return tensor({x}, DType::float64).to(device()); };
+  EXPECT_CLOSE(exp(there(709.7827115)).to(Device()), tensor({std::exp(709.7827115)}, DType::float64), {2, 0});
+  EXPECT_CLOSE(digamma(there(1.4616321449683622)).to(Device()), tensor({-9.241265521729427e-17}, DType::float64));
+}
+
 TEST(DeviceElementwise, RefusesIntegerDivisionByZero) {
   const Tensor x = on_device(tensor({7, 8, 9}));
   EXPECT_ERROR(ValueError, "aten::remainder_.Tensor: integer division by zero", remainder_(x, x - 8));

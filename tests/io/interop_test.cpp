@@ -94,8 +94,8 @@ TEST(Interop, DLPackCallsTheDeleterOnce) {
   EXPECT_ERROR(ValueError, "misaligned", from_dlpack(&managed));
   managed.dl_tensor.dtype.code = kDLUInt;
   EXPECT_ERROR(TypeError, "type code 1 with 32 bits", from_dlpack(&managed));
-  managed.dl_tensor.device.device_type = kDLCUDA;
-  EXPECT_ERROR(ValueError, "device type 2", from_dlpack(&managed));
+  managed.dl_tensor.device.device_type = kDLOpenCL;
+  EXPECT_ERROR(ValueError, "device type 4", from_dlpack(&managed));
   EXPECT_EQ(deleted, 4);
 }
 

@@ -11,6 +11,15 @@ static Wide bernoulli(int k) {
 }
 
 static Wide positive_digamma(Wide x) {
+  const Wide from_zero = x - 1.4616321449683622 - 9.549995429965697e-17;
+  if (epsilon > 1e-17 && fabs(from_zero) < 0.05) {  // Taylor's series, where there are no spare digits to cancel.
+    const Wide terms[] = {0.9676722454476212,   -0.4427631689835921,  0.258499760955651,   -0.16394270544240652,
+                          0.10782405069126237,  -0.07219956125645471, 0.04880428816414311, -0.03316112647484736,
+                          0.022597648232218104, -0.01542476590494896, 0.010538791616612175};
+    Wide total = 0;
+    for (int k = 10; k >= 0; --k) total = (total + terms[k]) * from_zero;
+    return total;
+  }
   Wide sum = 0;
   for (; x < 20; x += 2) sum += (2 * x + 1) / (x * (x + 1));  // Two terms for one division.
   const Wide inverse = 1 / x;

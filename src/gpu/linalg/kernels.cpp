@@ -139,7 +139,7 @@ void solve(const TensorList& outs, const Tensor& a, const Tensor& b) {
 
 void factor_cholesky(const TensorList& outs, const Tensor& a) {
   Elimination each(a, outs[0], outs[1]);
-  const std::string text = std::string(elimination::load) + elimination::cholesky;
+  const std::string text = fmt::format("{}{}", elimination::load, elimination::cholesky);
   Elimination::fits_registers(a, a.size(-1)) ? each.run_in_registers(a.size(-1), text) : each.run_in_the_result(text);
 }
 

@@ -59,7 +59,9 @@ Launch& Launch::tensor(std::string name, const Tensor& tensor) {
 }
 
 Launch& Launch::table(std::string name, const Tensor& tensor) {
-  return this->tensor(std::move(name), tables_.emplace_back(tensor), {});
+  this->tensor(std::move(name), tables_.emplace_back(tensor), {});
+  walk().walkers.back().is_table = true;
+  return *this;
 }
 
 Launch& Launch::index(std::string name, const Dims& strides) {
@@ -168,8 +170,9 @@ std::string Launch::source(std::string_view body) const {
       for (int plane = 0; plane < walker.planes; ++plane) {
         const std::string name = walker.name + (plane == 1 ? "_im" : "");
         parameters += fmt::format(", GLOBAL char* {}_buffer", name);
-        lines += fmt::format("  GLOBAL {0}* const {1} = (GLOBAL {0}*)({1}_buffer + {2}) + {3}_at;{4}",
-                             type_name(walker.dtype), name, integer(), walker.name, end);
+        lines +=
+            fmt::format("  GLOBAL {0}* const {1} = (GLOBAL {0}*)({1}_buffer + {2}) + {3};{4}", type_name(walker.dtype),
+                        name, integer(), walker.is_table ? "0" : walker.name + "_at", end);
       }
     }
     return lines;
@@ -212,7 +215,9 @@ const Kernel& Launch::build(std::string_view body) {
     signature += fmt::format("{} {} {}", teams_->size, teams_->per_group, teams_->take_turns);
   for (const Walk* const each : {&outer_, &inner_}) {
     for (const Walker& walker : each->walkers)
-      signature.append(walker.name).append({static_cast<char>(walker.planes), static_cast<char>(walker.dtype)});
+      signature.append(walker.name)
+          .append(
+              {static_cast<char>(walker.planes), static_cast<char>(walker.dtype), static_cast<char>(walker.is_table)});
   }
   for (const Number& number : numbers_) signature.append(number.name).append({'=', static_cast<char>(number.dtype)});
   return gpu_.kernel(signature, body, [&] { return source(body); });

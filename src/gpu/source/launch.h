@@ -57,6 +57,7 @@ class Launch {
     int planes = 0;  // None for an index.
     DType dtype = DType::int64;
     Location starts[2] = {};
+    bool is_table = false;  // The text knows that it stays, which saves each item registers.
   };
 
   struct Walk {

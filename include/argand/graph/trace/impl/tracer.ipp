@@ -110,7 +110,12 @@ Value Tracer::record(const Call& call) {
   if (!is_node) {
     // Meta tensors would let a primitive through that the backend lacks.
     if (!route.implementation) call.op.refuse_no_route(call, Backend::current(), complex);
+    const std::size_t before = graph_.nodes.size();
     Value result = pass_to_op(call);
+    // Another thread may have made a core op of it meanwhile, whose meta function has then answered.
+    if (graph_.nodes.size() == before && call.op.is_core() &&
+        call.op.route(Backend::current(), complex, call.prefer_rule).is_kernel())
+      return record(call);
     if (call.op.schema().return_kind() == ReturnKind::fresh) {
       for (const Tensor& tensor : result.tensors()) {
         if (tensor.defined() && tensor.is_meta()) adopt(tensor);

@@ -59,7 +59,7 @@ TEST(Failure, NoMemoryAtAnyPoint) {
   const CommonFolder folder;
   const std::string path = folder / "x.npy";
   const std::function<void()> calls[] = {[&] { dist::fftn(x); }, [&] { dist::vector_norm(x); },
-                                         [&] { dist::sample(x, 3); }, [&] { dist::save(path, x); }};
+                                         [&] { dist::sample_outcomes(x, 3); }, [&] { dist::save(path, x); }};
   for (const std::function<void()>& call : calls) {
     call();
     const int64_t before = allocation_count();
@@ -109,7 +109,7 @@ TEST(Memory, AResultAndOneMorePart) {
   }
   EXPECT_LT(parts_held([&] { dist::irfftn(x); }), 2 + slack);
   EXPECT_LT(parts_held([&] { dist::vector_norm(x, 3); }), slack);
-  EXPECT_LT(parts_held([&] { dist::apply_matrix_(x, eye(side), 0); }), 1 + slack);
+  EXPECT_LT(parts_held([&] { dist::apply_matrix_(x, eye(side), 0); }), 1.5 + slack);  // And a product's 2 MiB.
   set_cache_limit(limit);
 }
 

@@ -86,7 +86,7 @@ TEST(Slow, PartsOnADevice) {
   const auto twice = [](const Sharded& v) { return dist::map([](const Tensor& z) { return 2 * z; }, v); };
   EXPECT_TRUE(holds(dist::cg(twice, x).x, whole / 2, 1e-6));
   const Tensor weights = abs2(flatten(whole).to(DType::complex128));
-  EXPECT_TRUE(is_near(dist::sample(x, 20, {Generator(1)}), multinomial(weights, 20, true, {Generator(1)})));
+  EXPECT_TRUE(is_near(dist::sample_outcomes(x, 20, {Generator(1)}), multinomial(weights, 20, true, {Generator(1)})));
   const CommonFolder folder;
   dist::save(folder / "x.npy", dist::apply_diagonal_(x, arange(8), 0));
   EXPECT_TRUE(is_near(load(folder / "x.npy"), whole * view(arange(8), {8, 1, 1})));

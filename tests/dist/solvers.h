@@ -20,8 +20,8 @@ struct Stencil {
   std::complex<double> after;
 };
 
-constexpr Stencil hermitian{1.0 + 0.5i, 1.0 - 0.5i};
-constexpr Stencil skewed{1.0 + 0.5i, -0.25};
+constexpr Stencil hermitian{{1, 0.5}, {1, -0.5}};
+constexpr Stencil skewed{{1, 0.5}, -0.25};
 
 struct Solvers : testing::Test {
   const Tensor whole = Chooser().tensor({5, 3}, DType::complex128);

@@ -53,11 +53,12 @@ TEST(State, AllRanksSampleWhatOneProcessDraws) {
   for (int i = 0; i < cases(6); ++i) {
     const Dims shape = i == 0 && is_thorough() ? Dims{3, 1 << 18} : i == 1 ? Dims::filled(9, 2) : choose.shape(1);
     const Tensor whole = choose.tensor(shape, DType::complex64) * (arange(shape.back()) % 3 == 0);
-    const Tensor shots = dist::sample(dist::shard(i < 2 ? world() : chopped(), whole, choose.split(shape)), 50, {own});
+    const Tensor shots =
+        dist::sample_outcomes(dist::shard(i < 2 ? world() : chopped(), whole, choose.split(shape)), 50, {own});
     EXPECT_TRUE(is_near(shots, multinomial(abs2(flatten(whole).to(DType::complex128)), 50, true, {reference})));
   }
-  EXPECT_EQ(dist::sample(dist::shard(world(), ones({2}), 0), 0).shape(), Dims{0});
-  EXPECT_ON_ALL(ValueError, "add up to 0, but", dist::sample(dist::shard(world(), zeros({2, 2}), 0), 1));
+  EXPECT_EQ(dist::sample_outcomes(dist::shard(world(), ones({2}), 0), 0).shape(), Dims{0});
+  EXPECT_ON_ALL(ValueError, "add up to 0, but", dist::sample_outcomes(dist::shard(world(), zeros({2, 2}), 0), 1));
 }
 
 }  // namespace argand::test

@@ -19,22 +19,37 @@ constinit std::atomic<std::int64_t> ceiling{INT64_MAX};
 constinit std::atomic<const void*> spared_thread{};  // Known by the address of its `countdown`.
 constinit thread_local std::int64_t countdown = 0;
 
+// A block on a huge page's boundary has a tail whose length depends on its address, so its size is noted at its end.
+constexpr std::size_t huge_alignment = 1 << 20;
+
+std::size_t& noted_size(void* memory) {
+  return static_cast<std::size_t*>(memory)[malloc_usable_size(memory) / sizeof(std::size_t) - 1];
+}
+
+std::int64_t size_of(void* memory, std::size_t alignment) {
+  return static_cast<std::int64_t>(memory && alignment >= huge_alignment ? noted_size(memory)
+                                                                         : malloc_usable_size(memory));
+}
+
 void* allocate(std::size_t size, std::size_t alignment) {
   if (const void* const spared = spared_thread; spared && spared != &countdown) throw std::bad_alloc();
   if (size > static_cast<std::size_t>(std::max<std::int64_t>(ceiling - held, 0))) throw std::bad_alloc();
   void* memory = nullptr;
-  if ((countdown > 0 && --countdown == 0) || posix_memalign(&memory, std::max(alignment, sizeof(void*)), size) != 0)
+  const std::size_t note = alignment >= huge_alignment ? 2 * sizeof size : 0;
+  if ((countdown > 0 && --countdown == 0) ||
+      posix_memalign(&memory, std::max(alignment, sizeof(void*)), size + note) != 0)
     throw std::bad_alloc();
+  if (note > 0) noted_size(memory) = size;
   ++made;
-  held += static_cast<std::int64_t>(malloc_usable_size(memory));
+  held += size_of(memory, alignment);
   peak = std::max<std::int64_t>(peak, held);
   bytes += static_cast<std::int64_t>(size);
   return memory;
 }
 
-void release(void* memory) {
+void release(void* memory, std::align_val_t alignment = {}) {
   if (memory) ++freed;
-  held -= static_cast<std::int64_t>(malloc_usable_size(memory));
+  held -= size_of(memory, static_cast<std::size_t>(alignment));
   std::free(memory);
 }
 
@@ -65,5 +80,7 @@ void operator delete(void* memory) noexcept { release(memory); }
 void operator delete(void* memory, std::size_t /*size*/) noexcept { release(memory); }
 void operator delete[](void* memory) noexcept { release(memory); }
 void operator delete[](void* memory, std::size_t /*size*/) noexcept { release(memory); }
-void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept { release(memory); }
-void operator delete(void* memory, std::size_t /*size*/, std::align_val_t /*alignment*/) noexcept { release(memory); }
+void operator delete(void* memory, std::align_val_t alignment) noexcept { release(memory, alignment); }
+void operator delete(void* memory, std::size_t /*size*/, std::align_val_t alignment) noexcept {
+  release(memory, alignment);
+}

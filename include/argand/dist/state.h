@@ -153,9 +153,9 @@ inline Sharded apply_diagonal_(const Sharded& state, const Tensor& diagonal, con
 /// The int64 row-major indices of `shots` measurements of all qubits, on the host. The state need not be normalised,
 /// and does not change. All ranks get the same ones, by rank 0's generator; to rounding, they are those of
 /// `multinomial`.
-inline Tensor sample(const Sharded& state, int64_t shots, const GeneratorOptions& options = {}) {
+inline Tensor sample_outcomes(const Sharded& state, int64_t shots, const GeneratorOptions& options = {}) {
   using namespace detail::mpi;
-  return collective(state.group(), "dist::sample", [&](Ranks& ranks) {
+  return collective(state.group(), "dist::sample_outcomes", [&](Ranks& ranks) {
     ARGAND_CHECK(shots >= 0, ValueError, "shots is {}, but must be 0 or more", shots);
     ARGAND_CHECK(is_inexact(state.dtype()), TypeError, "the state is {}, but must be floating point or complex",
                  state.dtype());

@@ -6,6 +6,7 @@ may only be a name that two of them use, each is checked alone.
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -30,24 +31,40 @@ def compile_flags(build: Path) -> dict[Path, list[str]]:
     return flags
 
 
+def kind_of(source: Path, text: str) -> str:
+    """Sources of one kind are joined in one way."""
+    if "\nint main(" in text and "\nnamespace argand" not in text and "\nnamespace ag = argand;" in text:
+        return "program"
+    if source.name.endswith(("_test.cpp", "_bench.cpp")):
+        return "leaf"
+    if "int main(" in text or "implementation.h" in text:
+        return str(source)
+    top = source.relative_to(Path.cwd()).parts
+    return "/".join(top[:2]) if top[0] == "src" else str(source.parent)
+
+
 def batches_of(sources: list[Path], flags: dict[Path, list[str]]) -> list[list[Path]]:
     groups: dict[object, list[Path]] = {}
     for source in sources:
-        is_alone = source not in flags or "int main(" in source.read_text()
-        folder = None if source.name.endswith("_test.cpp") else source.parent
-        groups.setdefault(source if is_alone else (folder, *flags[source]), []).append(source)
-    batches = [group[first : first + 12] for group in groups.values() for first in range(0, len(group), 12)]
-    return sorted(batches, key=len, reverse=True)
+        key = (kind_of(source, source.read_text()), *flags[source]) if source in flags else source
+        groups.setdefault(key, []).append(source)
+    batches = [group[first : first + 16] for group in groups.values() for first in range(0, len(group), 16)]
+    return sorted(batches, key=lambda batch: (batch[0].name == "argand.cpp", len(batch)), reverse=True)
 
 
 def joined(batch: list[Path], folder: Path) -> Path:
-    """A source that includes them all. A file of tests defines nothing for others, so it gets its own namespace."""
+    """A source that includes them all. One that defines nothing for others gets its own namespace."""
     lines = []
     for number, source in enumerate(batch):
-        if source.name.endswith("_test.cpp"):
-            text = source.read_text().replace(
-                "\nnamespace argand::test {", f"\nnamespace argand::test::file{number} {{"
+        text = source.read_text()
+        kind = kind_of(source, text)
+        if kind == "leaf":
+            text = re.sub(r"\nnamespace (argand::(test|bench)) {", rf"\nnamespace \1::file{number} {{", text)
+        elif kind == "program":
+            text = (
+                text.replace("\nnamespace ag = argand;", f"\nnamespace file{number} {{ namespace ag = argand;") + "}\n"
             )
+        if kind in ("leaf", "program"):
             source = folder / f"{number}_{source.name}"
             source.write_text(text)
         lines.append(f'#include "{source}"\n')
@@ -68,19 +85,24 @@ def main() -> int:
         run = subprocess.run(command, capture_output=True, text=True, check=False)
         return f"{source}:\n{run.stdout}{run.stderr}" if run.returncode != 0 else ""
 
+    def beside(batch: list[Path]) -> list[str]:
+        """For the copies: their own folders, and a `main` that is no longer one. GCC checks what others return."""
+        return ["-Wno-return-type", *(f"-iquote{source.parent}" for source in batch)]
+
     def failures(batch: list[Path]) -> int:
         words = flags.get(batch[0], other)
         # Under tests/, the filter of .clang-tidy shows the findings in the copies.
         with tempfile.TemporaryDirectory(dir=build / "tests") as folder:
-            if len(batch) > 1 and not findings(joined(batch, Path(folder)), words):
+            if len(batch) > 1 and not findings(joined(batch, Path(folder)), [*words, *beside(batch)]):
                 return 0
         found = [text for source in batch if (text := findings(source, words))]
         print(*found, end="", flush=True)
         return len(found)
 
     sources = [Path(name).resolve() for name in sys.argv[2:] if name.endswith(".cpp")]
-    if any(name.endswith(".ipp") for name in sys.argv[2:]):  # The build gathers those into a file for each layer.
-        sources = [source for source in flags if source.is_relative_to(build / "src/layers")] + sources
+    bodies = Path("examples/header_only/argand.cpp").resolve()
+    if any(name.endswith(".ipp") for name in sys.argv[2:]) and bodies not in sources:  # It includes them all.
+        sources.append(bodies)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         count = sum(pool.map(failures, batches_of(sources, flags)))
     print(f"clang-tidy: {count} of {len(sources)} files have findings")

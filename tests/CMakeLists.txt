@@ -93,7 +93,9 @@ endif()
 set(gpu_settings ARGAND_CACHE_DIR=${PROJECT_BINARY_DIR}/kernels POCL_WORK_GROUP_SPECIALIZATION=0)
 add_test(NAME gpu_accuracy COMMAND argand_gpu_tests --gtest_brief=1 --gtest_filter=Accuracy.*:DeviceFft.*:DeviceChains.*)
 add_test(NAME gpu_rest COMMAND argand_gpu_tests --gtest_brief=1 --gtest_filter=-Accuracy.*:DeviceFft.*:DeviceChains.*)
-set_tests_properties(gpu_accuracy gpu_rest PROPERTIES ENVIRONMENT "${gpu_settings}" SKIP_RETURN_CODE 77 COST 1000)
+# Most of their time is PoCL's compiler. ./dev check gpu lets it optimise.
+set_tests_properties(gpu_accuracy gpu_rest PROPERTIES ENVIRONMENT "${gpu_settings};POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable;ARGAND_CACHE_DIR=${PROJECT_BINARY_DIR}/plain-kernels"
+                     SKIP_RETURN_CODE 77 COST 1000)
 
 # CUDA's side of the library, on stand-ins for its driver and its compiler.
 set(simulated ${CMAKE_CURRENT_BINARY_DIR}/simulated)

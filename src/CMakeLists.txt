@@ -72,11 +72,14 @@ if(BUILD_SHARED_LIBS)
   # The standard library asks for its templates to be exported, whatever the visibility.
   file(CONFIGURE OUTPUT exported.map CONTENT "{ global: _ZN6argand*; _ZN?6argand*; _ZT?N6argand*; local: *; };")
   target_link_options(argand PRIVATE LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exported.map)
+elseif(PROJECT_IS_TOP_LEVEL)
+  target_precompile_headers(argand PRIVATE common.h)
+  set_source_files_properties(eigen/kernels.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 endif()
 # Only plain loops over elements gain from -O3, and rules and decompositions only call other ops; the rest would be build time.
 target_compile_options(argand PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
 set_source_files_properties(cpu/elementwise/convert.cpp cpu/elementwise/integer.cpp cpu/engine/transfer.cpp cpu/index/kernels.cpp
-                            cpu/index/mask.cpp cpu/reduce/reducing.cpp cpu/reduce/totals.cpp
+                            cpu/index/mask.cpp cpu/reduce/extremes.cpp cpu/reduce/reducing.cpp cpu/reduce/totals.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
 set_source_files_properties(${layer_folder}/complex.cpp ${layer_folder}/testing.cpp ${layer_folder}/decomp.cpp
                             ${layer_folder}/graph/derivatives.cpp ${layer_folder}/signal/design.cpp ${layer_folder}/solvers.cpp

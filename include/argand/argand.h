@@ -58,6 +58,7 @@
 #include "argand/ops/shape.h"
 #include "argand/ops/signal.h"
 #include "argand/ops/spectrum.h"
+#include "argand/ops/state.h"
 #include "argand/ops/statistics.h"
 #include "argand/ops/view.h"
 #include "argand/prims/check.h"

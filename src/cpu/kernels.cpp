@@ -19,12 +19,14 @@ void add_kernels(Registry& registry) {
   add_random_kernels(writers);
   add_reduction_kernels(writers);
   add_signal_kernels(writers);
+  add_gate_kernels(writers);
   add_fft_kernels(writers);
   add_nufft_kernels(writers);
   add_product_kernels(writers);
   add_solver_kernels(writers);
   add_determinant_kernels(writers);
   add_factorisation_kernels(writers);
+  add_shortcuts(writers);
   Writers(registry, "reference").borrow_missing(writers.backend());
 }
 

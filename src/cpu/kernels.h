@@ -20,6 +20,8 @@ void add_sort_kernels(const Writers& writers);
 void add_random_kernels(const Writers& writers);
 void add_reduction_kernels(const Writers& writers);
 void add_signal_kernels(const Writers& writers);
+void add_gate_kernels(const Writers& writers);
+void add_shortcuts(const Writers& writers);
 void add_fft_kernels(const Writers& writers);
 void add_nufft_kernels(const Writers& writers);
 void add_product_kernels(const Writers& writers);

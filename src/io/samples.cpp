@@ -95,10 +95,11 @@ void SampleType::read(Source& source, const Tensor& samples, int64_t first, int6
     return source.read(detail::plane_data(samples) + first * bytes(), count * bytes());
   const Tensor flat = view(is_complex_ ? view_as_real(samples) : samples, {samples.numel() * planes});
   for (int64_t at = first * planes, end = (first + count) * planes; at < end; at += cached_parts) {
-    Tensor values = read_parts(source, std::min(cached_parts, end - at)).to(exact_dtype());
-    if (is_integer(part_.dtype)) mul_(sub_(values, middle()), 1 / half_range());
-    if (exact_dtype() != plane()) values = minimum(values, 1 - 0x1p-24);  // The top would round to 1.
-    copy_(narrow(flat, 0, at, values.numel()), values);
+    const Tensor stored = read_parts(source, std::min(cached_parts, end - at));
+    const Tensor target = narrow(flat, 0, at, stored.numel());
+    const Tensor values = exact_dtype() == plane() ? copy_(target, stored) : stored.to(exact_dtype());
+    if (is_integer(part_.dtype)) mul_(middle() > 0 ? sub_(values, middle()) : values, 1 / half_range());
+    if (exact_dtype() != plane()) copy_(target, minimum(values, 1 - 0x1p-24));  // The top would round to 1.
   }
 }
 

@@ -38,6 +38,18 @@ TEST(DeviceProducts, TakeTransposesAndConjugates) {
   EXPECT_CLOSE(on_host(vdot(moved[0], moved[1])), vdot(a[0], a[1]), {16, 10});
 }
 
+TEST(DeviceGates, MergeAndMeasure) {
+  const auto circuit = [](Tensor state, Tensor gate) {
+    apply_controlled_(apply_matrix_(state, gate, 0), gate, 1, 0);
+    return pauli_expectation(apply_diagonal_(state, gate[0], 2), "XYZ");
+  };
+  const Tensor state = random_tensor({2, 2, 2}, DType::complex64);
+  const Tensor gate = random_tensor({2, 2}, DType::complex64, 2) / 2;
+  EXPECT_CLOSE(on_host(compile(circuit, {.reassociate = true})(on_device(state), on_device(gate))),
+               circuit(clone(state), gate), {16, 30});
+  EXPECT_SAME(on_host(sample_outcomes(on_device(state), 9, {Generator(1)})), sample_outcomes(state, 9, {Generator(1)}));
+}
+
 TEST(DeviceGates, ApplyInPlace) {
   const Tensor state = random_tensor({2, 3, 2, 4, 2}, DType::complex64);
   for (const Dims& dims : {Dims{2}, Dims{4, 1}, Dims{0, 3, 1}}) {

@@ -47,6 +47,9 @@ std::vector<Value> example_for(const OpEntry& op) {
   const Tensor mask = tensor({true, false, true});
   static const std::map<std::string, std::vector<Value>> examples = {
       {"argand::apply_matrix_", {sample({2, 3, 2}), sample({4, 4}), Dims{2, 0}}},
+      {"argand::apply_controlled_", {sample({2, 3, 2}), sample({3, 3}), Dims{1}, Dims{2, 0}}},
+      {"argand::apply_diagonal_", {sample({2, 3, 2}), sample({4}), Dims{2, 0}}},
+      {"argand::pauli_expectation", {sample({2, 2, 2}), "YZY"}},
       {"argand::apply_unitary_", {sample({2, 3, 2}), sample({4, 4}), Dims{2, 0}}},
       {"argand::signal_convolve", {sample({2, 5}), sample({12}), "same", "direct"}},
       {"argand::signal_correlate", {sample({2, 9}), sample({2, 4}), "valid", "direct"}},

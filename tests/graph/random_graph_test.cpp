@@ -3,6 +3,7 @@
 #include "support/harness.h"
 #include "support/samples.h"
 #include "support/setting.h"
+#include "support/tuned.h"
 
 namespace argand::test {
 namespace {
@@ -169,6 +170,14 @@ TEST(RandomGraphs, EqualEagerExecutionWithACompiler) { compare_graphs(0, 40, tru
 TEST(RandomGraphs, EqualEagerExecutionTileByTile) {
   const Setting off("ARGAND_CXX", "off");
   compare_graphs(1'000'000, 300, false);
+}
+
+TEST(RandomGraphs, EqualEagerExecutionInSlabsTileByTile) {
+  const Setting off("ARGAND_CXX", "off");
+  for (const unsigned largest : {128U, 512U, 8192U}) {
+    const Tuned slabs = small_slabs(largest);
+    compare_graphs(10'000 * largest, 100, false);
+  }
 }
 
 TEST(RandomGraphs, RefuseWhatEagerExecutionRefuses) {

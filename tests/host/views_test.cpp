@@ -7,6 +7,7 @@
 #include "support/arguments.h"
 #include "support/harness.h"
 #include "support/setting.h"
+#include "support/tuned.h"
 
 namespace argand::test {
 namespace {
@@ -127,22 +128,6 @@ void for_each_call(int64_t rows, int64_t side, std::size_t stride,
   EXPECT_GT(ops.size(), 100U);
 }
 
-// Until the end of the scope, even small views are cut into pieces.
-class SmallPieces {
- public:
-  explicit SmallPieces(int64_t elements = 1024) {
-    small_.cached_elements = elements;
-    backend::attach(Backend::host(), small_);
-  }
-  SmallPieces(const SmallPieces&) = delete;
-  SmallPieces& operator=(const SmallPieces&) = delete;
-  ~SmallPieces() { backend::attach(Backend::host(), usual_); }
-
- private:
-  const backend::Tuning& usual_ = backend::tuning_of(Backend::host());
-  backend::Tuning small_ = usual_;
-};
-
 // Whether a call needs a copy of one matrix or one window that is the whole view, or has a result that only its
 // elements show.
 bool is_exempt(const OpEntry& op, const std::vector<Value>& args) {
@@ -156,7 +141,7 @@ bool is_exempt(const OpEntry& op, const std::vector<Value>& args) {
 
 TEST(InflatedViews, NeedOnlyTheirResultAndTiles) {
   const ThreadCount one(1);
-  const SmallPieces pieces(1 << 13);
+  const Tuned pieces = small_pieces(1 << 13);
   constexpr int64_t rows = 1 << 13;
   for_each_call(rows, 16, std::getenv("ARGAND_TEST_LARGE") ? 1 : 7, [&](const OpEntry& op, std::vector<Value> args) {
     if (is_exempt(op, args)) return;
@@ -184,7 +169,7 @@ Value result_or_error(const std::function<Value()>& action) try {
 }
 
 TEST(InflatedViews, GiveWhatTheirCopiesGive) {
-  const SmallPieces pieces;
+  const Tuned pieces = small_pieces();
   const Setting no_compiler("ARGAND_CXX", "off");
   int count = 0;
   for_each_call(7 * 32, 6, 1, [&](const OpEntry& op, const std::vector<Value>& args) {
@@ -215,7 +200,7 @@ TEST(InflatedViews, GiveWhatTheirCopiesGive) {
 }
 
 TEST(InflatedViews, IgnoreTheElementsBetweenTheirOwn) {
-  const SmallPieces pieces;
+  const Tuned pieces = small_pieces();
   const Tensor line = arange(400.0);
   line[1] = nan;
   const Tensor view = as_strided(line, {70, 60}, {2, 3});

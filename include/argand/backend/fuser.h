@@ -2,6 +2,7 @@
 
 // The hook through which `compile` reaches a backend. One without a fuser runs its graphs node by node.
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -51,6 +52,8 @@ class Fuser {
   /// Whether a call of a writer is a reduction that can take its first argument straight from a region.
   virtual bool can_end_region(const Call& /*call*/, const Value& /*result*/) const { return false; }
   virtual std::optional<detail::LineOp> line_op(const Call& /*call*/) const { return {}; }
+  /// Calls `run(first, last)`, from any threads, on ranges that cover `count` slabs.
+  virtual void share_slabs(int64_t count, const std::function<void(int64_t, int64_t)>& run) const { run(0, count); }
 
  protected:
   ~Fuser() = default;

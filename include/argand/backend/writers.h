@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include "argand/backend/independence.h"
 #include "argand/core/layout.h"
 #include "argand/dispatch/registry.h"
 #include "argand/prims/elementwise_plan.h"
@@ -35,6 +36,8 @@ struct Abilities {
   bool may_overwrite = false;     ///< Its result may be the very memory of its first argument.
   bool takes_conjugates = false;  ///< It heeds `is_conjugated`.
   bool may_decompose = false;     ///< It may call `write_by_decomposition`, which `prepare` then readies too.
+  /// How a call of the op, on meta tensors, may be cut into slabs. These may run on any thread.
+  Independence (*independence)(const Call& call, const Tensor& result) = nullptr;
 };
 
 /// Whether a writer is to take the conjugate of the op's argument at `position`.

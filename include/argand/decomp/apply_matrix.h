@@ -9,14 +9,19 @@
 
 namespace argand::detail {
 
-/// Checks a call of `apply_matrix`, and gives its dimensions without negative ones.
-inline Dims matrix_dims(const Tensor& self, const Tensor& matrix, const Dims& dims) {
+/// Checks that a matrix of the dtype can act on `dims`, and gives those without negative ones.
+inline Dims matrix_dims(const Tensor& self, DType matrix, const Dims& dims) {
   check_inexact(self.dtype());
-  ARGAND_CHECK(self.is_complex() || !matrix.is_complex(), TypeError,
-               "the matrix is {}, so self must be complex too, but it is {}; convert it with to()", matrix.dtype(),
+  ARGAND_CHECK(self.is_complex() || !is_complex(matrix), TypeError,
+               "the matrix is {}, so self must be complex too, but it is {}; convert it with to()", matrix,
                self.dtype());
   ARGAND_CHECK(self.dim() > 0 || dims.empty(), IndexError, "dims is {}, but self has no dimensions", dims);
-  Dims chosen = wrap_dims(dims, self.dim());
+  return wrap_dims(dims, self.dim());
+}
+
+/// The same for a call of `apply_matrix`.
+inline Dims matrix_dims(const Tensor& self, const Tensor& matrix, const Dims& dims) {
+  Dims chosen = matrix_dims(self, matrix.dtype(), dims);
   const int64_t order = checked_numel(pick(self.shape(), chosen));
   ARGAND_CHECK(matrix.shape() == Dims({order, order}), ShapeError,
                "dims {} of self {} span {} elements, so the matrix must be [{}, {}], but it is {}", dims, self.shape(),

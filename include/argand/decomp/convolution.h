@@ -4,6 +4,7 @@
 // into the right side of a matrix product.
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "argand/decomp/helpers.h"
@@ -14,6 +15,7 @@
 #include "argand/ops/product.h"
 #include "argand/ops/reduction.h"
 #include "argand/ops/shape.h"
+#include "argand/ops/signal.h"
 
 namespace argand::detail {
 
@@ -37,6 +39,38 @@ inline void apply_filters(const Tensor& out, const Tensor& filters, const Tensor
   copy_(out, view(bmm(rows, columns), out.shape()));
 }
 
+/// Whether a product would have too few filters to fill its tiles, and rows are long enough for the direct kernel.
+inline bool suits_rows(const Tensor& x, const Tensor& weight, const Sliding& sliding, int64_t groups) {
+  const bool is_complex = x.is_complex() || weight.is_complex();
+  return weight.size(0) <= 2 * groups && weight.numel() > 0 && is_inexact(x.dtype()) && x.numel() > 0 &&
+         sliding.dilation.back() == 1 && 8 * sliding.stride.back() <= weight.size(-1) &&
+         (x.size(-1) - weight.size(-1)) / sliding.stride.back() >= current_tuning().least_direct_outputs &&
+         !is_inflated(weight) && direct_convolution.entry().route(Backend::current(), is_complex).is_kernel();
+}
+
+/// The sum of the convolutions of each row of `taps` [groups, filters, rows..., 1..., row] with its part of `lines`
+/// [batch, groups, 1, rows..., positions..., line], which have `rows` such dimensions.
+inline void add_filtered_rows(Tensor& total, const Tensor& lines, const Tensor& taps, int64_t rows, int64_t stride) {
+  for (int64_t i = 0; rows > 0 && i < taps.size(2); ++i)
+    add_filtered_rows(total, select(lines, 3, i), select(taps, 2, i), rows - 1, stride);
+  if (rows > 0) return;
+  const int64_t reach = taps.size(-1) - 1;
+  const Tensor part = convolution_part(lines, taps, reach, ceil_div(lines.size(-1) - reach, stride), 1, stride);
+  total = total.defined() ? add_(total, part) : part;
+}
+
+inline Tensor correlated_by_rows(const Tensor& padded, const Tensor& weight, const Sliding& sliding, int64_t groups) {
+  const int64_t rank = sliding.rank;
+  const Tensor lines =
+      movedim(sliding.unfolded(padded, rank - 1), Dims::range(rank + 2, 2 * rank + 1), Dims::range(2, rank + 1));
+  Tensor taps = unflatten(flip(weight, {-1}), 0, {groups, weight.size(0) / groups});
+  for (int64_t dim = 1; dim < rank; ++dim) taps = unsqueeze(taps, -2);
+  Tensor total;
+  add_filtered_rows(total, unsqueeze(unflatten(lines, 1, {groups, weight.size(1)}), 2), taps, rank,
+                    sliding.stride.back());
+  return flatten(total, 1, 2);
+}
+
 inline void check_bias(const std::optional<Tensor>& bias, int64_t channels) {
   ARGAND_CHECK(!bias || bias->shape() == Dims{channels}, ShapeError,
                "bias is {}, but must be a vector of {}, for the output channels", bias->shape(), channels);
@@ -56,8 +90,11 @@ inline Tensor correlated(const Tensor& input, const Tensor& weight, const std::o
   const Dims order = concat(concat({1, 2}, Dims::range(rank + 3, 2 * rank + 3)), concat(0, Dims::range(3, rank + 3)));
   const Tensor taps = in_precision(weight, wide);
   const Tensor filters = unflatten(is_inflated(taps) ? taps : flatten(taps, 1), 0, per_group);
-  const Tensor result = sliding.in_pieces(input, 1, [&](const Tensor& x, const Sliding& part) {
-    const Tensor windows = part.windows(in_precision(x, wide));
+  const Tensor result = sliding.in_pieces(input, 1, [&](const Tensor& x, const Sliding& part) -> Tensor {
+    const Tensor samples = in_precision(x, wide);
+    if (suits_rows(samples, taps, part, groups))
+      return correlated_by_rows(part.padded(samples), taps, part, groups).to(wide);
+    const Tensor windows = part.windows(samples);
     const Tensor out = empty(with_entry(windows.shape().slice(0, rank + 2), 1, weight.size(0)), wide);
     if (out.numel() == 0) return out;
     apply_filters(movedim(unflatten(out, 1, per_group), 0, 2), filters,
@@ -191,6 +228,35 @@ inline void add_convolutions(const Decomposer& decompose, int64_t rank, const Op
   });
 }
 
+/// The sum of each run of `size` along `dim`, from those of runs that double in length.
+inline Tensor running_sums(Tensor runs, int64_t dim, int64_t size) {
+  const int64_t count = runs.size(dim) - size + 1;
+  Tensor total;
+  for (int64_t length = 1;; length *= 2) {
+    if ((size & length) != 0) {
+      const Tensor part = narrow(runs, dim, size & (length - 1), count);
+      total = total.defined() ? total + part : part;
+    }
+    if (2 * length > size) return total;
+    runs = slice(runs, dim, 0, -length) + slice(runs, dim, length);
+  }
+}
+
+/// Windows that overlap much share their partial sums, one dimension after another.
+inline Tensor window_sums(const Tensor& x, const Sliding& sliding) {
+  int64_t overlap = 1;
+  int64_t passes = 0;
+  for (int64_t dim = 0; dim < sliding.rank; ++dim) {
+    overlap *= ceil_div(sliding.kernel[dim], sliding.stride[dim]);
+    passes += static_cast<int64_t>(std::bit_width(static_cast<std::uint64_t>(sliding.kernel[dim])));
+  }
+  if (overlap <= passes) return sum(sliding.windows(x), Dims::range(-sliding.rank, 0), false, compute_dtype(x.dtype()));
+  Tensor sums = in_compute_dtype(sliding.padded(x));
+  for (int64_t dim = 0, at = -sliding.rank; at < 0; ++dim, ++at)
+    sums = slice(running_sums(sums, at, sliding.kernel[dim]), at, {}, {}, sliding.stride[dim]);
+  return sums;
+}
+
 template <int64_t rank>
 Tensor avg_pool_decomp(const Tensor& self, const Dims& kernel_size, const Dims& stride, const Dims& padding,
                        bool ceil_mode, bool count_include_pad, std::optional<int64_t> divisor_override) {
@@ -198,18 +264,18 @@ Tensor avg_pool_decomp(const Tensor& self, const Dims& kernel_size, const Dims& 
   check_channels_and_batch(self, rank);
   ARGAND_CHECK(divisor_override != 0, ValueError, "divisor_override is 0, but must be nonzero or none");
   Sliding sliding(rank, kernel_size, stride.empty() ? kernel_size : stride, padding, 1);
-  Tensor counts = ones({}, DType::int64);
   const Dims windows = sliding.fit_pooling(self, ceil_mode);
+  const Tensor totals = sliding.in_pieces(self, self.dim() - rank, window_sums);
+  if (divisor_override || (!ceil_mode && (count_include_pad || sliding.before == Dims::filled(rank, 0))))
+    return contiguous(totals / divisor_override.value_or(checked_numel(sliding.kernel))).to(self.dtype());
+  Tensor counts = ones({}, DType::int64);
   for (int64_t dim = 0; dim < rank; ++dim) {
     const int64_t margin = count_include_pad ? sliding.before[dim] : 0;
     const Tensor starts = arange(windows[dim]) * sliding.stride[dim] - sliding.before[dim];
     const Tensor ends = minimum(starts + sliding.kernel[dim], self.size(dim - rank) + margin);
     counts = unsqueeze(counts, -1) * (ends - maximum(starts, -margin));
   }
-  const Tensor totals = sliding.in_pieces(self, self.dim() - rank, [](const Tensor& x, const Sliding& part) {
-    return sum(part.windows(x), Dims::range(-rank, 0), false, compute_dtype(x.dtype()));
-  });
-  return (divisor_override ? totals / *divisor_override : totals / counts).to(self.dtype());
+  return contiguous(totals / counts).to(self.dtype());
 }
 
 inline Tensor im2col_decomp(const Tensor& self, const Dims& kernel_size, const Dims& dilation, const Dims& padding,

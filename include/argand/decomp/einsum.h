@@ -146,6 +146,11 @@ class Contraction {
     const Dims labels = concat(concat(roles.batch, roles.rows), roles.columns);
     for (const int64_t label : concat(a.labels, b.labels)) --uses_[label];
     for (const int64_t at : {std::max(i, j), std::min(i, j)}) terms_.erase(terms_.begin() + at);
+    // Dot products whose terms lie far apart are better taken side by side.
+    const bool are_dots = roles.rows.empty() && roles.columns.empty() && !roles.batch.empty() && !roles.summed.empty();
+    if (are_dots && is_inexact(left.dtype()) && !is_inflated(left) && !is_inflated(right) &&
+        std::abs(left.stride(roles.batch.size() - 1)) < std::abs(left.stride(-1)))
+      return add({sum(left * right, Dims::range(-roles.summed.size(), 0)), labels});
     add({grouped_product(left, right, roles.batch.size(), roles.summed.size()), labels});
   }
 

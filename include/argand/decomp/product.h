@@ -103,6 +103,14 @@ Tensor addmm_decomp(const Tensor& self, const Tensor& a, const Tensor& b, const 
   return (beta == 0 ? product : product + times(in_precision(self, wide), beta)).to(dtype);
 }
 
+inline Tensor addr_decomp(const Tensor& self, const Tensor& vec1, const Tensor& vec2, const Scalar& beta,
+                          const Scalar& alpha) {
+  const bool is_one_pass = beta == 1 && alpha == 1 && !beta.is_complex() && !alpha.is_complex() && vec1.dim() == 1 &&
+                           vec2.dim() == 1 && self.shape() == Dims({vec1.numel(), vec2.numel()}) &&
+                           is_floating_point(result_type(self, vec1, vec2));
+  return is_one_pass ? fma(unsqueeze(vec1, 1), vec2, self) : addmm_decomp<outer>(self, vec1, vec2, beta, alpha);
+}
+
 inline void add_product_decompositions(const Decomposer& decompose) {
   const auto add = [&](const OpNames& ops, const Function& meta, const Function& body) {
     decompose.core(ops, meta);
@@ -121,7 +129,7 @@ inline void add_product_decompositions(const Decomposer& decompose) {
   decompose(op::tensordot, tensordot_decomp);
   decompose(op::addmm, &addmm_decomp<mm>);
   decompose(op::addmv, &addmm_decomp<mv>);
-  decompose(op::addr, &addmm_decomp<outer>);
+  decompose(op::addr, addr_decomp);
   decompose(op::baddbmm, &addmm_decomp<bmm>);
   decompose.in_place(op::addmm_);
 }

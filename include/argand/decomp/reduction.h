@@ -53,7 +53,15 @@ inline Tensor nan_to_zero(const Tensor& self) {
   return is_floating_point(self.dtype()) ? nan_to_num(self, 0, INFINITY, -INFINITY) : where(self == self, self, false);
 }
 
+inline constinit Op sum_of_numbers{"argand::_sum_of_numbers(Tensor self, int[] dims) -> Tensor",
+                                   "The sum of real floating-point elements that are not NaN. The dims are kept."};
+
 inline Tensor nansum_decomp(const Tensor& self, const OptionalDims& dim, bool keepdim, std::optional<DType> dtype) {
+  if (!dtype && is_floating_point(self.dtype()) && self.dtype() == compute_dtype(self.dtype()) && self.numel() > 1 &&
+      !is_inflated(self)) {
+    const Dims dims = dims_or_all(self, dim);
+    return without_dims(dispatch(sum_of_numbers, self, dims), dims, keepdim);
+  }
   return sum(nan_to_zero(self), dim, keepdim, dtype);
 }
 
@@ -142,6 +150,10 @@ inline void add_reduction_decompositions(const Decomposer& decompose) {
     const Dims dims = dims_or_all(self, dim);
     return restore_dims(prims::sum(self, dims, {total_dtype(self, dtype)}), dims, keepdim);
   });
+  decompose.private_core(
+      sum_of_numbers,
+      [](const Tensor& self, const Dims& dims) { return meta_tensor(kept_shape(self, dims), self.dtype()); },
+      [](const Tensor& self, const Dims& dims) { return sum(nan_to_zero(self), dims, true); });
   decompose(op::nansum, on_distinct(nansum_decomp));
   decompose(op::trace, [](const Tensor& self) {
     ARGAND_CHECK(self.dim() == 2, ShapeError, "got shape {}, but needs a matrix; for a batch, sum its diagonal",

@@ -51,17 +51,26 @@ struct Sliding {
     return counts;
   }
 
-  /// `x` with `fill` around it, as a view [..., which window..., where in it...].
-  Tensor windows(const Tensor& x, const Scalar& fill = 0) const {
+  Tensor padded(const Tensor& x, const Scalar& fill = 0) const {
     Dims pad;
     for (int64_t dim = rank - 1; dim >= 0; --dim) pad = concat(pad, {before[dim], after[dim]});
     Tensor result = pad == Dims::filled(2 * rank, 0) ? x : constant_pad_nd(x, pad, fill);
-    for (int64_t dim = 0, at = x.dim() - rank; dim < rank; ++dim, ++at) {
-      ARGAND_CHECK(reach(dim) < result.size(at), ShapeError,
+    for (int64_t dim = 0; dim < rank; ++dim) {
+      ARGAND_CHECK(reach(dim) < result.size(dim - rank), ShapeError,
                    "a kernel of {} with dilation {} does not fit in shape {} with padding {}", kernel, dilation,
                    x.shape(), before);
-      result = slice(unfold(result, at, reach(dim) + 1, stride[dim]), -1, {}, {}, dilation[dim]);
     }
+    return result;
+  }
+
+  /// `x` with `fill` around it, as a view [..., which window..., where in it...].
+  Tensor windows(const Tensor& x, const Scalar& fill = 0) const { return unfolded(padded(x, fill), rank); }
+
+  /// That view of a padded `x`, along only its `count` first dimensions that slide.
+  Tensor unfolded(const Tensor& x, int64_t count) const {
+    Tensor result = x;
+    for (int64_t dim = 0, at = x.dim() - rank; dim < count; ++dim, ++at)
+      result = slice(unfold(result, at, reach(dim) + 1, stride[dim]), -1, {}, {}, dilation[dim]);
     return result;
   }
 

@@ -21,6 +21,10 @@ namespace argand {
 
 class Registry;
 
+namespace backend {
+struct Independence;
+}
+
 enum class RuleKind : std::uint8_t { simple, binary_linear, binary_nonlinear, error, custom };
 
 /// What `compile` may assume about an op.
@@ -50,6 +54,7 @@ struct Implementation {
   bool is_built_in = false;       // So its results need no check.
   // Of a kernel that is the elementwise table's function. That plans its own call, in place of the meta function.
   void (*elementwise)(const ElementwisePlan& plan, std::span<const Tensor> results) = nullptr;
+  backend::Independence (*independence)(const Call& call, const Tensor& result) = nullptr;  // Of a writer.
   // Of an adjoint: the op is linear in the arguments whose bits a form has, taken together, while the others stay.
   std::array<unsigned, 2> linear_forms = {};
 };

@@ -29,6 +29,12 @@ struct Tuning {
   std::int64_t largest_constant;     ///< The bytes of one result that is computed while compiling,
   std::int64_t all_constants;        ///< and of all that a graph keeps.
   std::int64_t arena_gap;            ///< The spare bytes after each temporary.
+
+  std::int64_t slab_bytes;            ///< What the operands of one op should be cut down to; 0 for no slabs.
+  std::int64_t largest_slab;          ///< The most bytes that still pay. Ops on under twice as many are not cut.
+  std::int64_t least_slab_run;        ///< The fewest neighbouring bytes in a slab.
+  std::int64_t largest_merged_gate;   ///< The order up to which `reassociate` multiplies gates together,
+  std::int64_t largest_merged_block;  ///< and that of the blocks on the diagonal of their product.
 };
 
 /// A backend that has none gets that of `Backend::host()`.

@@ -19,13 +19,18 @@ struct CompileReport {
   std::string fallback_reason;  ///< Why they are not in use, and regions run tile by tile; empty if they are.
 };
 
+struct CompileOptions {
+  /// Permits changes of rounding: calls of `apply_matrix_` on one state are reordered and multiplied together.
+  bool reassociate = false;
+};
+
 namespace detail {
 
 /// `Compiled`, on boxed arguments.
 class BoxedCompiled {
  public:
   BoxedCompiled() = default;
-  explicit BoxedCompiled(Ref<Body> body);
+  explicit BoxedCompiled(Ref<Body> body, const CompileOptions& options = {});
 
   /// With destinations, it stores the results there and gives none.
   Value call(Args args, std::optional<std::span<const Tensor>> destinations = {}) const;
@@ -60,8 +65,9 @@ class Compiled<R(Ps...)> {
   /// An empty one, which can only be assigned to.
   Compiled() = default;
   template <class F>
-  requires(!std::same_as<F, Compiled> && std::is_invocable_v<F&, std::remove_cvref_t<Ps>&...>) Compiled(F function)
-      : boxed_(detail::typed_body<R, std::remove_cvref_t<Ps>...>(std::move(function))) {}
+  requires(!std::same_as<F, Compiled> && std::is_invocable_v<F&, std::remove_cvref_t<Ps>&...>)
+      Compiled(F function, const CompileOptions& options = {})
+      : boxed_(detail::typed_body<R, std::remove_cvref_t<Ps>...>(std::move(function)), options) {}
 
   R operator()(const Ps&... args) const { return detail::unbox_result<R>(call({}, args...)); }
 
@@ -127,7 +133,7 @@ struct Misused {
 };
 
 template <class F, class R, class... Ps>
-auto compile_as(F function, std::type_identity<R(Ps...)> /*signature*/) {
+auto compile_as(F function, const CompileOptions& options, std::type_identity<R(Ps...)> /*signature*/) {
   constexpr bool takes_values = (std::is_constructible_v<Value, const Ps&> && ...);
   static_assert(takes_values,
                 "compile: each parameter must be a Tensor, TensorList, Scalar, number, Dims, DType or "
@@ -136,7 +142,7 @@ auto compile_as(F function, std::type_identity<R(Ps...)> /*signature*/) {
                 "compile: the function must return nothing, a Tensor, a TensorList, a number, "
                 "or a tuple or struct of tensors (two to four in a struct)");
   if constexpr (takes_values && Returnable<R>) {
-    return Compiled<R(Ps...)>(std::move(function));
+    return Compiled<R(Ps...)>(std::move(function), options);
   } else {
     return Misused();
   }
@@ -145,17 +151,21 @@ auto compile_as(F function, std::type_identity<R(Ps...)> /*signature*/) {
 }  // namespace detail
 
 /// Compiles a function or lambda of tensors and `Scalar`s, and gives a `Compiled` of its signature.
-template <class F>
-auto compile(F function) {
+template <int = 0, class F>  // So that `compile<F>` names only the other form.
+auto compile(F function, const CompileOptions& options) {
   constexpr bool has_signature = requires { detail::signature_of(function); };
   static_assert(has_signature,
                 "compile: the parameter types must be known; write ag::Tensor or ag::Scalar in the place "
                 "of auto, or spell them out: ag::Compiled<ag::Tensor(ag::Tensor)> f = lambda");
   if constexpr (has_signature) {
-    return detail::compile_as(std::move(function), decltype(detail::signature_of(function))());
+    return detail::compile_as(std::move(function), options, decltype(detail::signature_of(function))());
   } else {
     return detail::Misused();
   }
+}
+template <class F>
+auto compile(F function) {
+  return argand::compile(std::move(function), CompileOptions());
 }
 
 }  // namespace argand

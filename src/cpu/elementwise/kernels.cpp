@@ -34,12 +34,22 @@ DType computed_result(const backend::ElementwisePlan& plan) {
   return plan.result == DType::bool_ ? DType::bool_ : real_dtype(plan.compute);
 }
 
-// Where each plane is an array that the kernel takes as it is, small work is one tile. False if some plane is not.
+// Where each plane is one number, or an array that the kernel takes as it is, small work is one tile. False if not.
 bool run_as_one_tile(const backend::ElementwisePlan& plan, Kernel kernel, std::span<const Tensor> results) {
   Arrays arrays;
   for (int i = 0; i < plan.count; ++i) {
-    if (!plan.operands[i].is_tensor() || !arrays.add(plan.operands[i].to<Tensor>(), plan.operand_dtype(i)))
+    const Value& operand = plan.operands[i];
+    if (operand.is_tensor() && operand.to<Tensor>().numel() == results[0].numel()) {
+      if (!arrays.add(operand.to<Tensor>(), plan.operand_dtype(i))) return false;
+      continue;
+    }
+    const DType computed = plan.operand_dtype(i);
+    if (!is_short(plan.fn, plan.compute, plan.complex_operands) ||
+        (operand.is_tensor() && operand.to<Tensor>().numel() > 1))
       return false;
+    const Scalar number = operand.is_tensor() ? detail::read_element(operand.to<Tensor>(), 0) : operand.to<Scalar>();
+    arrays.add_repeated(number.real(), computed);
+    if ((plan.complex_operands >> i & 1U) != 0) arrays.add_repeated(number.imag(), computed);
   }
   arrays.inputs = arrays.count;
   for (const Tensor& result : results) {
@@ -81,7 +91,7 @@ void write_planned(const backend::ElementwisePlan& plan, std::span<const Tensor>
   ARGAND_CHECK(kernel, NotImplementedError, "the CPU has no kernel for {}", plan.compute);
   const detail::KeepingSubnormals subnormals(!is_short(plan.fn, plan.compute, complex_operands));
 
-  const bool may_be_one_tile = numel <= tuning::small_work && plan.uniform && complex_operands == plan.complex_operands;
+  const bool may_be_one_tile = numel <= tuning::small_work && complex_operands == plan.complex_operands;
   if (!may_be_one_tile || !run_as_one_tile(plan, kernel, results)) run_as_loop(plan, kernel, complex_operands, results);
 }
 

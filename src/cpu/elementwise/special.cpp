@@ -52,6 +52,8 @@ void add_special(KernelTable& table) {
 
 double inverse_erfc(double rest) { return static_cast<double>(Special<long double>::inverse_erfc(rest)); }
 
+double log_gamma(double x) { return Special<double>::log_gamma(x); }
+
 void add_special_kernels(KernelTable& table) {
   add_special<float, double>(table);
   add_special<double, long double>(table);

@@ -24,7 +24,8 @@ struct Tile {
   std::uint64_t interleaved;  ///< Bit i is set if planes i and i + 1 are one array of pairs.
   const void* context;
   std::uint64_t repeated = 0;  ///< Bit i is set if input i is `tile_quantum` copies of one number, which stand for all.
-  bool bypasses_cache = false;  ///< A hint that the outputs are too large to stay cached, so need not be read first.
+  /// A hint that the outputs are too large to stay cached, so need not be read first. A fence must follow.
+  bool bypasses_cache = false;
 };
 
 using Kernel = void (*)(const Tile&);
@@ -50,6 +51,7 @@ struct TermKernels {
   Kernel squared_deviation[2];
   /// Two planes: exp(x - peak) and 0, or at a peak 0 and 1.
   Kernel exponential_and_tie;
+  Kernel nan_to_zero;
 };
 
 inline constexpr int real_dtype_count = static_cast<int>(DType::float64) + 1;
@@ -79,6 +81,8 @@ inline bool is_short(Fn fn, DType dtype, unsigned complex_operands) {
 
 /// The x for which erfc(x) is `rest`, which is below 1/2. It serves the vector kernels' rare lanes.
 double inverse_erfc(double rest);
+/// The same for the `lgamma` of float32.
+double log_gamma(double x);
 
 void add_converters(KernelTable& table);
 void add_integer_kernels(KernelTable& table);

@@ -1,6 +1,7 @@
 #include "cpu/engine/loop.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 
@@ -131,7 +132,7 @@ class Walk {
       const bool is_direct = buffered == repeated;
       const Tile first_row{planes,      rows * columns,
                            interleaved, loop_.context,
-                           repeated,    loop_.bypasses_cache && is_direct && columns_ > tuning::max_tile};
+                           repeated,    loop_.bypasses_cache && is_direct && columns_ >= tuning::max_tile};
       run_tile(loop_, first_row);
       if (is_direct && rows_ == 1 && columns == nest_.size(inner_)) {
         const int64_t more = std::min(last - tile, nest_.size(inner_ - 1) - at.index(inner_ - 1)) - 1;
@@ -270,7 +271,10 @@ Stream stream_of(const Tensor& tensor, int plane, DType computed) {
 void run_loop(const Loop& loop) {
   if (loop.shape.contains(0)) return;
   const Walk walk(loop);
-  const auto run = [&](int64_t first, int64_t last) { walk.run(first, last); };
+  const auto run = [&](int64_t first, int64_t last) {
+    walk.run(first, last);
+    if (loop.bypasses_cache) std::atomic_thread_fence(std::memory_order_seq_cst);
+  };
   parallel_for(walk.tile_count(), walk.tile_size() * loop.cost / 4 + tuning::tile_overhead, run,
                {walk.scratch_bytes(), loop.kernel_scratch});
 }
@@ -314,7 +318,7 @@ void inspect(const Tensor& tensor, DType computed, Kernel kernel, const void* co
 }
 
 void run_arrays(Kernel kernel, const Arrays& arrays, int64_t count) {
-  const Tile tile{arrays.planes, count, 0, nullptr};
+  const Tile tile{arrays.planes, count, 0, nullptr, arrays.repeated};
   if (count % tile_quantum == 0) return kernel(tile);
   Stream streams[Arrays::capacity];
   for (std::size_t s = 0; s < arrays.count; ++s) streams[s].computed = arrays.dtypes[s];

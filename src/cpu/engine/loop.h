@@ -3,6 +3,7 @@
 // The loop engine: runs a kernel over strided planes of any dtype. It merges dimensions, walks tiles that fit in
 // the L1 cache, gathers or converts a tile only where it must, and splits large work over threads.
 
+#include <cstring>
 #include <span>
 
 #include "argand/core/layout.h"
@@ -60,6 +61,24 @@ struct Arrays {
     return true;
   }
 
+  void add_plane(std::byte* plane, DType computed) {
+    planes[count] = plane;
+    dtypes[count++] = computed;
+  }
+
+  /// For a kernel that heeds `Tile::repeated`: a real number of float32 or float64 that stands for a whole plane.
+  void add_repeated(const Scalar& number, DType computed) {
+    detail::write_element(copies[count], computed, number);
+    const auto size = static_cast<std::size_t>(element_size(computed));
+    if (size == sizeof(float))
+      std::memcpy(reinterpret_cast<std::byte*>(copies[count]) + size, copies[count], sizeof(float));
+    std::fill_n(copies[count] + 1, tile_quantum - 1, copies[count][0]);
+    repeated |= 1U << count;
+    add_plane(reinterpret_cast<std::byte*>(copies[count]), computed);
+  }
+
+  alignas(64) std::uint64_t copies[capacity][tile_quantum];
+  std::uint64_t repeated = 0;
   std::byte* planes[capacity];  ///< The inputs, then the outputs.
   DType dtypes[capacity];
   std::size_t count = 0;

@@ -10,15 +10,14 @@
 namespace argand::cpu {
 
 void run_on_panels(const Dims& shape, int64_t dim, std::initializer_list<Dims> strides, int64_t cost,
-                   void (*body)(const void*, const Panel&), const void* context) {
+                   int64_t shortest_lone, void (*body)(const void*, const Panel&), const void* context) {
   if (shape.contains(0)) return;
   const auto step_of = [&](int64_t at, std::size_t i) { return i < strides.size() ? strides.begin()[i][at] : 0; };
   Nest<3> nest;
   nest.add_in_memory_order(shape, dim, 0, step_of);
   const int across = nest.inner();
   const bool is_inside = std::abs(nest.step(across, 0)) < std::abs(step_of(dim, 0));
-  const int64_t width =
-      is_inside || shape[dim] < tuning::shortest_lone_line ? std::min(nest.size(across), tuning::panel_width) : 1;
+  const int64_t width = is_inside || shape[dim] < shortest_lone ? std::min(nest.size(across), tuning::panel_width) : 1;
   nest.set_block(across, width);
 
   parallel_for(nest.count(), std::min(shape[dim], tuning::thread_work) * width * cost,

@@ -5,7 +5,8 @@
 
 #include <initializer_list>
 
-#include "argand/core/dims.h"
+#include "argand/backend/writers.h"
+#include "cpu/engine/tuning.h"
 
 namespace argand::cpu {
 
@@ -23,16 +24,23 @@ struct Panel {
 };
 
 void run_on_panels(const Dims& shape, int64_t dim, std::initializer_list<Dims> strides, int64_t cost,
-                   void (*body)(const void*, const Panel&), const void* context);
+                   int64_t shortest_lone, void (*body)(const void*, const Panel&), const void* context);
 
 /// Calls `body(panel)` until every line along `dim` has been in one, on several threads if elements of `cost`
 /// nanoseconds are worth it. `strides` has an entry for each operand; the first decides which lines are neighbours.
+/// Lines under `shortest_lone` share a panel however they lie.
 template <class Body>
-void for_each_panel(const Dims& shape, int64_t dim, std::initializer_list<Dims> strides, int64_t cost,
-                    const Body& body) {
+void for_each_panel(const Dims& shape, int64_t dim, std::initializer_list<Dims> strides, int64_t cost, const Body& body,
+                    int64_t shortest_lone = tuning::shortest_lone_line) {
   run_on_panels(
-      shape, dim, strides, cost,
+      shape, dim, strides, cost, shortest_lone,
       [](const void* context, const Panel& panel) { (*static_cast<const Body*>(context))(panel); }, &body);
+}
+
+/// Of an op that takes a tensor and a dimension first, and whose lines give the same in any panel.
+inline backend::Independence independent_panels(const Call& call, const Tensor& out) {
+  const int64_t rank = call.args[0].to<Tensor>().dim();
+  return backend::Independence::beside(detail::wrap_dim(call.args[1].to<int64_t>(), rank), rank, out.dim());
 }
 
 }  // namespace argand::cpu

@@ -47,6 +47,8 @@ inline constexpr int64_t rows_ahead = 8;
 inline constexpr int64_t panel_width = 512;
 /// Shorter lines share a panel, since the calls would cost more than the order of reads saves.
 inline constexpr int64_t shortest_lone_line = 16;
+/// The same for `argmax`, whose new extremes in a short line are too many to predict.
+inline constexpr int64_t shortest_searched_line = 256;
 
 // Fused regions.
 
@@ -64,9 +66,11 @@ inline constexpr int64_t shortest_run = 16;
 /// So many runs are too few to share among threads.
 inline constexpr int64_t array_runs = 128;
 /// The terms that are computed at a time on their way into a reduction. They stay in L2, and pay for a loop's set-up.
-inline constexpr int64_t reduction_slab = 32 * max_tile;
+inline constexpr int64_t reduction_slab = 16 * max_tile;
 /// The most partial results of a pass over a view that repeats its elements.
 inline constexpr int64_t largest_partial = 1 << 16;
+/// The elements of one long line whose running sums start from 0.
+inline constexpr int64_t scan_block = 4000;
 /// The positions that a scatter reads before it stores.
 inline constexpr int positions_ahead = 4;
 /// Under one in this many entries, a selection beats a sort.
@@ -84,6 +88,8 @@ inline constexpr int64_t most_lane_results = 256;
 inline constexpr int64_t most_deep_side = 32;
 /// The most pieces of a long dot product that threads share.
 inline constexpr int64_t most_dot_segments = 256;
+/// A slab of rows packs the right side again, so one with more elements keeps its product whole.
+inline constexpr int64_t largest_repacked = 1 << 14;
 
 // FFTs.
 
@@ -150,6 +156,11 @@ inline constexpr backend::Tuning of_layers_above{
     .largest_constant = 1 << 20,
     .all_constants = 1 << 26,
     .arena_gap = 192,  // Three lines keep equal buffers in different cache sets.
+    .slab_bytes = 1 << 18,
+    .largest_slab = 1 << 22,
+    .least_slab_run = 1024,
+    .largest_merged_gate = 32,
+    .largest_merged_block = 4,  // Two qubits at once take no more multiply-adds than one after the other.
 };
 
 }  // namespace argand::cpu::tuning

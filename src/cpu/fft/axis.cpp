@@ -31,6 +31,9 @@ Matrix<T> as_pairs(const Matrix<T>& lines) {
   return {lines.re, lines.re + lines.row_step, 2 * lines.row_step, lines.column_step};
 }
 
+template <class T>
+constexpr std::size_t plan_kind = sizeof(T);
+
 // How the lines of an axis are taken.
 struct Grouping {
   bool in_strips;  // Side by side, or else one after another.
@@ -189,17 +192,16 @@ Grouping group_lines(const FftPlan<T>& plan, int64_t count, int along, int64_t e
       least * std::clamp<int64_t>(tuning::cached_strip_bytes / 2 / (least * line_bytes), 1, ceil_div(count, least));
   const double each = in_strips ? strip_cost / static_cast<double>(lanes) : line_cost;
   return {in_strips, plan.short_kernel.run ? std::max<int64_t>(size, 2) : size,
-          2 * elements * int64_t{sizeof(T)} >= tuning::cached_transform_bytes, each * static_cast<double>(size)};
+          runs_slab || 2 * elements * int64_t{sizeof(T)} >= tuning::cached_transform_bytes,
+          each * static_cast<double>(size)};
 }
 
-}  // namespace
-
-template <class T>
-void transform_axis(const AxisTransform<T>& transform) {
+// Calls `f` with the plan, the lines, the first of those that are adjacent on both sides, and how to take them.
+template <class T, class F>
+auto with_lines(const AxisTransform<T>& transform, F f) {
   const int64_t n = transform.shape[transform.axis];
   const bool untangles = transform.kind != FftKind::complex && n % 2 == 0;
-  static constexpr std::size_t kind = sizeof(T);
-  const detail::Kept<FftPlan<T>> cached({&kind, 2 * n + int64_t{untangles}},
+  const detail::Kept<FftPlan<T>> cached({&plan_kind<T>, 2 * n + int64_t{untangles}},
                                         [&] { return FftPlan<T>(untangles ? n / 2 : n, untangles); });
   const FftPlan<T>& plan = *cached;
   Nest<2> lines;
@@ -212,9 +214,14 @@ void transform_axis(const AxisTransform<T>& transform) {
                              lines.step(lines.inner(), 0)};
   const Matrix<T> to{transform.to.re, transform.to.im, transform.to.strides[transform.axis],
                      lines.step(lines.inner(), 1)};
+  return f(plan, lines, from, to,
+           group_lines(plan, count, int{runs_along(from)} + int{runs_along(to)}, lines.count() * count * plan.length));
+}
 
-  const Grouping grouping =
-      group_lines(plan, count, int{runs_along(from)} + int{runs_along(to)}, lines.count() * count * plan.length);
+template <class T>
+void run_groups(const AxisTransform<T>& transform, const FftPlan<T>& plan, const Nest<2>& lines,
+                const Matrix<const T>& from, const Matrix<T>& to, const Grouping& grouping) {
+  const int64_t count = lines.size(lines.inner());
   const int64_t size = grouping.size;
   const int64_t groups = ceil_div(count, size);
   const auto run = [&](int64_t first, int64_t last) {
@@ -232,6 +239,21 @@ void transform_axis(const AxisTransform<T>& transform) {
   parallel_for(total, static_cast<int64_t>(grouping.cost / 2), run);
 }
 
+}  // namespace
+
+template <class T>
+void transform_axis(const AxisTransform<T>& transform) {
+  with_lines(transform, [&](const auto&... layout) { run_groups(transform, layout...); });
+}
+
+template <class T>
+bool takes_strips(const AxisTransform<T>& transform) {
+  return with_lines(transform, [](const auto& /*plan*/, const auto& /*lines*/, const auto& /*from*/, const auto& /*to*/,
+                                  const Grouping& grouping) { return grouping.in_strips; });
+}
+
+template bool takes_strips(const AxisTransform<float>&);
+template bool takes_strips(const AxisTransform<double>&);
 template void transform_axis(const AxisTransform<float>&);
 template void transform_axis(const AxisTransform<double>&);
 

@@ -35,4 +35,8 @@ struct AxisTransform {
 template <class T>
 void transform_axis(const AxisTransform<T>& transform);
 
+/// Whether it would take lines side by side, which rounds differently. This touches no element.
+template <class T>
+bool takes_strips(const AxisTransform<T>& transform);
+
 }  // namespace argand::cpu

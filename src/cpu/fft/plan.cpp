@@ -157,7 +157,9 @@ FftPlan<T>::FftPlan(int64_t size, bool untangles) : length(size) {
   FftCosts costs = new_costs<T>();
   const FftKernels<T>& kernels = active_fft_kernels<T>();
   short_kernel = kernels.short_kernel(length);
-  if (short_kernel.run) {
+  if (short_kernel.run && short_kernel.rows == 0) {
+    line_cost = static_cast<double>(6 * length) / static_cast<double>(kernels.lanes);
+  } else if (short_kernel.run) {
     const int64_t lanes = kernels.lanes;
     const int64_t block = short_kernel.line_lanes;
     const Roots<T> root(length);

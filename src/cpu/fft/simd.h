@@ -66,7 +66,7 @@ struct Untangling {
 /// A whole split of `rows` rows, for `count` lines that are planar or interleaved arrays, into planar arrays.
 template <class T>
 struct ShortKernel {
-  int64_t rows = 0;
+  int64_t rows = 0;        ///< 0 if it has a line in each lane, and so no twiddles.
   int64_t line_lanes = 0;  ///< The columns of a strip, which the packed rows of `twiddles` repeat to fill the lanes.
   void (*run)(const T* twiddles, const Matrix<const T>& from, const Matrix<T>& to, int64_t count, T scale) = nullptr;
 };

@@ -10,11 +10,32 @@
 #include "cpu/engine/transfer.h"
 #include "cpu/engine/tuning.h"
 #include "cpu/reduce/reducing.h"
+#include "cpu/threads/parallel.h"
 
 namespace argand::cpu {
 namespace {
 
 static_assert(tuning::of_layers_above.region_planes <= int64_t{max_streams});
+
+bool only_copies(const backend::Region& region) {
+  return region.code.empty() && region.uniforms.empty() && !region.in_place && !region.ends_in_reduction &&
+         std::ranges::all_of(region.stores, [](const backend::Port& store) { return store.size() == 1; });
+}
+
+// The loop engine takes many short rows at once if they need no kernel.
+void copy_planes(const backend::RegionCall& call) {
+  const std::vector<backend::Port>& loads = call.region.loads;
+  for (std::size_t i = 0; const Tensor& store : call.stores) {
+    const Tensor& load = call.loads.begin()[std::ranges::find(loads, call.region.stores[i++]) - loads.begin()];
+    const Stream streams[] = {stream_of(load, 0, load.dtype()), stream_of(store, 0, store.dtype())};
+    run_loop({call.shape, streams, 1, nullptr});
+  }
+}
+
+bool is_too_large_to_cache(const Tensor& store) {
+  const int64_t bytes = runs_slab ? store.impl().planes[0].storage->bytes : store.numel() * element_size(store.dtype());
+  return bytes >= tuning::too_large_to_cache;
+}
 
 class Code final : public backend::RegionCode {
  public:
@@ -33,6 +54,7 @@ class Code final : public backend::RegionCode {
   }
 
   void run(const backend::RegionCall& call) const override {
+    if (only_copies(call.region)) return copy_planes(call);
     const Tensor& model = call.reduction ? call.reduction->args[0].to<Tensor>() : call.stores[0];
     const detail::Scratch uniforms(static_cast<int64_t>(uniforms_) * uniform_pitch());
     fill_uniforms(call, model.numel(), uniforms.data());
@@ -46,8 +68,10 @@ class Code final : public backend::RegionCode {
       }
     };
     std::ranges::for_each(call.loads, add);
-    const Loop loop{model.shape(), {streams, streams_}, stages_.input_streams, run_tile, stages_.cost, &context,
-                    false,         scratch_bytes()};
+    const Loop loop{
+        model.shape(), {streams, streams_}, stages_.input_streams,
+        run_tile,      stages_.cost,        &context,
+        false,         scratch_bytes(),     !call.reduction && !call.region.in_place && is_too_large_to_cache(model)};
     if (!call.reduction) {
       std::ranges::for_each(call.stores, add);
       return run_loop(loop);
@@ -89,7 +113,10 @@ class Code final : public backend::RegionCode {
 
   static void run_tile(const Tile& tile) {
     const auto& [code, uniforms] = *static_cast<const Run*>(tile.context);
-    code->run_chunks(tile, uniforms);
+    if (code->is_chunked_ || code->slot_count_ > std::ssize(code->stages_.stream_types) || code->stages_.list.empty())
+      return code->run_chunks(tile, uniforms);
+    code->run_stage(code->stages_.list[0],
+                    {tile.planes, tile.count, tile.interleaved, nullptr, 0, tile.bypasses_cache});
   }
 
   void run_chunks(const Tile& tile, std::byte* uniforms) const {
@@ -101,7 +128,9 @@ class Code final : public backend::RegionCode {
     const std::uint64_t doubled = tile.interleaved | tile.interleaved << 1;
     for (int64_t left = tile.count;;) {
       const int64_t count = is_chunked_ ? std::min(left, chunk_) : left;
-      for (const Stage& stage : stages_.list) run_stage(stage, {slots, count, tile.interleaved, nullptr});
+      for (const Stage& stage : stages_.list)
+        run_stage(stage,
+                  {slots, count, tile.interleaved, nullptr, 0, tile.bypasses_cache && &stage == &stages_.list.back()});
       if ((left -= count) == 0) return;
       for (std::size_t s = 0; s < streams_; ++s)
         slots[s] += count * element_size(stages_.stream_types[s]) << (doubled >> s & 1U);
@@ -119,7 +148,7 @@ class Code final : public backend::RegionCode {
       if (slot < streams_) interleaved |= (all.interleaved >> slot & 1U) << i;
     }
     const detail::KeepingSubnormals subnormals(!stage.is_short);
-    stage.kernel({planes, all.count, interleaved, nullptr, stage.repeated});
+    stage.kernel({planes, all.count, interleaved, nullptr, stage.repeated, all.bypasses_cache});
   }
 
   Stages stages_;

@@ -1,9 +1,11 @@
 // What the CPU offers to `compile`.
 
+#include "argand/core/override.h"
 #include "cpu/fusion/code.h"
 #include "cpu/fusion/dialect.h"
 #include "cpu/kernels.h"
 #include "cpu/reduce/reducing.h"
+#include "cpu/threads/parallel.h"
 
 namespace argand::cpu {
 namespace {
@@ -15,6 +17,15 @@ class CpuFuser final : public backend::Fuser {
     const auto& input = call.args[0].to<Tensor>();
     const auto& result = made.to<Tensor>();
     return input.numel() > result.numel() && input.is_complex() == result.is_complex();
+  }
+
+  void share_slabs(int64_t count, const std::function<void(int64_t, int64_t)>& run) const override {
+    const auto run_marked = [&](int64_t first, int64_t last) {
+      const detail::Override<bool> marked(runs_slab, true);
+      run(first, last);
+    };
+    if (count < usable_threads()) return run_marked(0, count);  // Leaves the threads to the kernels.
+    parallel_for(count, 2 * tuning::thread_work, run_marked);
   }
 
   backend::BuiltRegions build(std::span<const backend::Region* const> regions) const override {

@@ -56,7 +56,14 @@ class Rotations {
  private:
   static constexpr int64_t capacity = 8192;
 
-  void flush() { kernels<T>().rotate(matrix_, rows_, pending_.data(), std::exchange(count_, 0)); }
+  void flush() {
+    const int64_t count = std::exchange(count_, 0);
+    const int64_t strip = 4 * kernels<T>().lanes;
+    parallel_for(detail::ceil_div(rows_, strip), 2 * count, [&](int64_t first, int64_t last) {
+      kernels<T>().rotate(matrix_.at(first * strip, 0), std::min(last * strip, rows_) - first * strip, pending_.data(),
+                          count);
+    });
+  }
 
   int64_t rows_;
   int64_t count_ = 0;

@@ -13,6 +13,7 @@
 #include "argand/core/system.h"
 #include "cpu/linalg/simd.h"
 #include "cpu/product/simd.h"
+#include "cpu/threads/parallel.h"
 
 namespace argand::cpu::linalg {
 
@@ -126,6 +127,12 @@ T largest_part(Matrix<T> a, int64_t rows, int64_t columns) {
     }
   }
   return largest;
+}
+
+/// Roughly the nanoseconds of a step such as those below, on `count` elements of `a`.
+template <class T>
+int64_t step_cost(const Matrix<T>& a, int64_t count) {
+  return count * (a.im ? 2 : 1) * int64_t{sizeof(T)} / 32;
 }
 
 /// y -= factor x, for columns.

@@ -66,9 +66,15 @@ class Reflectors {
   /// c = c Hk = c - tau (c v) v^H.
   void apply_from_right(int64_t k, Matrix<T> c, int64_t rows) const {
     const Workspace<T> w(rows, 1, c.im);
-    for (int64_t j = k; j < rows_; ++j) subtract_multiple<T>(w, -get(vectors_, j, k), c.at(0, j), rows);
-    for (int64_t j = rows_ - 1; j >= k; --j)  // The last columns are still in the cache.
-      subtract_multiple<T>(c.at(0, j), taus_[k] * std::conj(get(vectors_, j, k)), w, rows);
+    // A band for each thread, since short columns are slow. No element depends on where they are cut.
+    const int64_t band = round_up(detail::ceil_div(std::max<int64_t>(rows, 1), usable_threads()), 64);
+    parallel_for(detail::ceil_div(rows, band), 2 * step_cost(c, band * (rows_ - k)), [&](int64_t first, int64_t last) {
+      const Matrix<T> own = w.at(first * band, 0);
+      const int64_t count = std::min(last * band, rows) - first * band;
+      for (int64_t j = k; j < rows_; ++j) subtract_multiple<T>(own, -get(vectors_, j, k), c.at(first * band, j), count);
+      for (int64_t j = rows_ - 1; j >= k; --j)  // The last columns are still in the cache.
+        subtract_multiple<T>(c.at(first * band, j), taus_[k] * std::conj(get(vectors_, j, k)), own, count);
+    });
   }
 
  private:
@@ -77,16 +83,19 @@ class Reflectors {
     // One short dot product is mostly waiting, so several run together. Long columns are updated while they are cached.
     constexpr int64_t group = 16;
     const bool are_short = rows >= kernels<T>().lanes && rows <= 128;
-    T re[group];
-    T im[group];
-    for (int64_t j = 0; j < columns; ++j) {
-      if (are_short && j % group == 0) {
-        active_products<T>().dots(v.with_steps(0, 1), c.at(0, j).transposed(), std::min(group, columns - j), rows, true,
-                                  re, im);
+    parallel_for(detail::ceil_div(columns, group), 2 * step_cost(c, group * rows), [&](int64_t first, int64_t last) {
+      T re[group];
+      T im[group];
+      for (int64_t j = first * group; j < std::min(last * group, columns); ++j) {
+        if (are_short && j % group == 0) {
+          active_products<T>().dots(v.with_steps(0, 1), c.at(0, j).transposed(), std::min(group, columns - j), rows,
+                                    true, re, im);
+        }
+        const std::complex<T> overlap =
+            are_short ? std::complex(re[j % group], im[j % group]) : dot(v, c.at(0, j), rows);
+        subtract_multiple(c.at(0, j), factor * overlap, v, rows);
       }
-      const std::complex<T> overlap = are_short ? std::complex(re[j % group], im[j % group]) : dot(v, c.at(0, j), rows);
-      subtract_multiple(c.at(0, j), factor * overlap, v, rows);
-    }
+    });
   }
 
   // The product is I - V S V^H, where (I + diag(tau) strictly_upper(V^H V)) S = diag(tau).

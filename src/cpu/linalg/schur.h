@@ -35,18 +35,22 @@ struct PlaneRotation {
 
 // Rotates the first two columns of `a`.
 inline void rotate_pair(Matrix<double> a, int64_t rows, double c, Complex s) {
-  for (int64_t i = 0, x = 0, y = a.column_step; i < rows; ++i, x += a.row_step, y += a.row_step) {
-    const double x_re = a.re[x];
-    const double y_re = a.re[y];
-    a.re[x] = c * x_re + s.real() * y_re;
-    a.re[y] = c * y_re - s.real() * x_re;
-    if (!a.im) continue;
-    const double x_im = a.im[x];
-    const double y_im = a.im[y];
-    a.re[x] -= s.imag() * y_im;
-    a.re[y] -= s.imag() * x_im;
-    a.im[x] = c * x_im + s.real() * y_im + s.imag() * y_re;
-    a.im[y] = c * y_im - s.real() * x_im + s.imag() * x_re;
+  const Matrix<double> b = a.at(0, 1);
+  if (a.row_step == 1 && rows >= 8)
+    return kernels<double>().rotate_pair({a.re, a.im}, {b.re, b.im}, rows, c, {s.real(), s.imag()});
+  for (int64_t i = 0, at = 0; a.im && i < rows; ++i, at += a.row_step) {
+    const Complex x(a.re[at], a.im[at]);
+    const Complex y(b.re[at], b.im[at]);
+    a.re[at] = c * x.real() + s.real() * y.real() - s.imag() * y.imag();
+    a.im[at] = c * x.imag() + s.real() * y.imag() + s.imag() * y.real();
+    b.re[at] = c * y.real() - s.real() * x.real() - s.imag() * x.imag();
+    b.im[at] = c * y.imag() - s.real() * x.imag() + s.imag() * x.real();
+  }
+  for (int64_t i = 0, at = 0; !a.im && i < rows; ++i, at += a.row_step) {
+    const double x_re = a.re[at];
+    const double y_re = b.re[at];
+    a.re[at] = c * x_re + s.real() * y_re;
+    b.re[at] = c * y_re - s.real() * x_re;
   }
 }
 
@@ -76,7 +80,10 @@ class Schur {
  public:
   // Both matrices are complex. `z` is null if only T's diagonal is wanted.
   Schur(Matrix<double> t, Matrix<double> z, int64_t n, bool is_real)
-      : t_(is_real ? t.real() : t), z_(is_real ? z.real() : z), n_(n) {
+      : t_(is_real ? t.real() : t),
+        z_(is_real ? z.real() : z),
+        n_(n),
+        far_rows_(n, n > stretch ? stretch + 2 : 0, !is_real) {
     reduce_to_hessenberg();
     converged = iterate();
     t_ = t;
@@ -89,6 +96,9 @@ class Schur {
   bool converged;
 
  private:
+  // The steps of a sweep for which the far parts of its rows are copied into columns, where vectors can rotate them.
+  static constexpr int64_t stretch = 16;
+
   Complex at(int64_t row, int64_t column) const { return get(t_, row, column); }
 
   void reduce_to_hessenberg() {
@@ -159,28 +169,42 @@ class Schur {
     Complex x = first_gap / scale * (at(low, low) - second) + at(low, low + 1) * below;
     Complex y = below * (first_gap + (at(low + 1, low + 1) - second));
     Complex z = below * at(low + 2, low + 1);
-    for (int64_t k = low; k < high; ++k) {
-      const bool has_third_row = k + 2 <= high;
-      if (k > low) {
-        x = at(k, k - 1);
-        y = at(k + 1, k - 1);
-        z = has_third_row ? at(k + 2, k - 1) : 0;
+    for (int64_t first = low; first < high; first += stretch) {
+      const int64_t last = std::min(first + stretch, high);
+      const int64_t rows = std::min(last + 1, high) + 1 - first;
+      const int64_t end = z_.re ? n_ : high + 1;
+      const int64_t far = end - (first + rows) >= stretch ? end - (first + rows) : 0;
+      const Matrix<double> far_part = t_.at(first, far > 0 ? end - far : 0).transposed();
+      copy<double>(far_part, far_rows_, far, rows);
+      const auto step = [&](int64_t k, const PlaneRotation& g, int64_t bulge) {
+        transform(k, g, bulge, low, high, end - far);
+        if (far > 0) rotate_pair(far_rows_.at(0, k - first), far, g.c, g.s);
+      };
+      for (int64_t k = first; k < last; ++k) {
+        const bool has_third_row = k + 2 <= high;
+        if (k > low) {
+          x = at(k, k - 1);
+          y = at(k + 1, k - 1);
+          z = has_third_row ? at(k + 2, k - 1) : 0;
+        }
+        const PlaneRotation lower(y, z);
+        const PlaneRotation upper(x, lower.image);
+        if (has_third_row) step(k + 1, lower, k);
+        step(k, upper, k);
+        if (k == low) continue;
+        set(t_, k, k - 1, upper.image);
+        set(t_, k + 1, k - 1, 0);
+        if (has_third_row) set(t_, k + 2, k - 1, 0);
       }
-      const PlaneRotation lower(y, z);
-      const PlaneRotation upper(x, lower.image);
-      if (has_third_row) transform(k + 1, lower, k, low, high);
-      transform(k, upper, k, low, high);
-      if (k == low) continue;
-      set(t_, k, k - 1, upper.image);
-      set(t_, k + 1, k - 1, 0);
-      if (has_third_row) set(t_, k + 2, k - 1, 0);
+      copy<double>(far_rows_, far_part, far, rows);
     }
   }
 
-  // T = G T G^H, where G mixes rows k and k + 1. The block from `low` to `high` has its bulge in column `bulge`.
-  void transform(int64_t k, const PlaneRotation& g, int64_t bulge, int64_t low, int64_t high) {
+  // T = G T G^H, where G mixes rows k and k + 1, up to the column `end`. The block from `low` to `high` has its bulge
+  // in column `bulge`.
+  void transform(int64_t k, const PlaneRotation& g, int64_t bulge, int64_t low, int64_t high, int64_t end) {
     const int64_t top = z_.re ? 0 : low;
-    rotate_pair(t_.at(k, bulge).transposed(), (z_.re ? n_ : high + 1) - bulge, g.c, g.s);
+    rotate_pair(t_.at(k, bulge).transposed(), end - bulge, g.c, g.s);
     rotate_pair(t_.at(top, k), std::min(bulge + 3, high) + 1 - top, g.c, std::conj(g.s));
     if (z_.re) rotate_pair(z_.at(0, k), n_, g.c, std::conj(g.s));
   }
@@ -193,7 +217,7 @@ class Schur {
     // Unlike the rotation, these lose no small eigenvalue beside a large one.
     const Complex first = is_pair ? at(k + 1, k + 1) + far : at(k, k) - near;
     const Complex second = is_pair ? std::conj(first) : at(k + 1, k + 1) + near;
-    transform(k, PlaneRotation(far, at(k + 1, k)), k, k, k + 1);
+    transform(k, PlaneRotation(far, at(k + 1, k)), k, k, k + 1, z_.re ? n_ : k + 2);
     set(t_, k + 1, k, 0);
     set(t_, k, k, first);
     set(t_, k + 1, k + 1, second);
@@ -202,6 +226,7 @@ class Schur {
   Matrix<double> t_;
   Matrix<double> z_;
   int64_t n_;
+  Workspace<double> far_rows_;
 };
 
 }  // namespace argand::cpu::linalg::schur

@@ -66,6 +66,8 @@ struct Kernels {
   void (*divide)(Column<T> x, int64_t count, Factor<T> divisor);
   /// Applies rotations, in order, to a real column-major matrix. `rows` is a multiple of the lanes.
   void (*rotate)(Matrix<T> matrix, int64_t rows, const Rotation<T>* rotations, int64_t count);
+  /// x and y become c x + s y and c y - conj(s) x. No product is fused, so a plain loop gives the same bits.
+  void (*rotate_pair)(Column<T> x, Column<T> y, int64_t count, T c, Factor<T> s);
   /// Small square problems, one in each lane. `work` has room for `a` and `b` in every lane. Gives whether all succeed.
   bool (*across_batch)(const Problems<T>& problems, T* work);
 };

@@ -39,7 +39,9 @@ void factor_qr(Matrix<T> input, int64_t rows, int64_t columns, int64_t inner, Ma
 /// Reduces the Hermitian matrix with `a`'s lower triangle to Q^H a Q. The reflectors act on the rows after the first.
 template <class T>
 void tridiagonalise(Matrix<T> a, int64_t n, Band<T>& band, Reflectors<T>& q) {
-  const Workspace<T> w(n, 1, a.im);
+  // Large steps are shared out by columns, each part with a w of its own. Their number depends only on the size.
+  const auto parts_for = [](int64_t size) { return std::clamp<int64_t>(size / 128, 1, 16); };
+  const Workspace<T> w(n, parts_for(n), a.im);
   for (int64_t k = 0; k + 1 < n; ++k) {
     band.e[k] = q.append(a.at(k + 1, k));
     const int64_t size = n - k - 1;
@@ -47,18 +49,31 @@ void tridiagonalise(Matrix<T> a, int64_t n, Band<T>& band, Reflectors<T>& q) {
     const Matrix<T> v = q.vector(k);
     const std::complex<T> tau = q.tau(k);
     // H^H rest H = rest - v w^H - w v^H, where w = p - (tau / 2) (p^H v) v and p = tau rest v.
-    fill<T>(w, size, 1, 0);
-    for (int64_t j = 0; j < size; ++j) {
+    const int64_t parts = parts_for(size);
+    const auto for_each_column = [&](auto f) {
+      const auto start = [&](int64_t part) {  // Of equal areas of the triangle.
+        return size - static_cast<int64_t>(static_cast<double>(size) *
+                                           std::sqrt(static_cast<double>(parts - part) / static_cast<double>(parts)));
+      };
+      parallel_for(parts, step_cost(a, size * size) / parts, [&](int64_t first, int64_t last) {
+        for (int64_t part = first; part < last; ++part) {
+          for (int64_t j = start(part), end = start(part + 1); j < end; ++j) f(j, w.at(0, part));
+        }
+      });
+    };
+    fill<T>(w, size, parts, 0);
+    for_each_column([&](int64_t j, Matrix<T> own) {
       const Matrix<T> below = rest.at(j + 1, j);
       const std::complex<T> sum = *rest.at(j, j).re * get(v, j) + dot(below, v.at(j + 1, 0), size - j - 1);
-      set(w, j, 0, get(w, j) + tau * sum);
-      subtract_multiple(w.at(j + 1, 0), -tau * get(v, j), below, size - j - 1);
-    }
+      set(own, j, 0, get(own, j) + tau * sum);
+      subtract_multiple(own.at(j + 1, 0), -tau * get(v, j), below, size - j - 1);
+    });
+    for (int64_t part = 1; part < parts; ++part) subtract_multiple<T>(w, -1, w.at(0, part), size);
     subtract_multiple<T>(w, tau / T{2} * dot<T>(w, v, size), v, size);
-    for (int64_t j = 0; j < size; ++j) {
+    for_each_column([&](int64_t j, Matrix<T> /*own*/) {
       subtract_multiple(rest.at(j, j), std::conj(get(w, j)), v.at(j, 0), size - j);
       subtract_multiple(rest.at(j, j), std::conj(get(v, j)), w.at(j, 0), size - j);
-    }
+    });
   }
   for (int64_t k = 0; k < n; ++k) band.d[k] = *a.at(k, k).re;
 }

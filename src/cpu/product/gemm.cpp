@@ -194,13 +194,9 @@ void by_lanes(const Product<T>& p, const Batch& batch) {
 }
 
 template <class T>
-void by_packing(Product<T> p, Batch batch) {
-  // Vectors run along C's rows. Turn the product if those are not arrays, or are too short to fill the lanes.
-  const int64_t tile = active_products<T>().packed(p).tile_columns;
-  const bool is_column_major = std::abs(p.c.row_step) < std::abs(p.c.column_step);
-  if (2 * std::min(p.m, p.n) <= tile ? p.m > p.n : is_column_major) transpose(p, batch);
-
+void by_packing(const Product<T>& p, const Batch& batch) {
   const PackedKernel<T> kernel = active_products<T>().packed(p);
+  const int64_t tile = kernel.tile_columns;
   const int64_t columns = ceil_div(ceil_div(p.n, ceil_div(p.n, kernel.block_columns)), tile) * tile;
   const int64_t blocks = ceil_div(p.n, columns);
   // Each band of rows packs B again, so there are only as many as keep the threads evenly busy.
@@ -270,25 +266,56 @@ void scale_only(const Product<T>& p, const Batch& batch) {
   }
 }
 
+enum class GemmKernel { direct, lanes, deep, packed, rows, dots };
+
+// It may turn the product, or join its batch.
+template <class T>
+GemmKernel choose_kernel(Product<T>& p, Batch& batch) {
+  if (suits_direct(p)) return GemmKernel::direct;
+  if (suits_lanes(p, batch)) return GemmKernel::lanes;
+  if (batch.b_step == 0 && batch.a_step == p.m * p.a.row_step && batch.c_step == p.m * p.c.row_step) {
+    p.m *= std::exchange(batch.count, 1);  // Stacked matrices times one B are one tall matrix.
+  }
+  if (p.m > 1 && p.n > 1) {
+    if (suits_deep(p)) return GemmKernel::deep;
+  } else {
+    if (p.m > 1) transpose(p, batch);
+    const int64_t lanes = active_products<T>().lanes;
+    const bool has_array_rows = p.b.column_step == 1 || p.b.has_paired_rows();
+    if (has_array_rows && p.n >= lanes && !is_mixed(p)) return GemmKernel::rows;
+    const bool has_long_columns = p.k >= 4 * lanes && std::abs(p.b.row_step) <= std::abs(p.b.column_step);
+    if (p.n <= 2 || has_long_columns) return GemmKernel::dots;
+  }
+  // Vectors run along C's rows. Turn the product if those are not arrays, or are too short to fill the lanes.
+  const bool is_column_major = std::abs(p.c.row_step) < std::abs(p.c.column_step);
+  if (2 * std::min(p.m, p.n) <= active_products<T>().packed(p).tile_columns ? p.m > p.n : is_column_major)
+    transpose(p, batch);
+  return GemmKernel::packed;
+}
+
 }  // namespace
 
 template <class T>
 void gemm(Product<T> p, Batch batch) {
   if (p.m == 0 || p.n == 0 || batch.count == 0) return;
   if (p.k == 0) return scale_only(p, batch);
-  if (suits_direct(p)) return in_bands(p, batch, active_products<T>().direct);
-  if (suits_lanes(p, batch)) return by_lanes(p, batch);
-  if (batch.b_step == 0 && batch.a_step == p.m * p.a.row_step && batch.c_step == p.m * p.c.row_step) {
-    p.m *= std::exchange(batch.count, 1);  // Stacked matrices times one B are one tall matrix.
+  switch (choose_kernel(p, batch)) {
+    case GemmKernel::direct: return in_bands(p, batch, active_products<T>().direct);
+    case GemmKernel::lanes: return by_lanes(p, batch);
+    case GemmKernel::deep: return in_bands(p, batch, deep_products<T>);
+    case GemmKernel::packed: return by_packing(p, batch);
+    case GemmKernel::rows: return by_rows(p, batch);
+    case GemmKernel::dots: return by_dots(p, batch);
   }
-  if (p.m > 1 && p.n > 1) return suits_deep(p) ? in_bands(p, batch, deep_products<T>) : by_packing(p, batch);
+}
 
-  if (p.m > 1) transpose(p, batch);
-  const int64_t lanes = active_products<T>().lanes;
-  const bool has_array_rows = p.b.column_step == 1 || p.b.has_paired_rows();
-  if (has_array_rows && p.n >= lanes && !is_mixed(p)) return by_rows(p, batch);
-  const bool has_long_columns = p.k >= 4 * lanes && std::abs(p.b.row_step) <= std::abs(p.b.column_step);
-  return p.n <= 2 || has_long_columns ? by_dots(p, batch) : by_packing(p, batch);
+template <class T>
+int64_t gemm_method(Product<T> p, Batch batch) {
+  const T* const first = p.a.re;
+  const GemmKernel kernel = choose_kernel(p, batch);
+  // These two cut the side that vectors run along at places of their own.
+  const int64_t side = kernel == GemmKernel::rows ? p.n : kernel == GemmKernel::deep ? p.m : 0;
+  return 16 * side + 2 * static_cast<int64_t>(kernel) + int64_t{p.a.re != first};
 }
 
 template <class T>
@@ -298,6 +325,8 @@ int64_t packed_work_bytes() {
 
 template int64_t packed_work_bytes<float>();
 template int64_t packed_work_bytes<double>();
+template int64_t gemm_method(Product<float>, Batch);
+template int64_t gemm_method(Product<double>, Batch);
 template void gemm(Product<float>, Batch);
 template void gemm(Product<double>, Batch);
 

@@ -42,6 +42,11 @@ struct Batch {
 template <class T>
 void gemm(Product<T> product, Batch batch = {});
 
+/// Equal for a product and a part of its rows or its batch if both round alike. A and B must start at different
+/// addresses, but no element is touched.
+template <class T>
+int64_t gemm_method(Product<T> product, Batch batch);
+
 /// The most `Scratch` that `gemm` takes for a single product by four multiplications.
 template <class T>
 int64_t packed_work_bytes();

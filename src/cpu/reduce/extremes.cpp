@@ -6,7 +6,9 @@
 #include "argand/ops/order.h"
 #include "argand/prims/reduction.h"
 #include "cpu/engine/panel.h"
+#include "cpu/engine/transfer.h"
 #include "cpu/engine/tuning.h"
+#include "cpu/engine/vectorised.h"
 #include "cpu/kernels.h"
 
 namespace argand::cpu {
@@ -14,50 +16,83 @@ namespace {
 
 using detail::plane_data;
 
+template <bool largest, class Number>
+bool beats(Number value, Number best) {
+  return !(largest ? value <= best : value >= best) & (best == best);
+}
+
+// Lines side by side, with no branch. Those that do not lie so are transposed, a tile at a time.
+template <bool largest, class T>
+void search_across(const T* data, int64_t* out, const Panel& panel) {
+  using Number = std::conditional_t<detail::Half<T>, float, T>;
+  using Row = std::conditional_t<sizeof(Number) == 8, int64_t, std::int32_t>;
+  const auto search = vectorised([](const Number* __restrict rows, int64_t step, Row count, int64_t width,
+                                    Number* __restrict best, Row* __restrict found) {
+    for (Row i = 0; i < count; ++i, rows += step) {
+      for (int64_t j = 0; j < width; ++j) {
+        const Number value = rows[j];
+        const Number before = best[j];
+        const Row place = found[j];
+        const bool wins = beats<largest>(value, before);
+        found[j] = wins ? i : place;
+        best[j] = wins ? value : before;
+      }
+    }
+  });
+  const int64_t along = panel.operands[0].along;
+  const int64_t across = panel.operands[0].across;
+  const bool is_direct = across == 1 && std::same_as<T, Number>;
+  const int64_t columns = is_direct ? panel.width : std::min<int64_t>(panel.width, 64);
+  const int64_t rows = is_direct ? 1 << 30 : tuning::max_tile / columns;
+  alignas(64) Number tile[tuning::max_tile];
+  alignas(64) Number best[tuning::panel_width];
+  alignas(64) Row found[tuning::panel_width];
+  for (int64_t column = 0; column < panel.width; column += columns) {
+    const int64_t width = std::min(columns, panel.width - column);
+    for (int64_t first = 0; first < panel.length; first += rows) {
+      const int64_t count = std::min(rows, panel.length - first);
+      const T* const start = data + first * along + column * across;
+      const Number* const values = is_direct ? reinterpret_cast<const Number*>(start) : tile;
+      if (!is_direct) {
+        gather({reinterpret_cast<std::byte*>(const_cast<T*>(start)), dtype_of<T>, count, width, along, across},
+               reinterpret_cast<std::byte*>(tile), dtype_of<Number>);
+      }
+      if (first == 0) std::copy_n(values, width, best);
+      std::fill_n(found, width, first == 0 ? 0 : -1);
+      search(values, is_direct ? along : width, static_cast<Row>(count), width, best, found);
+      for (int64_t j = 0; j < width; ++j) {
+        int64_t& place = out[(column + j) * panel.operands[1].across];
+        place = first == 0 || found[j] >= 0 ? first + found[j] : place;
+      }
+    }
+  }
+}
+
 template <bool largest, class T>
 void find_extremes(const T* data, int64_t* out, const Panel& panel) {
   using Number = std::conditional_t<detail::Half<T>, float, T>;
-  const auto [start, along, across] = panel.operands[0];
-  const auto beats = [](Number value, Number best) {
-    return !(largest ? value <= best : value >= best) && best == best;
-  };
-  data += start;
+  const int64_t along = panel.operands[0].along;
+  data += panel.operands[0].start;
   out += panel.operands[1].start;
-  if (panel.width == 1) {
-    Number best = *data;
-    *out = 0;
-    // Few blocks have a new best, and asking that takes no branch.
-    constexpr int64_t block = 32;
-    for (int64_t first = 1; first < panel.length && best == best; first += block) {
-      if (along == 1 && first + block <= panel.length) {
-        int others = 0;
-        for (int64_t i = 0; i < block; ++i)
-          others += (largest ? Number{data[first + i]} <= best : Number{data[first + i]} >= best) ? 1 : 0;
-        if (others == block) continue;
-      }
-      for (int64_t i = first; i < std::min(first + block, panel.length); ++i) {
-        if (beats(data[i * along], best)) [[unlikely]] {
-          best = data[i * along];
-          *out = i;
-        }
-      }
+  if (panel.width > 1) return search_across<largest>(data, out, panel);
+  Number best = *data;
+  *out = 0;
+  // Few blocks have a new best, and asking that takes no branch.
+  constexpr int64_t block = 32;
+  for (int64_t first = 1; first < panel.length && best == best; first += block) {
+    if (along == 1 && first + block <= panel.length) {
+      int others = 0;
+      for (int64_t i = 0; i < block; ++i)
+        others += (largest ? Number{data[first + i]} <= best : Number{data[first + i]} >= best) ? 1 : 0;
+      if (others == block) continue;
     }
-    return;
-  }
-  Number best[tuning::panel_width];
-  int64_t found[tuning::panel_width];
-  std::fill_n(found, panel.width, 0);
-  for (int64_t j = 0; j < panel.width; ++j) best[j] = data[j * across];
-  for (int64_t i = 1; i < panel.length; ++i) {
-    for (int64_t j = 0; j < panel.width; ++j) {
-      const Number value = data[i * along + j * across];
-      if (beats(value, best[j])) [[unlikely]] {
-        best[j] = value;
-        found[j] = i;
+    for (int64_t i = first; i < std::min(first + block, panel.length); ++i) {
+      if (beats<largest, Number>(data[i * along], best)) [[unlikely]] {
+        best = data[i * along];
+        *out = i;
       }
     }
   }
-  for (int64_t j = 0; j < panel.width; ++j) out[j * panel.operands[1].across] = found[j];
 }
 
 template <bool largest>
@@ -67,11 +102,14 @@ void extreme_kernel(const Tensor& out, const Tensor& a, int64_t given_dim) {
   out_strides.insert(dim, 0);
   const std::byte* const data = plane_data(a);
   auto* const positions = plane_data<int64_t>(out);
-  for_each_panel(a.shape(), dim, {a.strides(), out_strides}, 1, [&](const Panel& panel) {
-    detail::visit_plane_type(a.dtype(), [&]<class T>(T /*type*/) {
-      find_extremes<largest>(reinterpret_cast<const T*>(data), positions, panel);
-    });
-  });
+  for_each_panel(
+      a.shape(), dim, {a.strides(), out_strides}, 1,
+      [&](const Panel& panel) {
+        detail::visit_plane_type(a.dtype(), [&]<class T>(T /*type*/) {
+          find_extremes<largest>(reinterpret_cast<const T*>(data), positions, panel);
+        });
+      },
+      tuning::shortest_searched_line);
 }
 
 // The operands of a panel are the input and the results. A tie goes to the later entry, and so does a NaN.
@@ -123,8 +161,8 @@ void running_extreme_kernel(const TensorList& out, const Tensor& a, int64_t dim)
 }  // namespace
 
 void add_extreme_kernels(const Writers& writers) {
-  writers.real(prims::op::argmax, extreme_kernel<true>);
-  writers.real(prims::op::argmin, extreme_kernel<false>);
+  writers.real(prims::op::argmax, extreme_kernel<true>, {.independence = independent_panels});
+  writers.real(prims::op::argmin, extreme_kernel<false>, {.independence = independent_panels});
   writers.real(op::cummax, running_extreme_kernel<true>);
   writers.real(op::cummin, running_extreme_kernel<false>);
 }

@@ -32,10 +32,14 @@ struct Work {
 
   // Drops dimensions of size 1, sorts the rest by step, and joins those that run on from each other.
   void tidy() {
+    // A short window goes outside the positions that it slides over.
+    const auto distance = [&](int64_t dim) {
+      return std::pair(std::abs(steps[dim]), is_reduced(dim) && shape[dim] < tuning::shortest_run);
+    };
     Dims order;
     for (int64_t dim = 0; dim < shape.size(); ++dim) {
       int64_t at = order.size();
-      while (at > 0 && std::abs(steps[order[at - 1]]) < std::abs(steps[dim])) --at;
+      while (at > 0 && distance(order[at - 1]) < distance(dim)) --at;
       if (shape[dim] != 1) order.insert(at, dim);
     }
     for (Dims* const list : {&shape, &steps, &out_steps}) *list = detail::pick(*list, order);

@@ -98,6 +98,17 @@ class Reducer {
     if (!is_last) run(next);
   }
 
+  Dims order_of(Work work) const {
+    work.tidy();
+    const std::optional<Pass> pass = next_pass(work);
+    if (!pass) return {};
+    const int64_t way = pass->along ? int64_t{pass->has_pairs} : 2 + int64_t{folds_neighbours(work.steps[pass->dim])};
+    const Dims own{4 * work.shape[pass->dim] + way, is_inflated(work, *pass) ? detail::checked_numel(work.shape) : 0};
+    work.shape[pass->dim] = ceil_div(work.shape[pass->dim], pass->factor());
+    return detail::concat(
+        own, order_of({nullptr, dtype_, work.shape, detail::row_major_strides(work.shape), work.out_steps}));
+  }
+
   void store(const Work& work) const {
     const Stream streams[] = {{work.data, &work.shape, &work.steps, work.dtype, out_dtype_},
                               {out_, &work.shape, &work.out_steps, out_dtype_, out_dtype_}};
@@ -252,7 +263,22 @@ Work work_of(const Stream& input, const Dims& dims) {
   return work;
 }
 
+// One pass serves both planes of interleaved input, whose results lie `to_im` apart.
+bool add_pairs(Work& work, const Tensor& input, int64_t to_im) {
+  if (input.numel() == 0 || !detail::has_paired_planes(input) || input.dim() == max_rank) return false;
+  work.shape.push_back(2);
+  work.steps.push_back(1);
+  work.out_steps.push_back(to_im);
+  return true;
+}
+
 }  // namespace
+
+Dims order_of_folds(Fold fold, DType dtype, const Tensor& input, const Dims& dims) {
+  Work work = work_of(stream_of(input, 0, dtype), dims);
+  if (is_complex(dtype)) add_pairs(work, input, input.numel());
+  return Reducer(fold, real_dtype(dtype), nullptr).order_of(work);
+}
 
 void reduce(Fold fold, Results results, DType dtype, const Loop& producer, const Dims& dims) {
   const Reducer first(fold, dtype, nullptr);
@@ -300,13 +326,8 @@ void reduce(Fold fold, Results results, DType dtype, const Tensor& input, const 
   for (int64_t dim = 0; dim < input.dim(); ++dim) count *= dims.contains(dim) ? 1 : input.shape()[dim];
   if (count == 0) return;
   Work work = work_of(stream_of(input, 0, dtype), dims);
-  // One pass serves both planes of interleaved input.
-  if (input.numel() > 0 && results.size() == 2 && detail::has_paired_planes(input) && input.dim() < max_rank) {
-    work.shape.push_back(2);
-    work.steps.push_back(1);
-    work.out_steps.push_back((results[1] - results[0]) / element_size(dtype));
+  if (results.size() == 2 && add_pairs(work, input, (results[1] - results[0]) / element_size(dtype)))
     return Reducer(fold, dtype, results[0]).run(work);
-  }
   for (int plane = 0; plane < std::ssize(results); ++plane) {
     const Reducer reducer(fold, dtype, results[static_cast<std::size_t>(plane)]);
     if (input.numel() == 0 || plane >= detail::plane_count(input.dtype())) {

@@ -12,8 +12,11 @@ using Results = std::span<std::byte* const>;
 /// count.
 void reduce(Fold fold, Results results, DType dtype, const Tensor& input, const Dims& dims);
 
-/// The same, with the same bits, for an input that `producer` computes a slab at a time. Its outputs have no memory,
-/// but the dense layout that they would fill, of which something is reduced.
+/// What the order of operations of that is. It touches no element.
+Dims order_of_folds(Fold fold, DType dtype, const Tensor& input, const Dims& dims);
+
+/// The same as `reduce`, with the same bits, for an input that `producer` computes a slab at a time. Its outputs have
+/// no memory, but the dense layout that they would fill, of which something is reduced.
 void reduce(Fold fold, Results results, DType dtype, const Loop& producer, const Dims& dims);
 
 }  // namespace argand::cpu

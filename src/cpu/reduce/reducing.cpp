@@ -28,6 +28,13 @@ Value reduction_kernel(const Call& call) {
   return {};
 }
 
+backend::Independence independent_results(const Call& call, const Tensor& out) {
+  const Reducing reducing = *reducing_of(call.op, call.args);
+  const auto& input = call.args[0].to<Tensor>();
+  return backend::Independence::beside(reducing.dims, input.dim(), out.dim(),
+                                       order_of_folds(reducing.fold, out.dtype(), input, reducing.dims));
+}
+
 }  // namespace
 
 void divide_array(std::byte* array, DType dtype, int64_t count, double divisor) {
@@ -60,8 +67,9 @@ std::optional<Reducing> reducing_of(const OpEntry& op, Args args) {
 }
 
 void add_reduction_kernels(const Writers& writers) {
-  writers.real({prims::op::sum, prims::op::prod, prims::op::amax, prims::op::amin}, reduction_kernel);
-  writers.complex({op::sum, op::sum_dims}, reduction_kernel);
+  writers.real({prims::op::sum, prims::op::prod, prims::op::amax, prims::op::amin}, reduction_kernel,
+               {.independence = independent_results});
+  writers.complex({op::sum, op::sum_dims}, reduction_kernel, {.independence = independent_results});
   writers.real_and_complex(detail::divided_sum, reduction_kernel, {.may_decompose = true});
   writers.real(detail::product_in_range, reduction_kernel, {.may_decompose = true});
 }

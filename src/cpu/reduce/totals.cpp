@@ -169,6 +169,16 @@ Value exponential_excess_kernel(const Call& call) {
   return {};
 }
 
+Value sum_of_numbers_kernel(const Call& call) {
+  const auto& out = call.args[0].to<Tensor>();
+  const auto& x = call.args[1].to<Tensor>();
+  if (x.numel() <= out.numel()) return write_by_decomposition(call), Value();
+  const Dims dims = call.args[2].to<Dims>();
+  std::byte* const results[] = {plane_data(out)};
+  Terms(x, dims).sum(kernel_table().terms[static_cast<int>(x.dtype())].nan_to_zero, results, 1);
+  return {};
+}
+
 // Multiplies halves onto each other, as the complex rule of `prims::prod` does.
 void multiply_complex(const Tensor& out, const Tensor& z, const Dims& dims) {
   const DType dtype = real_dtype(z.dtype());
@@ -225,6 +235,7 @@ Value complex_product_kernel(const Call& call) {
 void add_total_kernels(const Writers& writers) {
   writers.real_and_complex(detail::sum_of_squares, sum_of_squares_kernel, {.may_decompose = true});
   writers.real(detail::exponential_excess, exponential_excess_kernel, {.may_decompose = true});
+  writers.real(detail::sum_of_numbers, sum_of_numbers_kernel, {.may_decompose = true});
   writers.complex(detail::product_in_range, complex_product_kernel, {.may_decompose = true});
 }
 

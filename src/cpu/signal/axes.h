@@ -16,7 +16,8 @@ struct Place {
 
 struct Axis {
   int64_t size;
-  Place step;  // The index does not move along a free axis.
+  Place step;            // The index does not move along a free axis.
+  bool selects = false;  // The matrix is diagonal along it, so it only picks one of its blocks.
 };
 
 inline constexpr Axis no_axis{1, {}};
@@ -47,13 +48,21 @@ class Axes {
     return kept;
   }
 
+  Axes selecting(bool selects) const {
+    Axes kept;
+    for (const Axis& axis : *this) {
+      if (axis.selects == selects) kept.add(axis);
+    }
+    return kept;
+  }
+
   Axis front() const { return empty() ? no_axis : list_[first_]; }
   /// Takes `size` steps, a divisor of its size, off the innermost axis.
   Axis take(int64_t size) {
     if (empty()) return no_axis;
     Axis& axis = list_[first_];
-    const Axis taken{size, axis.step};
-    axis = {axis.size / size, {axis.step.offset * size, axis.step.index * size}};
+    const Axis taken{size, axis.step, axis.selects};
+    axis = {axis.size / size, {axis.step.offset * size, axis.step.index * size}, axis.selects};
     first_ += int{axis.size == 1};
     return taken;
   }

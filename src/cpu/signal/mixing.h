@@ -14,7 +14,8 @@
 
 namespace argand::cpu::state_axes {
 
-inline Axes axes_of(const Tensor& state, const Dims& dims) {
+/// The dimension d `selects` if the bit d of `diagonal` is set.
+inline Axes axes_of(const Tensor& state, const Dims& dims, std::uint64_t diagonal = 0) {
   int64_t weights[max_rank] = {};
   for (int64_t i = dims.size() - 1, weight = 1; i >= 0; --i) {
     const int64_t dim = detail::wrap_dim(dims[i], state.dim());
@@ -22,7 +23,7 @@ inline Axes axes_of(const Tensor& state, const Dims& dims) {
   }
   Axes axes;
   for (int64_t dim = state.dim() - 1; dim >= 0; --dim)
-    axes.add({state.shape()[dim], {state.strides()[dim], weights[dim]}});
+    axes.add({state.shape()[dim], {state.strides()[dim], weights[dim]}, (diagonal >> dim & 1U) != 0});
   return axes;
 }
 
@@ -32,10 +33,13 @@ class MixingPlan {
     Axes in_vector;
     for (int64_t filled = 1; filled < lanes; filled *= 2) {
       if (axes.front().step.offset != filled || axes.front().size % 2 != 0) return;
-      lane_mask_ |= axes.front().step.index == 0 ? 0 : static_cast<int>(filled);
+      chosen_lanes_ |= axes.front().step.index == 0 ? 0 : static_cast<int>(filled);
+      lane_mask_ |= axes.front().selects ? 0 : chosen_lanes_ & static_cast<int>(filled);
       in_vector.add(axes.take(2));
     }
-    const Axes rows = axes.only(false);
+    const Axes chosen = axes.only(false);
+    const Axes rows = chosen.selecting(false);
+    blocks_ = chosen.selecting(true);
     row_count_ = rows.count();
     const int64_t inputs = row_count_ << std::popcount(static_cast<unsigned>(lane_mask_));
     if (inputs > most_mixed) return;
@@ -64,8 +68,18 @@ class MixingPlan {
   bool is_possible() const { return weight_count_ > 0; }
   /// The numbers in `Mixing::weights`.
   int64_t weight_size() const { return weight_count_ * lanes_; }
-  /// Whether the rows are re and re, then im and im, under a complex matrix of order 2.
-  bool has_planar_pairs() const { return row_count_ == 4 && lane_mask_ == 0 && row_places_[2].index == 2; }
+  /// As in `Mixing`, for blocks of a matrix of that order.
+  bool is_planar_gate(int64_t order) const {
+    return (row_count_ == 4 || row_count_ == 8) && lane_mask_ == 0 && row_places_[row_count_ / 2].index == order;
+  }
+  /// The axes outside a vector that select. The plan is for the first block, and another's place shifts it.
+  const Axes& blocks() const { return blocks_; }
+  /// What the order of each sum follows from.
+  Dims order_of_terms() const {
+    Dims order{lane_mask_};
+    for (int64_t row = 0; row < row_count_; ++row) order.push_back(row_places_[row].index);
+    return order;
+  }
 
   template <class T>
   Mixing<T> mixing(const T* weights, bool is_planar_gate) const {
@@ -75,7 +89,7 @@ class MixingPlan {
   /// Calls `f(row, column, count)` for each run of weights, in order, with the entry of the real matrix that they are.
   template <class F>
   void for_each_weight(F f) const {
-    const int64_t run = lane_mask_ == 0 ? lanes_ : lane_mask_ & -lane_mask_;
+    const int64_t run = chosen_lanes_ == 0 ? lanes_ : chosen_lanes_ & -chosen_lanes_;
     for (int flip = 0; flip <= lane_mask_; ++flip) {
       for (int64_t in = 0; (flip & ~lane_mask_) == 0 && in < row_count_; ++in) {
         for (int64_t out = 0; out < row_count_; ++out) {
@@ -101,7 +115,8 @@ class MixingPlan {
 
  private:
   int64_t lanes_;
-  int lane_mask_ = 0;
+  int chosen_lanes_ = 0;  // The lane bits that are in the index of the matrix,
+  int lane_mask_ = 0;     // and those of them that it mixes.
   int64_t row_count_ = 0;
   int64_t weight_count_ = 0;
   int64_t place_count_ = 0;
@@ -109,6 +124,7 @@ class MixingPlan {
   Place lane_places_[most_lanes];
   int64_t row_offsets_[most_mixed];
   int64_t places_[tuning::most_places + mixed_together];
+  Axes blocks_;
   Axes outer_;
   Axis along_ = no_axis;
 };
@@ -116,7 +132,11 @@ class MixingPlan {
 /// `axes` and that of the planes, whose index is `order` if the matrix is complex, and otherwise 0.
 template <class T>
 Axes with_planes(Axes axes, const Tensor& state, int64_t order) {
-  if (state.is_complex()) axes.add({2, {detail::plane_data<T>(state, 1) - detail::plane_data<T>(state), order}});
+  if (!state.is_complex()) return axes;
+  const detail::Location re = detail::location_of(state, 0);
+  const detail::Location im = detail::location_of(state, 1);
+  constexpr int64_t far = int64_t{1} << 48;  // Meta planes may lie in two buffers.
+  axes.add({2, {re.shares_space(im) ? (im.offset - re.offset) / int64_t{sizeof(T)} : far, order}});
   return axes;
 }
 

@@ -24,7 +24,7 @@ struct Mixing {
   const T* weights;
   const int64_t* places;  ///< The offsets at which to apply it, and then `mixed_together` repeats of the last.
   int64_t place_count;
-  bool is_planar_gate;  ///< The rows are re and re, then im and im, under a complex matrix of order 2.
+  bool is_planar_gate;  ///< The rows are all of re and then all of im, under a complex matrix of order 2 or 4.
 };
 
 /// Output n is the sum of `width` samples from `sample_offsets[n]` times as many taps from `tap_offsets[n]`. All but

@@ -12,6 +12,9 @@ using std::int64_t;
 /// The threads that a `parallel_for` could use here.
 int usable_threads();
 
+/// Whether this thread runs a slab, whose operands are then likely to be in memory, small as they are.
+inline constinit thread_local bool runs_slab = false;
+
 void run_in_parallel(int64_t count, int64_t grain, void (*body)(const void*, int64_t, int64_t), const void* context,
                      std::initializer_list<int64_t> scratch);
 

@@ -54,6 +54,11 @@ inline constexpr backend::Tuning of_layers_above{
     .largest_constant = 1 << 20,
     .all_constants = 1 << 26,
     .arena_gap = 0,
+    .slab_bytes = 0,
+    .largest_slab = 0,
+    .least_slab_run = 0,
+    .largest_merged_gate = 8,
+    .largest_merged_block = 8,
 };
 
 }  // namespace argand::gpu::tuning

@@ -79,7 +79,8 @@ void Writers::add(const OpNames& ops, SlotKind kind, const Function& writer, con
                   .writes_result = true,
                   .may_overwrite = abilities.may_overwrite,
                   .takes_conjugates = abilities.takes_conjugates,
-                  .may_decompose = abilities.may_decompose});
+                  .may_decompose = abilities.may_decompose,
+                  .independence = abilities.independence});
 }
 
 void Writers::real(const OpNames& ops, const Function& writer, const Abilities& abilities) const {

@@ -30,6 +30,11 @@ inline constexpr backend::Tuning tuning{
     .largest_constant = 1 << 20,
     .all_constants = 1 << 26,
     .arena_gap = 0,
+    .slab_bytes = 0,
+    .largest_slab = 0,
+    .least_slab_run = 0,
+    .largest_merged_gate = 0,
+    .largest_merged_block = 0,
 };
 
 inline void add_kernels(const backend::Writers& writers) {

@@ -31,6 +31,7 @@
 #include "argand/decomp/shape.h"
 #include "argand/decomp/signal.h"
 #include "argand/decomp/softmax.h"
+#include "argand/decomp/state.h"
 #include "argand/decomp/statistics.h"
 #include "argand/decomp/stft.h"
 #include "argand/decomp/table.h"
@@ -81,6 +82,7 @@ void add_decompositions(Registry& registry) {
   add_nufft_decompositions(decompose);
   add_imaging_decompositions(decompose);
   add_apply_matrix_decompositions(decompose);
+  add_state_decompositions(decompose);
   add_layer_decompositions(decompose);
   add_normalization_decompositions(decompose);
 }

@@ -4,6 +4,7 @@
 
 #include "argand/backend/fuser.h"
 #include "argand/graph/compile.h"
+#include "argand/graph/compiler/idle.h"
 #include "argand/graph/trace/ir.h"
 
 namespace argand::detail {
@@ -33,6 +34,8 @@ struct Arguments {
 class Program {
  public:
   Program(GraphData graph, bool has_destinations, CompileReport& report);
+  /// For the body of one of the loops of `outer`, which keeps its regions.
+  Program(GraphData body, const Program& outer);
 
   const GraphData& graph() const { return graph_; }
   /// Whether the registries would still give this graph.
@@ -44,14 +47,16 @@ class Program {
   friend class Frame;
 
   void build_regions(const Device& device, CompileReport& report);
+  void plan(const Program& owner);
 
   GraphData graph_;
   mutable std::atomic<int64_t> current_at_{-1};  // A count of `route_changes`.
-  bool has_destinations_;
+  bool has_destinations_ = false;
   const backend::Driver* driver_ = nullptr;  // Of the last node that runs on a device.
   int64_t host_arena_bytes_ = 0;
-  std::vector<std::unique_ptr<backend::RegionCode>> regions_;
-  std::vector<const backend::RegionCode*> code_;  // For each node.
+  std::unordered_map<const Region*, std::unique_ptr<backend::RegionCode>> regions_;
+  std::vector<const backend::RegionCode*> code_;  // These two for each node.
+  std::vector<std::shared_ptr<const Program>> bodies_;
 };
 
 /// A program's nodes, bound to storages that each call points at its own memory. One thread uses it at a time.
@@ -82,7 +87,8 @@ class Frame {
 
   Ref<Storage> storage_of(std::size_t buffer);
   void start(const Arguments& call, std::byte* host_arena, std::vector<Ref<Storage>>& device_arenas);
-  void run_node(std::size_t at, const Node& node) const;
+  void run_node(std::size_t at, const Node& node, const Arguments& call) const;
+  void run_slabs(const Slabs& slabs, const Frame& outer, const Arguments& call, int64_t first, int64_t last);
   Value results(const Arguments& call, const std::vector<Ref<Storage>>& fresh) const;
 
   std::shared_ptr<const Program> program_;
@@ -94,7 +100,8 @@ class Frame {
   std::vector<std::size_t> result_buffers_;
   std::vector<std::pair<Value*, Scalar>> numbers_;  // The arguments of nodes that stand for parameters.
   CallNumbers call_numbers_;
-  std::vector<std::unique_ptr<Frame>> decompositions_;  // For each node, once it has been rehearsed.
+  std::vector<std::unique_ptr<Frame>> decompositions_;                    // For each node, once it has been rehearsed.
+  std::unordered_map<std::size_t, std::unique_ptr<Idle<Frame>>> bodies_;  // For each node that is a loop.
 };
 
 /// Of the shapes and strides of a call, so equal for all calls that one program takes.

@@ -1,7 +1,6 @@
 // The row of passes, and the cache of what they made.
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <unordered_map>
 
@@ -36,11 +35,15 @@ int changed_number(const GraphData& graph, const GraphData& previous) {
 }
 
 template <class Observer>
-GraphData run_passes(const Body& body, const Arguments& call, Observer observe) {
+GraphData run_passes(const Body& body, const Arguments& call, const CompileOptions& options, Observer observe) {
   GraphData graph = trace(body, call.args, call.destinations);
   observe("trace", graph);
   simplify(graph);
   observe("simplify", graph);
+  if (options.reassociate) {
+    merge_gates(graph);
+    observe("merge gates", graph);
+  }
   if (std::ranges::any_of(graph.nodes, [&](const Node& node) { return fuser_for(graph, node); }) ||
       backend::fuser_of(*graph.host_backend)) {
     fuse(graph);
@@ -48,15 +51,18 @@ GraphData run_passes(const Body& body, const Arguments& call, Observer observe) 
     observe("fuse", graph);
     fuse_reductions(graph, ReserveScope::active());
     observe("fuse reductions", graph);
+    // A prepared call may allocate nothing, and a slab's nodes are bound when they first run.
+    if (!ReserveScope::active() && cut_into_slabs(graph)) observe("cut into slabs", graph);
   }
   return graph;
 }
 
-std::shared_ptr<const Program> program_of(const Body& body, const Arguments& call, CompileReport& report) {
+std::shared_ptr<const Program> program_of(const Body& body, const Arguments& call, const CompileOptions& options,
+                                          CompileReport& report) {
   const WithoutFloatModes usual(WithoutFloatModes::all);  // Other threads will share its constants.
   return std::make_shared<const Program>(
-      run_passes(body, call, [](const char* /*pass*/, const GraphData& /*graph*/) {}), call.destinations.has_value(),
-      report);
+      run_passes(body, call, options, [](const char* /*pass*/, const GraphData& /*graph*/) {}),
+      call.destinations.has_value(), report);
 }
 
 int64_t constant_bytes(const GraphData& graph) {
@@ -98,18 +104,16 @@ class Frames {
 
 class GraphCache final : public Shared {
  public:
-  explicit GraphCache(Ref<Body> function) : body_(std::move(function)) {}
-  ~GraphCache() override {
-    for (std::atomic<Frames*>& slot : idle_) delete slot.load();
-  }
+  GraphCache(Ref<Body> function, const CompileOptions& options) : body_(std::move(function)), options_(options) {}
+
+  const CompileOptions& options() const { return options_; }
 
   Value run(const Arguments& call) {
     if (call.destinations && is_prepared_.load(std::memory_order_relaxed)) {
       const ReserveScope scope(&reserve_);
       if (Frame* const frame = scope.has_reserve() ? prepared_.find(call) : nullptr) return frame->run(call);
     }
-    const auto put_back = [this](Frames* frames) { put(frames); };
-    const std::unique_ptr<Frames, decltype(put_back)> frames(take(), put_back);
+    const auto frames = idle_.take();
     Frame* const known = frames->find(call);
     return (known ? *known : add_frame(*frames, call)).run(call);
   }
@@ -122,7 +126,7 @@ class GraphCache final : public Shared {
     Frame frame(new_program(call));
     frame.rehearse(call, [](const Body& part, const Arguments& arguments) {
       CompileReport unused;
-      return program_of(part, arguments, unused);
+      return program_of(part, arguments, {}, unused);
     });
     prepared_.add(std::move(frame), call);
     is_prepared_ = true;
@@ -148,24 +152,6 @@ class GraphCache final : public Shared {
  private:
   using Programs = std::unordered_multimap<std::size_t, std::shared_ptr<const Program>>;
 
-  // A call takes its frames out of their slot, so it needs no lock.
-  Frames* take() {
-    for (std::atomic<Frames*>& slot : idle_) {
-      if (!slot.load(std::memory_order_relaxed)) continue;
-      if (Frames* const frames = slot.exchange(nullptr, std::memory_order_acquire)) return frames;
-    }
-    return new Frames;
-  }
-
-  void put(Frames* frames) {
-    for (std::atomic<Frames*>& slot : idle_) {
-      if (Frames* empty = nullptr;
-          slot.compare_exchange_strong(empty, frames, std::memory_order_release, std::memory_order_relaxed))
-        return;
-    }
-    delete frames;
-  }
-
   Programs programs_like(const Arguments& call) const {
     const ForkSafeLock<GraphCache> lock;
     const auto [first, last] = programs_.equal_range(layout_hash(call));
@@ -188,7 +174,7 @@ class GraphCache final : public Shared {
 
   std::shared_ptr<const Program> new_program(const Arguments& call) {
     CompileReport report;
-    std::shared_ptr<const Program> program = program_of(body(), call, report);
+    std::shared_ptr<const Program> program = program_of(body(), call, options_, report);
     const ForkSafeLock<GraphCache> lock;
     for (const TakenRoute& route : program->graph().routes) {
       if (!route.registry->has_ended)
@@ -230,7 +216,8 @@ class GraphCache final : public Shared {
 
   const void* const copy_ = this_copy();
   const Ref<Body> body_;
-  std::array<std::atomic<Frames*>, 64> idle_{};
+  const CompileOptions options_;
+  Idle<Frames> idle_;
   std::atomic<int64_t> restarts_{0};
   std::atomic<bool> is_prepared_{false};
   Reserve reserve_;
@@ -252,7 +239,8 @@ GraphCache& cache_of(const Ref<Shared>& state) {
 
 }  // namespace
 
-BoxedCompiled::BoxedCompiled(Ref<Body> body) : state_(new GraphCache(std::move(body))) {}
+BoxedCompiled::BoxedCompiled(Ref<Body> body, const CompileOptions& options)
+    : state_(new GraphCache(std::move(body), options)) {}
 
 Value BoxedCompiled::call(Args args, std::optional<std::span<const Tensor>> destinations) const {
   GraphCache& cache = cache_of(state_);
@@ -295,9 +283,10 @@ void BoxedCompiled::prepare(int64_t shortest, int64_t longest, Args args, const 
 
 std::vector<CompilePass> BoxedCompiled::passes(Args args) const {
   std::vector<CompilePass> list;
-  run_passes(cache_of(state_).body(), {args, {}}, [&](const char* name, const GraphData& graph) {
-    list.push_back({name, to_graph(graph)});
-  });
+  run_passes(cache_of(state_).body(), {args, {}}, cache_of(state_).options(),
+             [&](const char* name, const GraphData& graph) {
+               list.push_back({name, to_graph(graph)});
+             });
   return list;
 }
 

@@ -48,8 +48,10 @@ inline Tensor own_handle(const Tensor& tensor) { return make_view(tensor, tensor
 /// Whether `value` has the same window.
 bool is_among(const Tensor& window, const Value& value);
 
-/// A call of a kernel, or a fused region. A region's arguments are the list of its loads and then its uniforms,
-/// and its result is the list of its stores, unless a reduction takes those.
+struct Slabs;
+
+/// A call of a kernel, a fused region, or a loop over slabs. A region's arguments are the list of its loads and then
+/// its uniforms, and its result is the list of its stores, unless a reduction takes those.
 struct Node {
   const OpEntry* op = nullptr;
   const Implementation* kernel = nullptr;
@@ -58,7 +60,8 @@ struct Node {
   unsigned conjugated = 0;  ///< As in `Call`.
   std::shared_ptr<const Region> region = {};
   std::shared_ptr<const Node> reduction = {};  ///< Its input only describes the layout of the stores.
-  const OpEntry* caller = nullptr;             ///< The op that the user called, which errors name.
+  std::shared_ptr<const Slabs> slabs = {};  ///< The node then lists a window on each buffer that they read and write.
+  const OpEntry* caller = nullptr;          ///< The op that the user called, which errors name.
   Device device = {};
   int64_t repetition = 0;  ///< As in `TraceState`. Nodes that differ in it are not merged.
 
@@ -153,11 +156,27 @@ struct GraphData final {
 
   /// For each buffer, how many nodes' tensors write it.
   std::vector<int> write_counts() const;
+  /// The same, with those that read it.
+  std::vector<int> use_counts() const;
   /// For each buffer, the last node that reads or writes it.
   std::vector<std::size_t> last_uses() const;
 
  private:
   std::unordered_map<const Storage*, std::size_t> ids_;
+};
+
+/// Nodes that run once for each slab of their operands, in any order.
+struct Slabs {
+  /// An external buffer of the body, which moves along one of the graph around it.
+  struct Link {
+    std::size_t inner;
+    std::size_t outer;
+    Dims steps;  ///< In bytes, for each of `counts`.
+  };
+
+  GraphData body;
+  Dims counts;
+  std::vector<Link> links;
 };
 
 void remove_dead_nodes(GraphData& graph);

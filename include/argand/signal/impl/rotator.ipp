@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -21,10 +22,21 @@ void Rotator::set_frequency(double frequency) {
   const detail::RoundingToNearest rounding;
   step_ = detail::Turns::of(frequency);
   count_ = 0;
-  for (std::size_t i = 0; i < detail::Rotation::table_size; ++i) {
-    const double angle = (step_ * static_cast<int64_t>(i)).radians();
-    table_[i] = std::cos(angle);
-    table_[detail::Rotation::table_size + i] = std::sin(angle);
+  // An entry is the product of the phasors of its octal digits, so few need a sine.
+  constexpr int64_t size = detail::Rotation::table_size;
+  double* const re = table_.data();
+  double* const im = re + size;
+  re[0] = 1;
+  for (int64_t unit = 1; unit < size; unit *= 8) {
+    for (int64_t first = unit; first < std::min(8 * unit, size); first += unit) {
+      const double angle = (step_ * first).radians();
+      const double cosine = std::cos(angle);
+      const double sine = std::sin(angle);
+      for (int64_t i = 0; i < std::min(unit, size - first); ++i) {
+        re[first + i] = cosine * re[i] - sine * im[i];
+        im[first + i] = sine * re[i] + cosine * im[i];
+      }
+    }
   }
 }
 

@@ -1,4 +1,4 @@
-// erfc and the inverses of the error function. Each computes in float64, so float32 rounds once.
+// erfc, the inverses of the error function, and lgamma. Each computes in float64, so float32 rounds once.
 
 #include "cpu/elementwise/simd/kernel.h"
 #include "cpu/simd/pack.h"
@@ -44,6 +44,18 @@ V short_erfc(V x) {
   return where(x < 0, 2 - upper, upper);
 }
 
+// For the arguments of float32: Stirling's series at x + 8, to 2^-45. That leaves too few digits only near the zeros.
+V short_lgamma(V x) {
+  const V z = x + 8;
+  const V t = 1 / z;
+  const V u = x * (x + 7);
+  const V rising = u * (u + 6) * ((u + 10) * (u + 12));  // x (x + 1) ... (x + 7)
+  const V series = t * polynomial(t * t, {1.0 / 12, -1.0 / 360, 1.0 / 1260, -1.0 / 1680, 1.0 / 1188, -691.0 / 360360});
+  const V value = (z - 0.5) * log(z) - z + 0.91893853320467274 + series - log(rising);
+  const auto anywhere = [](V given) { return per_lane([](double lane) { return log_gamma(lane); }, given); };
+  return unless_rare(where(x > 0, abs(value), 0) > 0x1p-16, value, anywhere, x);
+}
+
 // Highway's own narrowing makes an infinity finite on the portable targets.
 template <V (*Function)(V)>
 [[gnu::flatten]] void run_widened(const Tile& tile) {
@@ -69,6 +81,7 @@ void add_error_kernels(KernelTable& table) {
   };
   add_single(Fn::erfinv, run_widened<erfinv>);
   add_single(Fn::ndtri, run_widened<ndtri>);
+  add_single(Fn::lgamma, run_widened<short_lgamma>);
   add_single(Fn::erfc, run_widened<short_erfc>);
 }
 

@@ -2,8 +2,6 @@
 
 // Kernels from functions of vectors.
 
-#include <hwy/cache_control.h>
-
 #include "argand/complex/formulas/table.h"
 #include "cpu/elementwise/simd/real_math.h"
 #include "cpu/engine/kernel_table.h"
@@ -96,8 +94,7 @@ template <class T, class F, bool IsShort = false>
 #pragma GCC unroll 9
       for (int i = 0; i < inputs; ++i) masks[i] = static_cast<int64_t>(tile.repeated >> i & 1U) - 1;
       if (!streams) return tile.interleaved == 0 ? loop(0, masks) : loop(tile.interleaved, masks);
-      loop(tile.interleaved, masks, true);
-      return hwy::FlushStream();
+      return loop(tile.interleaved, masks, true);
     }
     if (tile.interleaved == 0) return loop(0, nullptr);
   }

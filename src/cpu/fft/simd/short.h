@@ -84,11 +84,68 @@ void transform_short(const T* twiddles, const Matrix<const T>& from, const Matri
   }
 }
 
+// A line in each lane, for lengths that are one butterfly and too short to split.
+template <int Length, bool Paired, class T>
+ARGAND_INLINE void transform_lanes(const Matrix<const T>& from, const Matrix<T>& to, T scale) {
+  using V = Pack<T>;
+  constexpr int n = block_width<T>;
+  V parts[2 * Length];
+  unrolled<2 * Length / n>([&](auto i) ARGAND_INLINE_LAMBDA {
+    constexpr int at = i.value * n;
+    const T* const start = Paired        ? (from.im < from.re ? from.im : from.re) + at
+                           : at < Length ? from.re + at
+                                         : from.im + at - Length;
+    load_transposed<block_bytes>(start, from.column_step, parts + at);
+  });
+  struct Input {
+    enum { has_twiddles = false };
+    ARGAND_INLINE Split<V> operator()(int64_t k) const {
+      if (!Paired) return {all[k], all[Length + k]};
+      return is_swapped ? Split<V>{all[2 * k + 1], all[2 * k]} : Split<V>{all[2 * k], all[2 * k + 1]};
+    }
+    const V* all;
+    bool is_swapped;
+  };
+  V results[2 * Length];
+  butterfly<T, Length>(Input{parts, from.im < from.re}, [&](int64_t k, Split<V> value) ARGAND_INLINE_LAMBDA {
+    results[k] = value.re * scale;
+    results[Length + k] = value.im * scale;
+  });
+  unrolled<2 * Length / n>([&](auto i) ARGAND_INLINE_LAMBDA {
+    constexpr int at = i.value * n;
+    transpose_blocks<block_bytes, T>(results + at);
+    T* const start = at < Length ? to.re + at : to.im + at - Length;
+    ARGAND_UNROLL for (int j = 0; j < n; ++j)
+        store_blocks<block_bytes>(results[at + j], start + j * to.column_step, n * to.column_step);
+  });
+}
+
+template <int Length, class T>
+void transform_tiny(const T* /*twiddles*/, const Matrix<const T>& from, const Matrix<T>& to, int64_t count, T scale) {
+  for (int64_t line = 0; line < count;) {
+    const bool is_full = line + width<T> <= count;  // Otherwise one line fills all the lanes.
+    const Matrix<const T> source = from.at(0, line).with_steps(from.row_step, is_full ? from.column_step : 0);
+    const Matrix<T> lines = to.at(0, line).with_steps(1, is_full ? to.column_step : 0);
+    from.row_step == 1 ? transform_lanes<Length, false>(source, lines, scale)
+                       : transform_lanes<Length, true>(source, lines, scale);
+    line += is_full ? width<T> : 1;
+  }
+}
+
+template <class T, int Length = block_width<T>>
+ShortKernel<T> tiny_kernel(int64_t length) {
+  if constexpr (Length >= line_lanes<T> * line_lanes<T>) {
+    return {};
+  } else {
+    return length == Length ? ShortKernel<T>{0, 0, transform_tiny<Length, T>} : tiny_kernel<T, 2 * Length>(length);
+  }
+}
+
 // From the length of one square block up to the largest butterflies that spill little.
 template <class T, int Rows = line_lanes<T>, int Columns = Rows>
 ShortKernel<T> short_kernel(int64_t length) {
   if constexpr (Rows * Columns > (pack_registers > 16 ? 512 : 256)) {
-    return {};
+    return tiny_kernel<T>(length);
   } else {
     if (length == Rows * Columns) return {Rows, line_lanes<T>, transform_short<Rows, Columns, T>};
     return short_kernel<T, Columns, 2 * Rows>(length);

@@ -56,6 +56,27 @@ void divide_column(linalg::Column<T> x, int64_t count, Factor<T> divisor) {
   update_column<false>(x, x, count, [&](auto a, auto /*same*/) { return a / z.re; });
 }
 
+template <class T>
+void rotate_pair(linalg::Column<T> x, linalg::Column<T> y, int64_t count, T c, Factor<T> s) {
+  const auto run = [&]<class V>(int64_t first, int64_t last) ARGAND_INLINE_LAMBDA {
+    constexpr int64_t step = sizeof(V) / sizeof(T);
+    for (int64_t i = first; !x.im && i < last; i += step) {
+      const V a = load<V>(x.re + i);
+      const V b = load<V>(y.re + i);
+      store(c * a + s.re * b, x.re + i);
+      store(c * b - s.re * a, y.re + i);
+    }
+    for (int64_t i = first; x.im && i < last; i += step) {
+      const Split<V> a = load<V>(x.re + i, x.im + i);
+      const Split<V> b = load<V>(y.re + i, y.im + i);
+      store(Split<V>{c * a.re + s.re * b.re - s.im * b.im, c * a.im + s.re * b.im + s.im * b.re}, x.re + i, x.im + i);
+      store(Split<V>{c * b.re - s.re * a.re - s.im * a.im, c * b.im - s.re * a.im + s.im * a.re}, y.re + i, y.im + i);
+    }
+  };
+  run.template operator()<Pack<T>>(0, count & -width<T>);
+  run.template operator()<T>(count & -width<T>, count);
+}
+
 // Rotates `Packs` packs of rows. A sweep's next rotation starts at the column where the last ended, so that one stays
 // in registers.
 template <int Packs, class T>

@@ -149,9 +149,11 @@ TermKernels term_kernels() {
     const V shifted = x - peak;
     return where(shifted == 0, Z{0, 1}, Z{exp(shifted), 0});
   };
+  auto number = [](V x) { return where(x == x, x, 0); };
   return {{squared_difference_kernel<T, V, V>(), squared_difference_kernel<T, Z, Z>()},
           {squared_difference_kernel<T, V, V, V>(), squared_difference_kernel<T, Z, Z, Z>()},
-          run_kernel<T, decltype(exponential), true>};
+          run_kernel<T, decltype(exponential), true>,
+          run_kernel<T, decltype(number), true>};
 }
 
 template <class T>

@@ -208,6 +208,29 @@ template <class T>
   });
 }
 
+// The same of order 4, which loads each weight for four products.
+template <class T>
+[[gnu::noinline]] void mix_planar_wide_gate(const Mixing<T> mixing, T* data, int64_t count, int64_t step) {
+  using V = Pack<T>;
+  const int64_t rows[] = {0, mixing.row_offsets[1], mixing.row_offsets[2], mixing.row_offsets[3]};
+  const int64_t to_im = mixing.row_offsets[4];
+  for_each_group<1>(mixing, data, count, step, [&](T* const* at) ARGAND_INLINE_LAMBDA {
+    T* const re = *at;
+    T* const im = re + to_im;
+    Split<V> sums[4];
+    ARGAND_UNROLL for (int in = 0; in < 4; ++in) {
+      const Split<V> x{in_register(load<V>(re + rows[in])), in_register(load<V>(im + rows[in]))};
+      ARGAND_UNROLL for (int out = 0; out < 4; ++out) {
+        const T* const weight = mixing.weights + (8 * in + out) * width<T>;
+        const Split<V> entry{in_register(load<V>(weight)), in_register(load<V>(weight + 4 * width<T>))};
+        if (in == 0) sums[out] = entry * x;
+        if (in > 0) sums[out].add_product(entry, x);
+      }
+    }
+    ARGAND_UNROLL for (int out = 0; out < 4; ++out) store(sums[out], re + rows[out], im + rows[out]);
+  });
+}
+
 // Copies the inputs, and makes two output rows at a time.
 template <class T>
 [[gnu::noinline]] void mix_many(const Mixing<T> mixing, T* data, int64_t count, int64_t step) {
@@ -246,9 +269,10 @@ auto few_for(int mask) {
 
 template <class T>
 void mix(const Mixing<T>& mixing, T* data, int64_t count, int64_t step) {
-  if (mixing.is_planar_gate) return mix_planar_gate(mixing, data, count, step);
+  if (mixing.is_planar_gate)
+    return (mixing.rows == 4 ? mix_planar_gate<T> : mix_planar_wide_gate<T>)(mixing, data, count, step);
   switch (mixing.rows) {
-    case 1: return mix_few<T, 1, any_mask>(mixing, data, count, step);
+    case 1: return few_for<T, 1>(mixing.lane_mask)(mixing, data, count, step);
     case 2: return few_for<T, 2>(mixing.lane_mask)(mixing, data, count, step);
     case 4: return few_for<T, 4>(mixing.lane_mask)(mixing, data, count, step);
     default: return mix_many(mixing, data, count, step);

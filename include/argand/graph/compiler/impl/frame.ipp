@@ -8,6 +8,7 @@
 #include "argand/core/check.h"
 #include "argand/core/scratch.h"
 #include "argand/dispatch/contract.h"
+#include "argand/graph/compiler/passes.h"
 #include "argand/graph/compiler/program.h"
 #include "argand/graph/trace/aliasing.h"
 #include "argand/ops/copy.h"
@@ -79,8 +80,10 @@ Frame::Frame(std::shared_ptr<const Program> program)
       input_planes_.push_back({storage_of(id).get(), plane.offset * plane_size(input.dtype()), sets_location});
     }
   }
-  for (const Node& node : graph.nodes)
+  for (const Node& node : graph.nodes) {
+    if (node.slabs) bodies_.emplace(nodes_.size(), std::make_unique<Idle<Frame>>());
     nodes_.push_back(bind_node(graph, node, [&](std::size_t id) { return storage_of(id); }));
+  }
   for (Node& node : nodes_) {
     for (Value& arg : node.args) {
       if (arg.is_scalar() && parameter_of(arg.to<Scalar>()) >= 0) numbers_.emplace_back(&arg, arg.to<Scalar>());
@@ -138,7 +141,29 @@ void Frame::start(const Arguments& call, std::byte* host_arena, std::vector<Ref<
   for (const auto& [slot, parameter] : numbers_) *slot = call_numbers_.resolve(parameter);
 }
 
-void Frame::run_node(std::size_t at, const Node& node) const {
+void Frame::run_slabs(const Slabs& slabs, const Frame& outer, const Arguments& call, int64_t first, int64_t last) {
+  const Scratch arena(program_->host_arena_bytes_);
+  std::vector<Ref<Storage>> no_arenas;
+  start(call, arena.data(), no_arenas);
+  for (int64_t slab = first; slab < last; ++slab) {
+    for (const auto& [inner, whole, steps] : slabs.links) {
+      const Ref<Storage>& constant = outer.program_->graph_.buffers[whole].constant;
+      Location start = (constant.get() ? constant : outer.storages_[whole])->start;
+      for (int64_t cut = steps.size() - 1, rest = slab; rest > 0; rest /= slabs.counts[cut--])
+        start.offset += rest % slabs.counts[cut] * steps[cut];
+      storages_[inner]->start = start;
+    }
+    for (std::size_t i = 0; i < nodes_.size(); ++i) run_node(i, nodes_[i], call);
+  }
+}
+
+void Frame::run_node(std::size_t at, const Node& node, const Arguments& call) const {
+  if (node.slabs) {
+    const auto run = [&](int64_t first, int64_t last) {
+      bodies_.at(at)->take(program_->bodies_[at])->run_slabs(*node.slabs, *this, call, first, last);
+    };
+    return fuser_for(program_->graph_, node)->share_slabs(checked_numel(node.slabs->counts), std::cref(run));
+  }
   const backend::RegionCode* const code = program_->code_[at];
   if (code) return run_region(*code, node);
   if (decompositions_.empty() || !decompositions_[at]) return run_kernel_node(node);
@@ -162,12 +187,12 @@ Value Frame::run(const Arguments& call) {
     program_->driver_->batch([&] {
       for (std::size_t i = 0; i < nodes_.size(); ++i) {
         checks.blame(nodes_[i].caller);
-        run_node(i, nodes_[i]);
+        run_node(i, nodes_[i], call);
       }
     });
     checks.finish();
   } else {
-    for (std::size_t i = 0; i < nodes_.size(); ++i) run_node(i, nodes_[i]);
+    for (std::size_t i = 0; i < nodes_.size(); ++i) run_node(i, nodes_[i], call);
   }
   return graph.output.is_none() && graph.rebinds.empty() ? Value() : results(call, fresh);
 }
@@ -206,7 +231,7 @@ void Frame::rehearse(const Arguments& call, std::shared_ptr<const Program> (*com
       decompositions_[i]->rehearse(inner, compile);
     }
     try {
-      run_node(i, node);
+      run_node(i, node, call);
     } catch (const Error&) {
       continue;  // It refuses the zeros.
     }

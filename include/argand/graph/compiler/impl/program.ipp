@@ -34,33 +34,39 @@ bool is_like(const Value& given, const Value& traced) {
 
 Program::Program(GraphData graph, bool has_destinations, CompileReport& report)
     : graph_(std::move(graph)), has_destinations_(has_destinations) {
+  std::vector<Device> built;
+  for (const Node& node : graph_.nodes) {
+    if (!node.op && std::ranges::count(built, node.device) == 0) build_regions(built.emplace_back(node.device), report);
+  }
+  plan(*this);
+}
+
+Program::Program(GraphData body, const Program& outer) : graph_(std::move(body)) { plan(outer); }
+
+void Program::plan(const Program& owner) {
   plan_buffers(graph_);
   for (const auto& [device, bytes] : graph_.arenas) host_arena_bytes_ += device.is_host() ? bytes : 0;
-  code_.resize(graph_.nodes.size());
-  for (std::size_t at = 0; at < code_.size(); ++at) {
-    const Node& node = graph_.nodes[at];
+  for (const Node& node : graph_.nodes) {
     if (!node.device.is_host()) driver_ = node.device.driver();
-    if (node.region && !code_[at]) build_regions(node.device, report);
+    code_.push_back(node.region ? owner.regions_.at(node.region.get()).get() : nullptr);
+    bodies_.push_back(node.slabs ? std::make_shared<const Program>(node.slabs->body, owner) : nullptr);
   }
 }
 
 void Program::build_regions(const Device& device, CompileReport& report) {
   std::vector<const Region*> regions;
-  std::vector<std::pair<std::size_t, std::size_t>> uses;  // A node, and the place of its region.
-  for (std::size_t at = 0; at < code_.size(); ++at) {
-    const Node& node = graph_.nodes[at];
-    if (!node.region || node.device != device) continue;
-    if (regions.empty() || regions.back() != node.region.get())
-      regions.push_back(node.region.get());  // Its nodes stand together.
-    uses.emplace_back(at, regions.size() - 1);
+  for (const Node& outer : graph_.nodes) {
+    for (const Node& node : outer.slabs ? std::span(outer.slabs->body.nodes) : std::span(&outer, 1)) {
+      if (node.region && node.device == device && regions_.try_emplace(node.region.get()).second)
+        regions.push_back(node.region.get());
+    }
   }
   const Backend& backend = graph_.backend_on(device);
   backend::BuiltRegions built = backend::fuser_of(backend)->build(regions);
   ARGAND_CHECK(built.code.size() == regions.size(), ValueError,
                "the fuser of backend '{}' built {} regions, but was given {}", backend.name(), built.code.size(),
                regions.size());
-  for (const auto& [node, place] : uses) code_[node] = built.code[place].get();
-  std::ranges::move(built.code, std::back_inserter(regions_));
+  for (std::size_t i = 0; i < regions.size(); ++i) regions_[regions[i]] = std::move(built.code[i]);
   if (!built.source.empty()) report.from_cache = built.from_cache && (report.from_cache || report.source.empty());
   report.source += built.source;
   report.fallback_reason += built.fallback_reason;

@@ -192,11 +192,40 @@ class Simplifier {
   int64_t constant_bytes_ = 0;
 };
 
+// A kernel that may be cut into slabs takes any planar, row-major result. So one whose result is only copied there, as
+// by `into`, writes the destination itself.
+void write_destinations(GraphData& graph) {
+  const std::vector<int> uses = graph.use_counts();
+  for (Node& copy : std::exchange(graph.nodes, {})) {
+    Node* const maker = copy.is_copy() && !graph.nodes.empty() ? &graph.nodes.back() : nullptr;
+    bool joins = maker && maker->kernel->independence && maker->device == copy.device &&
+                 is_among(copy.args[1].to<Tensor>(), maker->result);
+    if (joins) {
+      const auto& source = copy.args[1].to<Tensor>();
+      const auto& destination = copy.result.to<Tensor>();
+      const std::size_t id = graph.id_of(source);
+      joins = uses[id] == 2 && graph.buffers[id].kind == Buffer::Kind::temporary && destination.is_contiguous() &&
+              destination.shape() == source.shape() && destination.dtype() == source.dtype();
+      graph.for_each_read(*maker, [&](std::size_t read) {
+        graph.for_each_write(copy, [&](std::size_t written) {
+          joins &= read != written && graph.buffers[written].kind == Buffer::Kind::external;
+        });
+      });
+    }
+    if (joins) {
+      maker->result = copy.result;
+    } else {
+      graph.nodes.push_back(std::move(copy));
+    }
+  }
+}
+
 }  // namespace
 
 void simplify(GraphData& graph) {
   Simplifier(graph).run();
   remove_dead_nodes(graph);
+  write_destinations(graph);
 }
 
 }  // namespace argand::detail

@@ -50,6 +50,12 @@ std::vector<int> GraphData::write_counts() const {
   return counts;
 }
 
+std::vector<int> GraphData::use_counts() const {
+  std::vector<int> counts = write_counts();
+  for (const Node& node : nodes) for_each_read(node, [&](std::size_t id) { ++counts[id]; });
+  return counts;
+}
+
 std::vector<std::size_t> GraphData::last_uses() const {
   std::vector<std::size_t> last(buffers.size());
   for (std::size_t at = 0; at < nodes.size(); ++at) {

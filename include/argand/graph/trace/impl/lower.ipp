@@ -60,7 +60,7 @@ Graph lower_to_real(const Graph& graph) {
   const BackendScope reference("reference");
   Tracer tracer(lowered);
   for (Node& node : std::exchange(lowered.nodes, {})) {
-    ARGAND_CHECK(!node.region && node.conjugated == 0, ValueError,
+    ARGAND_CHECK(node.op && node.conjugated == 0, ValueError,
                  "lower_to_real got a graph that has been optimised; pass it one as traced");
     ARGAND_CHECK(node.device.is_host(), ValueError, "lower_to_real got a graph that runs on {}; trace it on the host",
                  node.device.name());

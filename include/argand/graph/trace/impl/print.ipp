@@ -109,6 +109,15 @@ std::vector<std::string> chain_lines(const GraphData& graph, const Node& node) {
 
 std::vector<std::string> lines_of(const GraphData& graph, const Node& node) {
   const auto text = [&](const Value& value) { return text_of(graph, value); };
+  if (node.slabs) {
+    std::vector<std::string> lines{fmt::format("by slabs, {}", node.slabs->counts)};
+    for (const auto& [inner, outer, steps] : node.slabs->links)
+      lines.push_back(fmt::format("  %{} = the outer %{}, in steps of {} bytes", inner, outer, steps));
+    for (const Node& inner : node.slabs->body.nodes) {
+      for (const std::string& line : lines_of(node.slabs->body, inner)) lines.push_back("  " + line);
+    }
+    return lines;
+  }
   if (!node.region) {
     const auto argument = [&](const Value& arg) {
       return (node.conjugated >> (&arg - node.args.data()) & 1U) != 0 ? "conj " + text(arg) : text(arg);
@@ -157,7 +166,8 @@ std::string label_of(const std::vector<std::string>& lines) {
 
 std::vector<std::string> Graph::ops() const {
   std::vector<std::string> names;
-  for (const Node& node : data_of(*this).nodes) names.push_back(node.region ? "fused" : node.op->name());
+  for (const Node& node : data_of(*this).nodes)
+    names.push_back(node.slabs ? "slabs" : node.region ? "fused" : node.op->name());
   return names;
 }
 

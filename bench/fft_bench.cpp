@@ -42,7 +42,7 @@ Contender fftw(const Workload& workload, const Tensor& x, const Tensor& model) {
                   FFTW_MEASURE),
         destroy);
     copy_(in, x);
-    return Contender{"FFTW", [plan, execute, input = in, output = out] {
+    return Contender{static_cast<const char*>(fftw_version), [plan, execute, input = in, output = out] {
                        execute(plan.get());
                        return output;
                      }};

@@ -202,6 +202,8 @@ def elements(result: Any) -> Any:
 
 def main(pattern: str, output: str) -> None:
     print(f"NumPy {np.__version__}, SciPy {scipy.__version__}, PyTorch {torch.__version__}, JAX {jax.__version__}")
+    found = np.show_config("dicts")["SIMD Extensions"]["found"]
+    print(f"PyTorch runs {torch.backends.cpu.get_cpu_capability()}, and NumPy {' '.join(found)}")
     rivals: list[tuple[list[Path], Callable[[], Any], float]] = []
     for workload in workloads():
         if not any(re.search(pattern, name) for name in workload.names):

@@ -42,8 +42,7 @@ struct Case {
     op, what, [=]([[maybe_unused]] Make x) { return Arguments{__VA_ARGS__}; } \
   }
 
-void add_cases(std::initializer_list<DType> dtypes, const std::vector<Case>& cases, double tolerance = 1e-3,
-               const char* group = "survey") {
+void add_cases(std::initializer_list<DType> dtypes, const std::vector<Case>& cases, double tolerance = 1e-3) {
   for (const Case& one : cases) {
     for (const DType dtype : dtypes) {
       const auto prepare = [=] {
@@ -53,7 +52,7 @@ void add_cases(std::initializer_list<DType> dtypes, const std::vector<Case>& cas
         add_libtorch(contenders, bound.op.name(), args);
         return contenders;
       };
-      race(group, one.op + "/" + one.what + (one.what.empty() ? "" : "/") + std::string(to_string(dtype)), prepare,
+      race("survey", one.op + "/" + one.what + (one.what.empty() ? "" : "/") + std::string(to_string(dtype)), prepare,
            tolerance);
     }
   }
@@ -205,7 +204,7 @@ std::vector<Case> other_dtypes() {
           ARGAND_CASE("sum", "", x.vector()), ARGAND_CASE("to", "float32", x.vector(), DType::float32)};
 }
 
-std::vector<Case> known_to_be_slow() {
+std::vector<Case> several_passes() {
   return {ARGAND_CASE("lgamma", "", x.vector() + 3),
           ARGAND_CASE("nansum", "", x.vector()),
           ARGAND_CASE("addr", "", x.square(), x(side), x(side)),
@@ -219,7 +218,7 @@ const Races races([] {
     add_cases({DType::float32, DType::complex64}, list());
   add_cases({DType::float32}, real_only());
   add_cases({DType::float16, DType::bfloat16, DType::int32, DType::int64, DType::uint8}, other_dtypes(), 1e-2);
-  add_cases({DType::float32}, known_to_be_slow(), 1e-3, "slow");
+  add_cases({DType::float32}, several_passes());
   // The streams differ, so only the sizes of the numbers have to agree.
   add_cases({DType::float32, DType::complex64},
             {ARGAND_CASE("randn_like", "", x.vector()), ARGAND_CASE("rand_like", "", x.vector())}, 3);

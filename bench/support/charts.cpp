@@ -89,7 +89,7 @@ std::string fft_chart(const std::vector<Outcome>& outcomes) {
     int length = 0;
     if (outcome.group != "fft_length" || std::sscanf(outcome.workload.c_str(), "%dx%d", &batch, &length) != 2) continue;
     for (const Time& time : outcome.times) {
-      if (time.name != "Argand" && time.name != "FFTW") continue;
+      if (time.name != "Argand" && !time.name.starts_with("fftw")) continue;
       points.push_back({length, 5e-9 * batch * length * std::log2(length) / time.seconds, time.name == "Argand"});
       fastest = std::max(fastest, points.back().speed);
     }

@@ -10,6 +10,10 @@
 #include <ATen/ops/mul.h>
 #include <c10/core/InferenceMode.h>
 
+#ifdef ARGAND_BENCH_OPENBLAS
+#include <cblas.h>
+#endif
+
 #include <algorithm>
 
 namespace argand::bench {
@@ -64,9 +68,16 @@ c10::IValue to_torch(const Value& value, const c10::Argument& parameter) {
 
 }  // namespace
 
+void set_peer_threads() {
+  at::set_num_threads(num_threads());
+#ifdef ARGAND_BENCH_OPENBLAS
+  openblas_set_num_threads(num_threads());  // It is linked first, so it is libtorch's BLAS too.
+#endif
+}
+
 void add_libtorch(std::vector<Contender>& contenders, const std::string& op, const std::vector<Value>& args) {
   static const c10::InferenceMode no_autograd;
-  at::set_num_threads(1);
+  set_peer_threads();
   const std::size_t dot = std::min(op.find('.'), op.size());
   const c10::OperatorHandle handle = c10::Dispatcher::singleton().findSchemaOrThrow(
       op.substr(0, dot).c_str(), op.c_str() + std::min(dot + 1, op.size()));
@@ -88,6 +99,7 @@ void add_libtorch(std::vector<Contender>& contenders, const std::string& op, con
 
 #else
 
+void argand::bench::set_peer_threads() {}
 void argand::bench::add_libtorch(std::vector<Contender>& /*contenders*/, const std::string& /*op*/,
                                  const std::vector<Value>& /*args*/) {}
 

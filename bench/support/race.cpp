@@ -7,6 +7,10 @@
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
+#ifdef ARGAND_BENCH_OPENBLAS
+#include <cblas.h>
+#endif
+
 #include <algorithm>
 #include <chrono>
 #include <cmath>
@@ -153,6 +157,9 @@ void write_report(const fs::path& folder) {
   const std::string text =
       fmt::format("One core does {:.0f} float32 GFLOP/s, and reads {:.1f} GB/s from memory.\n\n{}", peak_flops() / 1e9,
                   large / seconds_to_read(large) / 1e9, tables(outcomes, accuracies));
+#ifdef ARGAND_BENCH_OPENBLAS
+  std::cout << '\n' << openblas_get_config();
+#endif
   std::cout << '\n' << build_info() << ". " << text;
   if (folder.empty()) return;
   fs::create_directories(folder);

@@ -38,6 +38,8 @@ void race(const std::string& group, const std::string& workload, const Prepare& 
 void judge(const std::string& workload, const Prepare& prepare,
            const std::function<std::vector<std::complex<long double>>()>& exact);
 
+/// Gives libtorch as many threads as Argand has now.
+void set_peer_threads();
 /// Adds libtorch's op of that name, if the benchmarks were built with libtorch.
 void add_libtorch(std::vector<Contender>& contenders, const std::string& op, const std::vector<Value>& args);
 

@@ -54,7 +54,9 @@ bool is_prime(int number) {
 
 std::string ratio_chart(const std::vector<Outcome>& outcomes) {
   constexpr double row_height = 28;
-  const auto groups = ratios_by_group(outcomes);
+  auto groups = ratios_by_group(outcomes);
+  // These are timed beside other work, which is no rival.
+  std::erase_if(groups, [](const auto& group) { return group.first == "cliff" || group.first == "circuit"; });
   const double bottom = top + row_height * static_cast<double>(groups.size());
   const auto x_of = [](double ratio) { return left + (std::clamp(std::log2(ratio), -2.0, 5.0) + 2) / 7 * plot_width; };
   Svg svg(bottom + 30, "Argand's speed over the fastest peer's: a dot for each workload, and the geometric mean");

@@ -18,7 +18,17 @@ import jax  # noqa: E402
 import numpy as np  # noqa: E402
 import scipy  # noqa: E402
 import torch  # noqa: E402
-from peer_support import FUSED, Formula, abs2, best_seconds, function, save_result, save_time, transform, uniform  # noqa: E402
+from peer_support import (  # noqa: E402
+    FUSED,
+    Formula,
+    abs2,
+    best_seconds,
+    function,
+    save_result,
+    save_time,
+    transform,
+    uniform,
+)
 from torch._subclasses.complex_tensor import ComplexTensor  # noqa: E402
 
 jax.config.update("jax_enable_x64", True)

@@ -6,14 +6,14 @@
 namespace argand::io {
 namespace {
 
-constexpr int64_t longest_header = 100'000'000;
+constexpr int64_t longest_json = 100'000'000;
 constexpr std::string_view metadata_key = "__metadata__";
 
-constexpr TypeCode type_codes[] = {{"BOOL", DType::bool_},      {"U8", DType::uint8},       {"I8", DType::int8},
-                                   {"I16", DType::int16},       {"I32", DType::int32},      {"I64", DType::int64},
-                                   {"F16", DType::float16},     {"BF16", DType::bfloat16},  {"F32", DType::float32},
-                                   {"F64", DType::float64},     {"C64", DType::complex64},  {"U16", DType::int16, true},
-                                   {"U32", DType::int32, true}, {"U64", DType::int64, true}};
+constexpr TypeCode dtype_names[] = {
+    {"BOOL", DType::bool_},      {"U8", DType::uint8},       {"I8", DType::int8},       {"I16", DType::int16},
+    {"I32", DType::int32},       {"I64", DType::int64},      {"F16", DType::float16},   {"BF16", DType::bfloat16},
+    {"F32", DType::float32},     {"F64", DType::float64},    {"C64", DType::complex64}, {"U16", DType::int16, true},
+    {"U32", DType::int32, true}, {"U64", DType::int64, true}};
 
 struct Entry {
   std::string code;
@@ -34,7 +34,7 @@ Entry entry_of(Json& object) {
 }
 
 Member member_of(const std::string& name, const Entry& entry, const std::shared_ptr<InputFile>& file, int64_t start) {
-  const TypeCode* const type = std::ranges::find(type_codes, entry.code, &TypeCode::code);
+  const TypeCode* const type = std::ranges::find(dtype_names, entry.code, &TypeCode::code);
   const auto layout = [=] {
     ARGAND_CHECK(entry.last <= file->size() - start, IoError, "it is cut short: {} bytes of data expected, {} found",
                  entry.last, file->size() - start);
@@ -45,7 +45,7 @@ Member member_of(const std::string& name, const Entry& entry, const std::shared_
     return stored;
   };
   const auto describe = [=] {
-    return type != std::end(type_codes)
+    return type != std::end(dtype_names)
                ? layout().info()
                : no_array(fmt::format("dtype {:.40} is not supported; save it as F16 or wider", entry.code));
   };
@@ -64,8 +64,7 @@ Members safetensors_members(const std::string& path, const LoadOptions& /*option
   ARGAND_CHECK(start.size() == 9 && start[7] == 0 && start[8] == '{', IoError,
                "it is not a safetensors file: those start with a length and then JSON");
   const int64_t length = Fields{start, "header"}.number(8);
-  ARGAND_CHECK(length <= longest_header, IoError, "its header has {} bytes, over the limit of {}", length,
-               longest_header);
+  ARGAND_CHECK(length <= longest_json, IoError, "its header has {} bytes, over the limit of {}", length, longest_json);
   Json header = parse_json(file->read(8, length));
   Members members;
   int64_t claimed = 0;
@@ -99,7 +98,7 @@ void write_safetensors(OutputFile& file, const Arrays& arrays, const SaveOptions
   for (const auto& [width, entry] : order) {
     const auto& [name, tensor] = *entry.first;
     const int64_t first = std::exchange(offset, offset - width * tensor.numel());
-    header[name] = {{"dtype", std::ranges::find(type_codes, entry.second, &TypeCode::dtype)->code},
+    header[name] = {{"dtype", std::ranges::find(dtype_names, entry.second, &TypeCode::dtype)->code},
                     {"shape", std::vector(tensor.shape().begin(), tensor.shape().end())},
                     {"data_offsets", {first, offset}}};
   }

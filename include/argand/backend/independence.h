@@ -10,8 +10,8 @@ namespace argand::backend {
 
 struct Independence {
   /// For an op on one tensor of `rank` dimensions that works along `dims`, and whose result keeps or lacks those.
-  static Independence beside(const Dims& dims, int64_t rank, int64_t result_rank, Dims method = {}) {
-    Independence made{{}, std::move(method)};
+  static Independence beside(const Dims& dims, int64_t rank, int64_t result_rank, const Dims& method = {}) {
+    Independence made{{}, method};
     for (const int64_t dim : detail::other_dims(dims, rank))
       made.cuts.push_back({result_rank == rank ? dim : std::ssize(made.cuts), dim});
     return made;

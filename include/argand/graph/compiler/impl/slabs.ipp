@@ -112,8 +112,8 @@ class SlabRun {
     const TensorList operands = operands_of(node);
     if (node.device != device_ || std::ranges::count(operands, 0, &Tensor::numel) > 0) return false;
     std::vector<Way> ways;
-    for (Dims& cut : independence_of(node).cuts) {
-      if (operands[0].shape()[cut[0]] > 1) ways.push_back(way_of(node, operands, std::move(cut)));
+    for (const Dims& cut : independence_of(node).cuts) {
+      if (operands[0].shape()[cut[0]] > 1) ways.push_back(way_of(node, operands, cut));
     }
     std::ranges::stable_sort(ways, std::greater(), [](const Way& way) { return way.span.step; });
     if (held_.nodes().empty()) {
@@ -134,7 +134,7 @@ class SlabRun {
     if (slab > tuning_.largest_slab) return false;
 
     std::vector<RunAxis> kept;
-    for (auto& [axis, way] : matches) kept.push_back(extended(std::move(*axis), std::move(way)));
+    for (auto& [axis, way] : matches) kept.push_back(extended(std::move(*axis), way));
     axes_ = std::move(kept);
     bytes_ = bytes;
     has_reuse_ |= held_.feeds(node);
@@ -169,8 +169,8 @@ class SlabRun {
     std::vector<std::pair<std::size_t, Section>> sections = {};
   };
 
-  Way way_of(const Node& node, const TensorList& operands, Dims dims) const {
-    Way way{std::move(dims), {}};
+  Way way_of(const Node& node, const TensorList& operands, const Dims& dims) const {
+    Way way{dims, {}};
     int64_t largest = 0;
     for (int64_t i = 0; const Tensor& operand : operands) {
       for (int plane = 0; plane < plane_count(operand.dtype()); ++plane) {
@@ -198,9 +198,9 @@ class SlabRun {
     });
   }
 
-  static RunAxis extended(RunAxis axis, Way way) {
+  static RunAxis extended(RunAxis axis, const Way& way) {
     axis.span = way.span;
-    axis.dims.push_back(std::move(way.dims));
+    axis.dims.push_back(way.dims);
     for (const auto& [id, section] : way.sections) {
       if (std::ranges::count(axis.sections[id], section) == 0) axis.sections[id].push_back(section);
     }

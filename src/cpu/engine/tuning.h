@@ -67,6 +67,8 @@ inline constexpr int64_t shortest_run = 16;
 inline constexpr int64_t array_runs = 128;
 /// The terms that are computed at a time on their way into a reduction. They stay in L2, and pay for a loop's set-up.
 inline constexpr int64_t reduction_slab = 16 * max_tile;
+/// Those of plain arrays need no set-up, and stay in L1.
+inline constexpr int64_t array_reduction_slab = 4 * max_tile;
 /// The most partial results of a pass over a view that repeats its elements.
 inline constexpr int64_t largest_partial = 1 << 16;
 /// The elements of one long line whose running sums start from 0.
@@ -97,6 +99,8 @@ inline constexpr int64_t largest_repacked = 1 << 14;
 inline constexpr int64_t cached_strip_bytes = 16384;
 /// Larger input is prefetched. It is half of a usual L2, since there is a result too.
 inline constexpr int64_t cached_transform_bytes = 1 << 20;
+/// A narrow split takes one thread, and its twiddles are as large as its line.
+inline constexpr int64_t longest_narrow_bytes = 1 << 18;
 /// Longer lines are never transformed side by side.
 inline constexpr int64_t longest_strip = 1 << 14;
 /// The entries of a long real line that a thread untangles at a time.

@@ -86,7 +86,7 @@ class Group {
   // Whether the kernels take the lines where they lie. A split takes any line, but is quick only on arrays.
   bool reaches(const Matrix<const T>& lines, bool is_input) const {
     if (grouping_.in_strips) return is_input ? is_whole_ && passes_read(lines) : is_planar(lines);
-    if (plan_.short_kernel.run) return is_input ? passes_read(lines.transposed()) : is_planar(lines);
+    if (plan_.takes_arrays()) return is_input ? passes_read(lines.transposed()) : is_planar(lines);
     return count_ == 1 || runs_along(lines);
   }
 
@@ -117,6 +117,8 @@ class Group {
     } else if (plan_.short_kernel.run) {
       plan_.short_kernel.run(plan_.short_twiddles.data(), source.swapped(inverse), target.swapped(inverse), count_,
                              scale);
+    } else if (plan_.narrow) {
+      transform_narrow(*plan_.narrow, source, target, count_, {inverse, scale, grouping_.prefetches});
     } else {
       for (int64_t i = 0; i < count_; ++i)
         transform_line(plan_, source.at(0, i), target.at(0, i), {inverse, scale, grouping_.prefetches});
@@ -187,11 +189,11 @@ Grouping group_lines(const FftPlan<T>& plan, int64_t count, int along, int64_t e
       strip_cost * static_cast<double>(ceil_div(count, lanes)) + static_cast<double>(count % lanes * 4 * plan.length) <
       line_cost * static_cast<double>(count);
   // Short lines come in larger groups, which share the cost of the calls.
-  const int64_t least = in_strips ? lanes : along < 2 ? std::min(count, lanes) : plan.short_kernel.run ? 2 : 1;
+  const int64_t least = in_strips ? lanes : along < 2 ? std::min(count, lanes) : plan.takes_arrays() ? 2 : 1;
   const int64_t size =
       least * std::clamp<int64_t>(tuning::cached_strip_bytes / 2 / (least * line_bytes), 1, ceil_div(count, least));
   const double each = in_strips ? strip_cost / static_cast<double>(lanes) : line_cost;
-  return {in_strips, plan.short_kernel.run ? std::max<int64_t>(size, 2) : size,
+  return {in_strips, plan.takes_arrays() ? std::max<int64_t>(size, 2) : size,
           runs_slab || 2 * elements * int64_t{sizeof(T)} >= tuning::cached_transform_bytes,
           each * static_cast<double>(size)};
 }

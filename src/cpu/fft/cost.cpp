@@ -99,6 +99,24 @@ SplitChoice FftCosts::split(int64_t length) {
   return best;
 }
 
+// Each strip reads the whole line's cache lines, and all of them wait in the cache for the join.
+SplitChoice FftCosts::narrow(int64_t length) {
+  SplitChoice best;
+  if (2 * length * element_bytes_ > tuning::longest_narrow_bytes) return best;
+  for (const int64_t columns : narrow_columns) {
+    const int64_t rows = length / columns;
+    for (const int64_t lanes : lanes_) {
+      if (length % columns != 0 || columns % lanes != 0 || rows < lanes) continue;
+      const int64_t joined = columns * ceil_div(rows, lanes);
+      const int64_t strips = columns / lanes;
+      const double cost = static_cast<double>(strips) * last_pass(rows).cost + pass_cost(joined, columns, true) +
+                          static_cast<double>((2 + strips) * joined) + 6 * tuning::call_cycles;
+      if (cost < best.cost) best = {cost, rows, columns, lanes};
+    }
+  }
+  return best;
+}
+
 // The chirp is even, so 2 n - 2 entries hold its 2 n - 1 values.
 SplitChoice FftCosts::chirp(int64_t length) {
   SplitChoice best;

@@ -32,6 +32,8 @@ class FftCosts {
   /// All the lanes of one strip; `impossible` if a prime factor is too large.
   double strip(int64_t length, int64_t lanes);
   SplitChoice split(int64_t length);
+  /// The best that a `Join` ends.
+  SplitChoice narrow(int64_t length);
   /// The split of the convolution that Bluestein's method needs, with the cost of that whole method.
   SplitChoice chirp(int64_t length);
 

@@ -192,6 +192,33 @@ void transform_line(const FftPlan<T>& plan, const Matrix<const T>& from, const M
   plan.chirp ? convolve(plan, from, to, options) : transform_split(*plan.split, from, to, options);
 }
 
+template <class T>
+void transform_narrow(const NarrowPlan<T>& plan, const Matrix<const T>& from, const Matrix<T>& to, int64_t count,
+                      const LineOptions<T>& options) {
+  const FftKernels<T>& kernels = plan.first.kernels;
+  const int64_t lanes = kernels.lanes;
+  const int64_t rows = plan.first.length;
+  const int64_t strip_step = (rows + 1) * 2 * lanes;
+  const detail::Scratch scratch(plan.columns / lanes * strip_step * int64_t{sizeof(T)});
+  const auto ahead = [&](const Matrix<const T>& line, int64_t row) {
+    return footprint(in_rows(line, lanes).at(row, 0), lanes);
+  };
+  for (int64_t line = 0; line < count; ++line) {
+    const Matrix<const T> source = in_rows(from.at(0, line), plan.columns).swapped(options.inverse);
+    const Matrix<const T> next = from.at(0, line + 1);
+    // Fetching the next line pays even from L3, and fetching the destination only from memory.
+    const Matrix<const T> first_wanted = options.prefetches ? to.at(0, line) : next;
+    for (int64_t i = 0; i * lanes < plan.columns; ++i) {
+      T* const work = scratch.data<T>() + i * strip_step;
+      transform_strip<T>(plan.first, source.at(0, i * lanes), packed_strip(work, lanes), work, 1,
+                         {.next = ahead(first_wanted, i * rows)});
+    }
+    const Matrix<T> target = to.at(0, line).swapped(options.inverse);
+    kernels.join(plan.columns, {scratch.data<T>(), strip_step, rows, plan.twiddles.data(), options.scale, target.re,
+                                target.im, options.prefetches ? ahead(next, 0) : Matrix<const T>()});
+  }
+}
+
 // The pieces are fixed, since their ends decide which entries take the vector code.
 template <class T>
 void untangle_line(const Untangling<T>& job) {
@@ -212,6 +239,10 @@ template void transform_line(const FftPlan<float>&, const Matrix<const float>&, 
                              const LineOptions<float>&);
 template void transform_line(const FftPlan<double>&, const Matrix<const double>&, const Matrix<double>&,
                              const LineOptions<double>&);
+template void transform_narrow(const NarrowPlan<float>&, const Matrix<const float>&, const Matrix<float>&, int64_t,
+                               const LineOptions<float>&);
+template void transform_narrow(const NarrowPlan<double>&, const Matrix<const double>&, const Matrix<double>&, int64_t,
+                               const LineOptions<double>&);
 template void untangle_line(const Untangling<float>&);
 template void untangle_line(const Untangling<double>&);
 

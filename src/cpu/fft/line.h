@@ -23,6 +23,11 @@ template <class T>
 void transform_line(const FftPlan<T>& plan, const Matrix<const T>& from, const Matrix<T>& to,
                     const LineOptions<T>& options);
 
+/// `count` lines, from planar or interleaved arrays to planar ones.
+template <class T>
+void transform_narrow(const NarrowPlan<T>& plan, const Matrix<const T>& from, const Matrix<T>& to, int64_t count,
+                      const LineOptions<T>& options);
+
 /// Both sides are planar arrays.
 template <class T>
 void untangle_line(const Untangling<T>& job);

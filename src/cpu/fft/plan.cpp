@@ -124,6 +124,14 @@ SplitPlan<T>::SplitPlan(int64_t rows, int64_t columns, const FftKernels<T>& kern
 }
 
 template <class T>
+NarrowPlan<T>::NarrowPlan(const SplitChoice& choice, const FftKernels<T>& kernels, FftCosts& costs)
+    : first(choice.rows, kernels, costs), columns(choice.columns) {
+  const Roots<T> root(first.length * columns);
+  twiddles = packed_strips<T>(columns - 1, first.length, kernels.lanes,
+                              [&](int64_t column, int64_t row) { return root(row * (column + 1)); });
+}
+
+template <class T>
 ChirpPlan<T>::ChirpPlan(int64_t length, const SplitPlan<T>& forward, FftCosts& costs)
     : back(forward.second.length, forward.first.length, forward.first.kernels, costs),
       rows(ceil_div(length, forward.second.length)) {
@@ -170,11 +178,15 @@ FftPlan<T>::FftPlan(int64_t size, bool untangles) : length(size) {
   } else {
     const SplitChoice direct = costs.split(length);
     const SplitChoice convolution = costs.chirp(length);
-    const bool has_chirp = convolution.cost < direct.cost;
-    const SplitChoice& choice = has_chirp ? convolution : direct;
-    line_cost = choice.cost;
-    split.emplace(choice.rows, choice.columns, kernels_with<T>(choice.lanes), costs);
-    if (has_chirp) chirp.emplace(length, *split, costs);
+    const SplitChoice quick = costs.narrow(length);
+    line_cost = std::min({direct.cost, convolution.cost, quick.cost});
+    if (line_cost == quick.cost) {
+      narrow.emplace(quick, kernels_with<T>(quick.lanes), costs);
+    } else {
+      const SplitChoice& choice = line_cost == direct.cost ? direct : convolution;
+      split.emplace(choice.rows, choice.columns, kernels_with<T>(choice.lanes), costs);
+      if (&choice == &convolution) chirp.emplace(length, *split, costs);
+    }
   }
   if (length <= tuning::longest_strip && costs.strip(length, kernels.lanes) < impossible)
     strip.emplace(length, kernels, costs);
@@ -190,7 +202,8 @@ FftPlan<T>::FftPlan(int64_t size, bool untangles) : length(size) {
 template <class T>
 int64_t FftPlan<T>::bytes() const {
   return (strip ? strip->bytes() : 0) + (split ? split->bytes() : 0) + short_twiddles.bytes() +
-         (chirp ? chirp->bytes() : 0) + static_cast<int64_t>(untangling.size() * sizeof(T));
+         (chirp ? chirp->bytes() : 0) + (narrow ? narrow->bytes() : 0) +
+         static_cast<int64_t>(untangling.size() * sizeof(T));
 }
 
 template struct FftPlan<float>;

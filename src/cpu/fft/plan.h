@@ -63,6 +63,17 @@ struct SplitPlan {
   Table<T> shifts;
 };
 
+/// A split of a line that fits in the cache, with so few columns that a `Join` ends it.
+template <class T>
+struct NarrowPlan {
+  NarrowPlan(const SplitChoice& choice, const FftKernels<T>& kernels, FftCosts& costs);
+  int64_t bytes() const { return first.bytes() + twiddles.bytes(); }
+
+  StripPlan<T> first;
+  int64_t columns;
+  Table<T> twiddles;
+};
+
 /// Bluestein's method. With c(j) = exp(-pi i j^2 / n), the transform is c times the convolution of c x with conj(c).
 /// Both tables are packed strips, in the order of their use.
 template <class T>
@@ -81,13 +92,16 @@ struct FftPlan {
   /// For a complex line of `size`, which holds the pairs of a real one if `untangles`.
   FftPlan(int64_t size, bool untangles);
   int64_t bytes() const;
+  /// Whether its kernels take only lines that are arrays, but many in a call.
+  bool takes_arrays() const { return short_kernel.run || narrow; }
 
   int64_t length;
   std::optional<StripPlan<T>> strip;  ///< For lines side by side.
   std::optional<SplitPlan<T>> split;  ///< For one line at a time. It is the convolution's if there is a chirp.
   std::optional<ChirpPlan<T>> chirp;
+  std::optional<NarrowPlan<T>> narrow;  ///< This or a short kernel may take the place of the split.
   double line_cost = impossible;
-  ShortKernel<T> short_kernel;  ///< If there is one, it takes the place of the split.
+  ShortKernel<T> short_kernel;
   Table<T> short_twiddles;
   std::vector<T> untangling;  ///< The twiddles of an `Untangling`.
 };

@@ -17,6 +17,9 @@ inline constexpr int largest_twiddled_power = 16;
 /// The least radix that has `Pass::across`.
 inline constexpr int least_across = 8;
 
+/// The columns that a narrow split may have.
+inline constexpr int narrow_columns[] = {4, 8, 16};
+
 /// One round of butterflies of a decimation in time.
 template <class T>
 struct Pass {
@@ -71,6 +74,19 @@ struct ShortKernel {
   void (*run)(const T* twiddles, const Matrix<const T>& from, const Matrix<T>& to, int64_t count, T scale) = nullptr;
 };
 
+/// The turn and the second round of a narrow split, from its packed strips to a planar array.
+template <class T>
+struct Join {
+  const T* from;
+  int64_t strip_step;
+  int64_t rows;
+  const T* twiddles;  ///< For each `lanes` rows, a packed row for each column but the first.
+  T scale;
+  T* re;
+  T* im;
+  Matrix<const T> ahead;  ///< As a pass has it.
+};
+
 template <class T>
 struct FftKernels {
   int64_t lanes;
@@ -78,6 +94,8 @@ struct FftKernels {
   void (*bind)(Pass<T>& pass);
   /// Its `run` is null unless there is one for the length.
   ShortKernel<T> (*short_kernel)(int64_t length);
+  /// For `narrow_columns` that are a multiple of `lanes`.
+  void (*join)(int64_t columns, const Join<T>& join);
   void (*turn)(const Turn<T>& turn);
   void (*untangle_strip)(const Untangling<T>& job);
   /// Entries `first` to `last` of one planar array, and their mirror images. Entry 0 takes the place of `half` too.

@@ -1,3 +1,4 @@
+#include "cpu/fft/simd/join.h"
 #include "cpu/fft/simd/short.h"
 
 namespace argand::cpu::ARGAND_TARGET {
@@ -112,8 +113,8 @@ void multiply(const Matrix<const T>& from, const T* factors, const Matrix<T>& to
 
 template <class T>
 FftKernels<T> fft_kernels() {
-  return {width<T>,         bind<T>,     short_kernel<T>, turn<T>,    untangle_strip<T>,
-          untangle_line<T>, multiply<T>, scale_strip<T>,  copy_matrix};
+  return {width<T>,          bind<T>,          short_kernel<T>, join<T>,        turn<T>,
+          untangle_strip<T>, untangle_line<T>, multiply<T>,     scale_strip<T>, copy_matrix};
 }
 
 template FftKernels<float> fft_kernels();

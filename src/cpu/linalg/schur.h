@@ -1,58 +1,12 @@
 #pragma once
 
 // The Schur form of a normalised matrix, by way of Hessenberg form and Francis's double-shift QR iteration (Golub and
-// Van Loan, sections 7.4 and 7.5).
+// Van Loan, sections 7.4 and 7.5). Large complex blocks deflate early (Braman, Byers and Mathias, 2002).
 
+#include "cpu/linalg/plane_rotation.h"
 #include "cpu/linalg/reflectors.h"
 
 namespace argand::cpu::linalg::schur {
-
-using Complex = std::complex<double>;
-
-inline constexpr double epsilon = std::numeric_limits<double>::epsilon();
-/// Counts as zero. Anything larger has all its digits, even after a product with `epsilon`.
-inline constexpr double tiny = 1e-290;
-
-// The unitary [[c, s], [-conj(s), c]] that takes (x, y) to (image, 0).
-struct PlaneRotation {
-  PlaneRotation(Complex x, Complex y) : image(x) {
-    if (y == 0.0) return;
-    const double scale = pivot_size(x) + pivot_size(y);
-    x /= scale;
-    y /= scale;
-    const double size = pivot_size(x) > 1e-100 ? std::sqrt(std::norm(x)) : pivot_size(x) > tiny ? std::abs(x) : 0;
-    const double length = std::sqrt(size * size + std::norm(y));
-    const Complex phase = size > 0 ? x / size : 1;
-    c = size / length;
-    s = phase * std::conj(y) / length;
-    image = phase * (length * scale);
-  }
-
-  Complex image;
-  double c = 1;
-  Complex s = 0;
-};
-
-// Rotates the first two columns of `a`.
-inline void rotate_pair(Matrix<double> a, int64_t rows, double c, Complex s) {
-  const Matrix<double> b = a.at(0, 1);
-  if (a.row_step == 1 && rows >= 8)
-    return kernels<double>().rotate_pair({a.re, a.im}, {b.re, b.im}, rows, c, {s.real(), s.imag()});
-  for (int64_t i = 0, at = 0; a.im && i < rows; ++i, at += a.row_step) {
-    const Complex x(a.re[at], a.im[at]);
-    const Complex y(b.re[at], b.im[at]);
-    a.re[at] = c * x.real() + s.real() * y.real() - s.imag() * y.imag();
-    a.im[at] = c * x.imag() + s.real() * y.imag() + s.imag() * y.real();
-    b.re[at] = c * y.real() - s.real() * x.real() - s.imag() * x.imag();
-    b.im[at] = c * y.imag() - s.real() * x.imag() + s.imag() * x.real();
-  }
-  for (int64_t i = 0, at = 0; !a.im && i < rows; ++i, at += a.row_step) {
-    const double x_re = a.re[at];
-    const double y_re = b.re[at];
-    a.re[at] = c * x_re + s.real() * y_re;
-    b.re[at] = c * y_re - s.real() * x_re;
-  }
-}
 
 // The eigenvalues of the 2 by 2 block [[a, b], [c, d]] that starts `block` are d + near, and d + far = a - near.
 struct BlockOffsets {
@@ -75,6 +29,48 @@ struct BlockOffsets {
   Complex near;
 };
 
+// Overwrites `t` with Z^H T Z. `z` is zeros, or null if it is not wanted.
+inline void reduce_to_hessenberg(Matrix<double> t, Matrix<double> z, int64_t n) {
+  Reflectors<double> q(n - 1, n - 1, t.im);
+  for (int64_t k = 0; k + 1 < n; ++k) {
+    set(t, k + 1, k, q.append(t.at(k + 1, k)));
+    fill(t.at(k + 2, k), n - k - 2, 1, 0.0);
+    q.apply(k, k + 1, t.at(1, k + 1), n - k - 1, true);
+    q.apply_from_right(k, t.at(0, 1), n);
+  }
+  if (!z.re) return;
+  add_to_diagonal(z, n, 1.0);
+  q.apply(z.at(1, 0), n);
+}
+
+// For the Schur form Z T Z^H of a window that `link` joins to the rows above, moves the eigenvalues that the link still
+// reaches to the front, and gives their number.
+inline int64_t keep_linked(Matrix<double> t, Matrix<double> z, int64_t n, Complex link) {
+  int64_t linked = 0;
+  for (int64_t last = n - 1; last >= linked;) {
+    if (pivot_size(link * get(z, 0, last)) <= std::max(tiny, epsilon * pivot_size(get(t, last, last)))) {
+      --last;
+      continue;
+    }
+    for (int64_t k = last - 1; k >= linked; --k) {
+      const Complex upper = get(t, k, k);
+      const Complex lower = get(t, k + 1, k + 1);
+      rotate_block(t, z, n, k, PlaneRotation(get(t, k, k + 1), lower - upper));
+      set(t, k, k, lower);
+      set(t, k + 1, k + 1, upper);
+    }
+    ++linked;
+  }
+  return linked;
+}
+
+// a = a v, or a conj(v), for a square v.
+inline void multiply_by(Matrix<double> a, int64_t rows, Matrix<double> v, int64_t n, bool conjugated = false) {
+  const Workspace<double> product(rows, n, true);
+  gemm<double>({.m = rows, .n = n, .k = n, .a = a, .b = v, .c = product, .conjugate_b = conjugated});
+  copy<double>(product, a, rows, n);
+}
+
 // A = Z T Z^H. A real matrix stays real until its 2 by 2 blocks are split, so its real eigenvalues are exactly real.
 class Schur {
  public:
@@ -83,9 +79,11 @@ class Schur {
       : t_(is_real ? t.real() : t),
         z_(is_real ? z.real() : z),
         n_(n),
-        far_rows_(n, n > stretch ? stretch + 2 : 0, !is_real) {
-    reduce_to_hessenberg();
+        far_rows_(n, n > stretch ? stretch + 2 : 0, !is_real),
+        late_(z_, n) {
+    reduce_to_hessenberg(t_, z_, n);
     converged = iterate();
+    late_.apply();
     t_ = t;
     z_ = z;
     for (int64_t k = 0; converged && k + 1 < n; ++k) {
@@ -96,23 +94,12 @@ class Schur {
   bool converged;
 
  private:
-  // The steps of a sweep for which the far parts of its rows are copied into columns, where vectors can rotate them.
-  static constexpr int64_t stretch = 16;
+  // The steps of a sweep that reach the parts of T away from the diagonal together, where vectors can rotate them.
+  static constexpr int64_t stretch = 12;
+
+  static constexpr int64_t least_for_window = 64;
 
   Complex at(int64_t row, int64_t column) const { return get(t_, row, column); }
-
-  void reduce_to_hessenberg() {
-    Reflectors<double> q(n_ - 1, n_ - 1, t_.im);
-    for (int64_t k = 0; k + 1 < n_; ++k) {
-      set(t_, k + 1, k, q.append(t_.at(k + 1, k)));
-      fill(t_.at(k + 2, k), n_ - k - 2, 1, 0.0);
-      q.apply(k, k + 1, t_.at(1, k + 1), n_ - k - 1, true);
-      q.apply_from_right(k, t_.at(0, 1), n_);
-    }
-    if (!z_.re) return;
-    add_to_diagonal(z_, n_, 1.0);
-    q.apply(z_.at(1, 0), n_);
-  }
 
   // Whether the element left of diagonal k can go. The test of Ahues and Tisseur (1997) keeps small eigenvalues
   // accurate, but rounding noise may never meet it, so it loosens with the `stalls`.
@@ -146,40 +133,74 @@ class Schur {
         sweeps = 0;
       } else {
         if (++sweeps > 30 * std::max<int64_t>(n_, patience)) return false;
-        sweep(low, high, sweeps % patience == 0 ? unusual_shift(high, sweeps) : usual_shift(high));
+        if (t_.im && high - low >= least_for_window && sweeps < patience && deflate_and_sweep(low, high)) continue;
+        const auto [far, near] = BlockOffsets(t_.at(high - 1, high - 1));
+        const bool is_stalled = sweeps % patience == 0;
+        const Complex shift = is_stalled ? unusual_shift(high, sweeps) : at(high, high) + near;
+        sweep(low, high, shift, !t_.im ? std::conj(shift) : is_stalled ? shift : at(high, high) + far);
       }
     }
     if (n_ > 1 && pivot_size(at(1, 0)) <= tiny) set(t_, 1, 0, 0);
     return true;
   }
 
-  Complex usual_shift(int64_t high) const { return at(high, high) + BlockOffsets(t_.at(high - 1, high - 1)).near; }
+  // The Schur form of a window at the bottom shows eigenvalues that have converged long before the subdiagonal does.
+  // Its other eigenvalues are the next shifts. Gives false, and changes nothing, if there is no such form.
+  bool deflate_and_sweep(int64_t low, int64_t high) {
+    const int64_t size = std::clamp<int64_t>((high - low) / 10, 16, least_for_window);
+    const int64_t first = high + 1 - size;
+    const Complex link = at(first, first - 1);
+    const Workspace<double> bordered(size + 1, size + 1, true);
+    const Workspace<double> v(size, size, true);
+    const Matrix<double> window = bordered.at(1, 1);
+    copy(t_.at(first, first), window, size, size);
+    if (!Schur(window, v, size, false).converged) return false;
+    const int64_t linked = keep_linked(window, v, size, link);
+    const Buffer<Complex> shifts(size);
+    for (int64_t k = 0; k < linked; ++k) shifts[k] = get(window, k, k);
+    if (linked < size) {
+      for (int64_t k = 0; k < linked; ++k) set<double>(bordered, k + 1, 0, link * std::conj(get<double>(v, 0, k)));
+      const Workspace<double> q(size + 1, size + 1, true);
+      reduce_to_hessenberg(bordered, q, size + 1);
+      multiply_by(v, size, q.at(1, 1), size);
+      copy(bordered.at(1, 0), t_.at(first, first - 1), size, size + 1);
+      multiply_by(t_.at(low, first), first - low, v, size);
+      if (z_.re) {
+        late_.apply();
+        multiply_by(z_.at(0, first), n_, v, size);
+        multiply_by(t_.at(0, first), low, v, size);
+        multiply_by(t_.at(first, high + 1).transposed(), n_ - high - 1, v, size, true);
+      }
+    }
+    // A window that gave much is likely to give more.
+    const int64_t wanted = 5 * (size - linked) > size ? 0 : std::min(linked, size * 2 / 3);
+    for (int64_t k = 0; k + 1 < wanted && at(low + 1, low) != 0.0; k += 2)
+      sweep(low, first + linked - 1, shifts[k], shifts[k + 1]);
+    return true;
+  }
 
   // Breaks the symmetry of matrices such as cyclic permutations, on which the usual shift makes no progress.
   Complex unusual_shift(int64_t high, double angle) const {
     return at(high, high) + std::polar(pivot_size(at(high, high - 1)) + pivot_size(at(high - 1, high - 2)), angle);
   }
 
-  // Two QR steps at once: by `shift`, and by it again or, to stay real, by its conjugate.
-  void sweep(int64_t low, int64_t high, Complex shift) {
-    const Complex second = t_.im ? shift : std::conj(shift);
+  // Two QR steps at once: by `shift` and `second`, which for a real matrix is its conjugate.
+  void sweep(int64_t low, int64_t high, Complex shift, Complex second) {
     const Complex first_gap = at(low, low) - shift;
     const double scale = pivot_size(first_gap) + pivot_size(at(low + 1, low));  // So that no product underflows.
     const Complex below = at(low + 1, low) / scale;
     Complex x = first_gap / scale * (at(low, low) - second) + at(low, low + 1) * below;
     Complex y = below * (first_gap + (at(low + 1, low + 1) - second));
     Complex z = below * at(low + 2, low + 1);
+    const int64_t top = z_.re ? 0 : low;
+    const int64_t end = z_.re ? n_ : high + 1;
     for (int64_t first = low; first < high; first += stretch) {
       const int64_t last = std::min(first + stretch, high);
       const int64_t rows = std::min(last + 1, high) + 1 - first;
-      const int64_t end = z_.re ? n_ : high + 1;
-      const int64_t far = end - (first + rows) >= stretch ? end - (first + rows) : 0;
-      const Matrix<double> far_part = t_.at(first, far > 0 ? end - far : 0).transposed();
-      copy<double>(far_part, far_rows_, far, rows);
-      const auto step = [&](int64_t k, const PlaneRotation& g, int64_t bulge) {
-        transform(k, g, bulge, low, high, end - far);
-        if (far > 0) rotate_pair(far_rows_.at(0, k - first), far, g.c, g.s);
-      };
+      const int64_t far = end - (first + rows) >= 8 && n_ > stretch ? end - (first + rows) : 0;
+      Mixing<double> of_rows[2 * stretch];
+      Mixing<double> of_columns[2 * stretch];
+      int64_t count = 0;
       for (int64_t k = first; k < last; ++k) {
         const bool has_third_row = k + 2 <= high;
         if (k > low) {
@@ -189,24 +210,26 @@ class Schur {
         }
         const PlaneRotation lower(y, z);
         const PlaneRotation upper(x, lower.image);
-        if (has_third_row) step(k + 1, lower, k);
-        step(k, upper, k);
+        const int64_t before = count;
+        for (int64_t row = k + int64_t{has_third_row}; row >= k; --row, ++count) {
+          of_rows[count] = (row == k ? upper : lower).of_rows(row - first);
+          of_columns[count] = (row == k ? upper : lower).of_columns(row);
+        }
+        mix(t_.at(first, k).transposed(), end - far - k, of_rows + before, count - before);
+        mix(t_.at(first, 0), std::min(k + 3, high) + 1 - first, of_columns + before, count - before);
         if (k == low) continue;
         set(t_, k, k - 1, upper.image);
         set(t_, k + 1, k - 1, 0);
         if (has_third_row) set(t_, k + 2, k - 1, 0);
       }
+      mix(t_.at(top, 0), first - top, of_columns, count);
+      late_.add(of_columns, count);
+      if (far == 0) continue;
+      const Matrix<double> far_part = t_.at(first, end - far).transposed();
+      copy<double>(far_part, far_rows_, far, rows);
+      mix(far_rows_, far, of_rows, count);
       copy<double>(far_rows_, far_part, far, rows);
     }
-  }
-
-  // T = G T G^H, where G mixes rows k and k + 1, up to the column `end`. The block from `low` to `high` has its bulge
-  // in column `bulge`.
-  void transform(int64_t k, const PlaneRotation& g, int64_t bulge, int64_t low, int64_t high, int64_t end) {
-    const int64_t top = z_.re ? 0 : low;
-    rotate_pair(t_.at(k, bulge).transposed(), end - bulge, g.c, g.s);
-    rotate_pair(t_.at(top, k), std::min(bulge + 3, high) + 1 - top, g.c, std::conj(g.s));
-    if (z_.re) rotate_pair(z_.at(0, k), n_, g.c, std::conj(g.s));
   }
 
   // Makes a 2 by 2 block triangular, by rotating its eigenvector onto the first axis.
@@ -217,7 +240,7 @@ class Schur {
     // Unlike the rotation, these lose no small eigenvalue beside a large one.
     const Complex first = is_pair ? at(k + 1, k + 1) + far : at(k, k) - near;
     const Complex second = is_pair ? std::conj(first) : at(k + 1, k + 1) + near;
-    transform(k, PlaneRotation(far, at(k + 1, k)), k, k, k + 1, z_.re ? n_ : k + 2);
+    if (z_.re) rotate_block(t_, z_, n_, k, PlaneRotation(far, at(k + 1, k)));
     set(t_, k + 1, k, 0);
     set(t_, k, k, first);
     set(t_, k + 1, k + 1, second);
@@ -227,6 +250,7 @@ class Schur {
   Matrix<double> z_;
   int64_t n_;
   Workspace<double> far_rows_;
+  LateMixings late_;
 };
 
 }  // namespace argand::cpu::linalg::schur

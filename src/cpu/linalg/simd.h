@@ -24,6 +24,14 @@ struct Rotation {
   T s;
 };
 
+/// Column x and the next, y, become c x + s y and c y - conj(s) x.
+template <class T>
+struct Mixing {
+  int64_t x;
+  T c;
+  Factor<T> s;
+};
+
 /// Which part of a matrix is read.
 struct Triangle {
   bool upper = false;
@@ -66,8 +74,8 @@ struct Kernels {
   void (*divide)(Column<T> x, int64_t count, Factor<T> divisor);
   /// Applies rotations, in order, to a real column-major matrix. `rows` is a multiple of the lanes.
   void (*rotate)(Matrix<T> matrix, int64_t rows, const Rotation<T>* rotations, int64_t count);
-  /// x and y become c x + s y and c y - conj(s) x. No product is fused, so a plain loop gives the same bits.
-  void (*rotate_pair)(Column<T> x, Column<T> y, int64_t count, T c, Factor<T> s);
+  /// The same for a real or complex matrix of any rows and steps. Each element gets the same bits wherever it lies.
+  void (*mix_neighbours)(const Matrix<T>& matrix, int64_t rows, const Mixing<T>* mixings, int64_t count);
   /// Small square problems, one in each lane. `work` has room for `a` and `b` in every lane. Gives whether all succeed.
   bool (*across_batch)(const Problems<T>& problems, T* work);
 };

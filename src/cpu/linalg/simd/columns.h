@@ -56,25 +56,48 @@ void divide_column(linalg::Column<T> x, int64_t count, Factor<T> divisor) {
   update_column<false>(x, x, count, [&](auto a, auto /*same*/) { return a / z.re; });
 }
 
+// Mixes `Packs` packs of rows, or with none a single row.
+template <int Packs, bool Complex, class T>
+ARGAND_INLINE void mix_strip(Matrix<T> strip, const linalg::Mixing<T>* mixing, const linalg::Mixing<T>* end) {
+  using V = Pack<T, Packs == 0 ? block_bytes : pack_bytes>;
+  const auto read = [](const T* from) { return Packs == 0 ? V{*from} : load<V>(from); };
+  const auto write = [](V value, T* to) { Packs == 0 ? void(*to = value[0]) : store(value, to); };
+  for (; mixing != end; ++mixing) {
+    const V c = splat<V>(mixing->c);
+    const Split<V> s = splat<V>(mixing->s.re, mixing->s.im);
+    const int64_t first = mixing->x * strip.column_step;
+    ARGAND_UNROLL for (int i = 0; i < (Packs == 0 ? 1 : Packs); ++i) {
+      const int64_t x = first + i * width<T>;
+      const int64_t y = x + strip.column_step;
+      const V x_re = read(strip.re + x);
+      const V y_re = read(strip.re + y);
+      V new_x = mul_add(s.re, y_re, c * x_re);
+      V new_y = neg_mul_add(s.re, x_re, c * y_re);
+      if constexpr (Complex) {
+        const V x_im = read(strip.im + x);
+        const V y_im = read(strip.im + y);
+        new_x = neg_mul_add(s.im, y_im, new_x);
+        new_y = neg_mul_add(s.im, x_im, new_y);
+        write(mul_add(s.im, y_re, mul_add(s.re, y_im, c * x_im)), strip.im + x);
+        write(mul_add(s.im, x_re, neg_mul_add(s.re, x_im, c * y_im)), strip.im + y);
+      }
+      write(new_x, strip.re + x);
+      write(new_y, strip.re + y);
+    }
+  }
+}
+
 template <class T>
-void rotate_pair(linalg::Column<T> x, linalg::Column<T> y, int64_t count, T c, Factor<T> s) {
-  const auto run = [&]<class V>(int64_t first, int64_t last) ARGAND_INLINE_LAMBDA {
-    constexpr int64_t step = sizeof(V) / sizeof(T);
-    for (int64_t i = first; !x.im && i < last; i += step) {
-      const V a = load<V>(x.re + i);
-      const V b = load<V>(y.re + i);
-      store(c * a + s.re * b, x.re + i);
-      store(c * b - s.re * a, y.re + i);
-    }
-    for (int64_t i = first; x.im && i < last; i += step) {
-      const Split<V> a = load<V>(x.re + i, x.im + i);
-      const Split<V> b = load<V>(y.re + i, y.im + i);
-      store(Split<V>{c * a.re + s.re * b.re - s.im * b.im, c * a.im + s.re * b.im + s.im * b.re}, x.re + i, x.im + i);
-      store(Split<V>{c * b.re - s.re * a.re - s.im * a.im, c * b.im - s.re * a.im + s.im * a.re}, y.re + i, y.im + i);
-    }
+void mix_neighbours(const Matrix<T>& matrix, int64_t rows, const linalg::Mixing<T>* mixings, int64_t count) {
+  const auto run = [&, all = matrix]<bool Complex>() ARGAND_INLINE_LAMBDA {
+    const int64_t in_packs = all.row_step == 1 ? rows : 0;
+    int64_t row = 0;
+    for (; row + 4 * width<T> <= in_packs; row += 4 * width<T>)
+      mix_strip<4, Complex>(all.at(row, 0), mixings, mixings + count);
+    for (; row + width<T> <= in_packs; row += width<T>) mix_strip<1, Complex>(all.at(row, 0), mixings, mixings + count);
+    for (; row < rows; ++row) mix_strip<0, Complex>(all.at(row, 0), mixings, mixings + count);
   };
-  run.template operator()<Pack<T>>(0, count & -width<T>);
-  run.template operator()<T>(count & -width<T>, count);
+  matrix.im ? run.template operator()<true>() : run.template operator()<false>();
 }
 
 // Rotates `Packs` packs of rows. A sweep's next rotation starts at the column where the last ended, so that one stays

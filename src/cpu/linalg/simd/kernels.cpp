@@ -5,7 +5,8 @@ namespace argand::cpu::ARGAND_TARGET {
 
 template <class T>
 linalg::Kernels<T> linalg_kernels() {
-  return {width<T>, subtract_multiple<T>, divide_column<T>, rotate_columns<T>, rotate_pair<T>, solve_across_batch<T>};
+  return {width<T>,          subtract_multiple<T>, divide_column<T>,
+          rotate_columns<T>, mix_neighbours<T>,    solve_across_batch<T>};
 }
 
 template linalg::Kernels<float> linalg_kernels();

@@ -33,7 +33,6 @@ void add_special(KernelTable& table) {
   const auto add = [&](Fn fn, auto function) { add_scalar_kernel<T>(table, fn, function); };
   using S = Special<Wide>;
   add(Fn::nextafter, [](T a, T b) { return std::nextafter(a, b); });
-  add(Fn::lgamma, [](T x) { return T(S::log_gamma(x)); });
   add(Fn::digamma, [](T x) { return math::digamma<T, Wide, Quad>(x); });
   add(Fn::erfcx, [](T x) { return T(S::real_erfcx(x)); });
   add(Fn::i0, [](T x) { return T(S::real_i0(x)); });
@@ -50,13 +49,17 @@ void add_special(KernelTable& table) {
 
 }  // namespace
 
-double inverse_erfc(double rest) { return static_cast<double>(Special<long double>::inverse_erfc(rest)); }
+double inverse_erfc(double rest, bool for_float32) {
+  if (for_float32) return Special<double>::inverse_erfc(rest);
+  return static_cast<double>(Special<long double>::inverse_erfc(rest));
+}
 
 double log_gamma(double x) { return Special<double>::log_gamma(x); }
 
 void add_special_kernels(KernelTable& table) {
   add_special<float, double>(table);
   add_special<double, long double>(table);
+  add_scalar_kernel<double>(table, Fn::lgamma, [](double x) { return double(Special<long double>::log_gamma(x)); });
   add_scalar_kernel<Float16>(table, Fn::nextafter, [](Float16 a, Float16 b) { return math::next_after(a, b); });
   add_scalar_kernel<BFloat16>(table, Fn::nextafter, [](BFloat16 a, BFloat16 b) { return math::next_after(a, b); });
 }

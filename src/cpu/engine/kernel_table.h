@@ -80,7 +80,7 @@ inline bool is_short(Fn fn, DType dtype, unsigned complex_operands) {
 }
 
 /// The x for which erfc(x) is `rest`, which is below 1/2. It serves the vector kernels' rare lanes.
-double inverse_erfc(double rest);
+double inverse_erfc(double rest, bool for_float32);
 /// The same for the `lgamma` of float32.
 double log_gamma(double x);
 

@@ -279,6 +279,22 @@ void run_loop(const Loop& loop) {
                {walk.scratch_bytes(), loop.kernel_scratch});
 }
 
+bool has_only_arrays(const Loop& loop) {
+  return std::ranges::all_of(loop.streams, [&](const Stream& stream) {
+    return stream.stored == stream.computed && *stream.shape == loop.shape &&
+           *stream.strides == *loop.streams.back().strides;
+  });
+}
+
+void run_array_range(const Loop& loop, int64_t first, int64_t count, std::byte* outputs, int64_t pitch) {
+  std::byte* planes[max_streams];
+  for (std::size_t s = 0; s < loop.streams.size(); ++s) {
+    planes[s] = s < loop.inputs ? loop.streams[s].data + first * element_size(loop.streams[s].stored)
+                                : outputs + static_cast<int64_t>(s - loop.inputs) * pitch;
+  }
+  run_tile(loop, {planes, count, 0, loop.context});
+}
+
 void run_range(const Loop& loop, int64_t first, int64_t count, std::byte* outputs, int64_t pitch) {
   const Dims& units = *loop.streams.back().strides;
   for (int64_t at = first, end = first + count; at < end;) {
@@ -315,6 +331,14 @@ void inspect(const Tensor& tensor, DType computed, Kernel kernel, const void* co
   Stream stream = stream_of(tensor, 0, computed);
   stream.shape = &distinct;
   run_loop({distinct, {&stream, 1}, 1, kernel, 1, context});
+}
+
+void Arrays::add_repeated(const Scalar& number, DType computed) {
+  auto* const plane = reinterpret_cast<std::byte*>(copies[count]);
+  detail::write_element(plane, computed, number);
+  repeat(plane, plane, computed);
+  repeated |= 1U << count;
+  add_plane(plane, computed);
 }
 
 void run_arrays(Kernel kernel, const Arrays& arrays, int64_t count) {

@@ -3,7 +3,6 @@
 // The loop engine: runs a kernel over strided planes of any dtype. It merges dimensions, walks tiles that fit in
 // the L1 cache, gathers or converts a tile only where it must, and splits large work over threads.
 
-#include <cstring>
 #include <span>
 
 #include "argand/core/layout.h"
@@ -44,6 +43,9 @@ void run_loop(const Loop& loop);
 /// Runs the elements `first` to `first + count` of a loop whose outputs are dense and laid out alike, counting in
 /// their memory order. Instead of to their streams, they go to arrays `pitch` bytes apart.
 void run_range(const Loop& loop, int64_t first, int64_t count, std::byte* outputs, int64_t pitch);
+/// Whether the inputs of such a loop lie as its outputs do. Then `run_array_range` does the same with no set-up.
+bool has_only_arrays(const Loop& loop);
+void run_array_range(const Loop& loop, int64_t first, int64_t count, std::byte* outputs, int64_t pitch);
 /// Runs a kernel that only reads on `tensor` as `computed`, skipping the repeats of a broadcast.
 void inspect(const Tensor& tensor, DType computed, Kernel kernel, const void* context);
 /// The planes of small work that needs no walk, since each is an array of the dtype that the kernel takes.
@@ -67,15 +69,7 @@ struct Arrays {
   }
 
   /// For a kernel that heeds `Tile::repeated`: a real number of float32 or float64 that stands for a whole plane.
-  void add_repeated(const Scalar& number, DType computed) {
-    detail::write_element(copies[count], computed, number);
-    const auto size = static_cast<std::size_t>(element_size(computed));
-    if (size == sizeof(float))
-      std::memcpy(reinterpret_cast<std::byte*>(copies[count]) + size, copies[count], sizeof(float));
-    std::fill_n(copies[count] + 1, tile_quantum - 1, copies[count][0]);
-    repeated |= 1U << count;
-    add_plane(reinterpret_cast<std::byte*>(copies[count]), computed);
-  }
+  void add_repeated(const Scalar& number, DType computed);
 
   alignas(64) std::uint64_t copies[capacity][tile_quantum];
   std::uint64_t repeated = 0;

@@ -197,12 +197,16 @@ template <class T>
 void by_packing(const Product<T>& p, const Batch& batch) {
   const PackedKernel<T> kernel = active_products<T>().packed(p);
   const int64_t tile = kernel.tile_columns;
-  const int64_t columns = ceil_div(ceil_div(p.n, ceil_div(p.n, kernel.block_columns)), tile) * tile;
-  const int64_t blocks = ceil_div(p.n, columns);
-  // Each band of rows packs B again, so there are only as many as keep the threads evenly busy.
+  // Each band of rows packs B again, and each block of columns A. So the threads cut the longer side, and only as
+  // often as keeps them evenly busy.
   const int64_t threads = cost_of(p, p.m, p.n) < 2 * tuning::thread_work ? 1 : usable_threads();
+  const auto cuts_for = [&](int64_t tasks) { return tasks % threads == 0 || tasks >= 8 * threads ? 1 : threads; };
+  const int64_t fewest = ceil_div(p.n, kernel.block_columns);
+  const int64_t column_cuts = p.n > p.m * fewest ? cuts_for(batch.count * fewest) : 1;
+  const int64_t columns = ceil_div(ceil_div(p.n, fewest * column_cuts), tile) * tile;
+  const int64_t blocks = ceil_div(p.n, columns);
   const int64_t tasks = batch.count * blocks;
-  const int64_t wanted = tasks % threads == 0 || tasks >= 8 * threads ? 1 : threads;
+  const int64_t wanted = column_cuts > 1 ? 1 : cuts_for(tasks);
   const int64_t rows = ceil_div(ceil_div(p.m, wanted), tile_rows) * tile_rows;
   const int64_t bands = ceil_div(p.m, rows);
   parallel_for(tasks * bands, cost_of(p, rows, columns), [&](int64_t first, int64_t last) {

@@ -65,10 +65,10 @@ inline bool folds_neighbours(int64_t step) { return std::abs(step) >= tuning::ma
 /// The first pass over dense input that is not in memory, cut into parts whose elements fit in a slab.
 class SlabbedPass {
  public:
-  static constexpr int64_t slab_size = tuning::reduction_slab;
-
-  SlabbedPass(const Work& work, const Pass& pass)
+  SlabbedPass(const Work& work, const Pass& pass, int64_t slab_size)
       : pass_(pass),
+        slab_size_(slab_size),
+        row_size_(slab_size / fold_width),
         length_(work.shape[pass.dim]),
         inner_(work.steps[pass.dim]),
         outer_(detail::checked_numel(work.shape) / length_ / inner_),
@@ -95,44 +95,44 @@ class SlabbedPass {
   }
 
  private:
-  static constexpr int64_t row_size = slab_size / fold_width;
-
   int64_t groups() const { return length_ / fold_width; }
   // A band is `fold_width` rows that fold onto one. The last band has the rows that are left over.
   int64_t band_count() const { return folds_neighbours(inner_) ? groups() : 1; }
   int64_t band_width() const { return folds_neighbours(inner_) ? inner_ : groups() * inner_; }
-  int64_t bands_per_part() const { return std::max<int64_t>(row_size / band_width(), 1); }
+  int64_t bands_per_part() const { return std::max<int64_t>(row_size_ / band_width(), 1); }
   int64_t whole_band_parts() const {
-    return groups() > 0 ? ceil_div(band_count(), bands_per_part()) * ceil_div(band_width(), row_size) : 0;
+    return groups() > 0 ? ceil_div(band_count(), bands_per_part()) * ceil_div(band_width(), row_size_) : 0;
   }
 
   int64_t parts_per_block() const {
-    if (pass_.along) return ceil_div(length_ * inner_, slab_size);
-    return whole_band_parts() + (length_ % fold_width != 0 ? ceil_div(inner_, row_size) : 0);
+    if (pass_.along) return ceil_div(length_ * inner_, slab_size_);
+    return whole_band_parts() + (length_ % fold_width != 0 ? ceil_div(inner_, row_size_) : 0);
   }
 
   Part whole_blocks(int64_t count) const { return {0, 1, 0, count * length_ * inner_, 0, {count, length_, inner_}}; }
 
   Part within_block(int64_t index) const {
     if (pass_.along) {
-      const int64_t count = std::min(slab_size, length_ * inner_ - index * slab_size);
-      return {index * slab_size, 1, 0, count, index * slab_size / tuning::max_tile, {1, count / inner_, inner_}};
+      const int64_t count = std::min(slab_size_, length_ * inner_ - index * slab_size_);
+      return {index * slab_size_, 1, 0, count, index * slab_size_ / tuning::max_tile, {1, count / inner_, inner_}};
     }
     const bool is_rest = index >= whole_band_parts();
     const int64_t width = is_rest ? inner_ : band_width();
-    if (!is_rest && width <= row_size) {
+    if (!is_rest && width <= row_size_) {
       const int64_t band = index * bands_per_part();
       const int64_t bands = std::min(bands_per_part(), band_count() - band);
       return {band * width * fold_width, 1, 0, bands * width * fold_width, band * width, {bands, fold_width, width}};
     }
-    const int64_t done = is_rest ? groups() * inner_ : index / ceil_div(width, row_size) * width;
-    const int64_t column = (is_rest ? index - whole_band_parts() : index % ceil_div(width, row_size)) * row_size;
+    const int64_t done = is_rest ? groups() * inner_ : index / ceil_div(width, row_size_) * width;
+    const int64_t column = (is_rest ? index - whole_band_parts() : index % ceil_div(width, row_size_)) * row_size_;
     const int64_t rows = is_rest ? length_ % fold_width : fold_width;
-    const int64_t count = std::min(row_size, width - column);
+    const int64_t count = std::min(row_size_, width - column);
     return {done * fold_width + column, rows, width, count, done + column, {1, rows, count}};
   }
 
   Pass pass_;
+  int64_t slab_size_;
+  int64_t row_size_;
   int64_t length_;
   int64_t inner_;
   int64_t outer_;

@@ -78,6 +78,32 @@ class Reducer {
     fold_rows(work, pass.dim, next);
   }
 
+  // The same for a dense [outer, length, inner] array, into another. Whole runs and bands need no geometry.
+  void run_pass(std::byte* from, DType dtype, const Dims& shape, const Pass& pass, std::byte* to) const {
+    const int64_t length = shape[1];
+    const int64_t inner = shape[2];
+    if (dtype == dtype_ && pass.along && inner == 1 && length % tuning::max_tile == 0)
+      return kernels_.run(from, tuning::max_tile, false, to, shape[0] * length / tuning::max_tile,
+                          tuning::max_tile * size_);
+    if (dtype == dtype_ && !pass.along && length == fold_width && inner >= tuning::long_row) {
+      const auto fold = [&](int64_t band, int64_t first, int64_t count) {
+        std::byte* planes[fold_width + 1];
+        for (int row = 0; row < fold_width; ++row)
+          planes[row] = from + ((band * fold_width + row) * inner + first) * size_;
+        planes[fold_width] = to + (band * inner + first) * size_;
+        kernels_.rows({planes, count, 0, nullptr});
+      };
+      for (int64_t band = 0; band < shape[0]; ++band) {
+        fold(band, 0, inner & -tile_quantum);
+        if (inner % tile_quantum != 0) fold(band, inner - tile_quantum, tile_quantum);
+      }
+      return;
+    }
+    const int64_t folded = ceil_div(length, pass.factor());
+    run_pass({from, dtype, shape, {length * inner, inner, 1}}, {1, pass.along, pass.has_pairs},
+             {to, dtype_, {shape[0], folded, inner}, {folded * inner, inner, 1}});
+  }
+
   void run(Work work) const {
     work.tidy();
     const std::optional<Pass> pass = next_pass(work);
@@ -290,28 +316,23 @@ void reduce(Fold fold, Results results, DType dtype, const Loop& producer, const
   next.steps = detail::row_major_strides(next.shape);
   const auto planes = static_cast<int>(results.size());
   const int64_t next_bytes = detail::checked_numel(next.shape) * element_size(next.dtype);
-  const int64_t slab_bytes = SlabbedPass::slab_size * element_size(work.dtype);
+  const bool has_arrays = has_only_arrays(producer);
+  const int64_t slab_size = has_arrays ? tuning::array_reduction_slab : tuning::reduction_slab;
+  const int64_t slab_bytes = slab_size * element_size(work.dtype);
   const detail::Scratch folded(planes * next_bytes);
-  const SlabbedPass slabs(work, pass);
-  parallel_for(slabs.part_count(), SlabbedPass::slab_size * producer.cost / 4, [&](int64_t begin, int64_t end) {
+  const SlabbedPass slabs(work, pass, slab_size);
+  parallel_for(slabs.part_count(), slab_size * producer.cost / 4, [&](int64_t begin, int64_t end) {
     const detail::Scratch slab(planes * slab_bytes);
     for (int64_t index = begin; index < end; ++index) {
       const SlabbedPass::Part part = slabs.part(index);
       for (int64_t row = 0; row < part.rows; ++row) {
-        run_range(producer, part.from + row * part.distance, part.count,
-                  slab.data() + row * part.count * element_size(work.dtype), slab_bytes);
+        (has_arrays ? run_array_range : run_range)(producer, part.from + row * part.distance, part.count,
+                                                   slab.data() + row * part.count * element_size(work.dtype),
+                                                   slab_bytes);
       }
-      const Dims shape = detail::with_entry(part.shape, 1, ceil_div(part.shape[1], pass.factor()));
       for (int plane = 0; plane < planes; ++plane) {
-        first.run_pass({slab.data() + plane * slab_bytes,
-                        work.dtype,
-                        part.shape,
-                        {part.shape[1] * part.shape[2], part.shape[2], 1}},
-                       {1, pass.along, pass.has_pairs},
-                       {folded.data() + plane * next_bytes + part.to * element_size(next.dtype),
-                        next.dtype,
-                        shape,
-                        {shape[1] * shape[2], shape[2], 1}});
+        first.run_pass(slab.data() + plane * slab_bytes, work.dtype, part.shape, pass,
+                       folded.data() + plane * next_bytes + part.to * element_size(next.dtype));
       }
     }
   });

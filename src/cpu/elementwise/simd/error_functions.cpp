@@ -8,29 +8,45 @@ namespace {
 
 using Doubles = Vec<double>;
 
-// The x for which erf(x) is `y` and erfc(abs(x)) is `rest`, times `scale`. The slope at 0 is `head + tail`.
-Doubles scaled_inverse(Doubles y, Doubles rest, double scale, double head, double tail) {
-  const Doubles w = -log(fma(-rest, rest, rest + rest));  // -log(1 - y^2), in which x / y is smooth.
-  const Doubles series = polynomial(                      // (x / y - sqrt(pi) / 2) / w for w up to 6, to 2^-55.
-      w - 3, {0.24577169367069063,     -0.0013804298348441338,  -0.001452568462053848,  0.00020546222838170472,
-              -3.4669679897495753e-06, -3.083151550240102e-06,  4.450498185733322e-07,  1.645203097399953e-09,
-              -8.444643762070642e-09,  9.924876483098634e-10,   3.9436921702631363e-11, -2.3620541362888242e-11,
-              2.0972282099791373e-12,  2.0049511097635768e-13,  -6.474623289875549e-14, 3.955100556466472e-15,
-              7.917318343215362e-16,   -1.7460857583737874e-16, 4.259585252275846e-18,  3.033749094507187e-18,
-              -3.4201674431444334e-19, -2.3828152724425423e-20, 4.7641416150307116e-21});
-  const auto far = [scale](Doubles sign, Doubles small) {
-    return copysign(scale * per_lane([](double lane) { return inverse_erfc(lane); }, small), sign);
-  };
-  const auto is_near = w <= 6;
-  return unless_rare(is_near, copysign(fma(y, head, y * fma(w * scale, series, tail)), y), far, y,
-                     where(is_near, 0, rest));
+// (x / y - sqrt(pi) / 2) / w at w - 3, for w up to 6: to 2^-31 of x for float32, and to 2^-55 for float64.
+template <class Result>
+Doubles inverse_series(Doubles at) {
+  if constexpr (std::same_as<Result, float>) {
+    return polynomial(at, {0.245771693622, -0.00138043052938, -0.00145256791277, 0.000205464330935, -3.46795890525e-06,
+                           -3.08493723564e-06, 4.45699387094e-07, 2.28107511209e-09, -8.64039963852e-09,
+                           8.85593118694e-10, 6.86065032794e-11, -1.54188011682e-11});
+  }
+  return polynomial(at,
+                    {0.24577169367069063,     -0.0013804298348441338,  -0.001452568462053848,  0.00020546222838170472,
+                     -3.4669679897495753e-06, -3.083151550240102e-06,  4.450498185733322e-07,  1.645203097399953e-09,
+                     -8.444643762070642e-09,  9.924876483098634e-10,   3.9436921702631363e-11, -2.3620541362888242e-11,
+                     2.0972282099791373e-12,  2.0049511097635768e-13,  -6.474623289875549e-14, 3.955100556466472e-15,
+                     7.917318343215362e-16,   -1.7460857583737874e-16, 4.259585252275846e-18,  3.033749094507187e-18,
+                     -3.4201674431444334e-19, -2.3828152724425423e-20, 4.7641416150307116e-21});
 }
 
-Doubles erfinv(Doubles y) { return scaled_inverse(y, 1 - abs(y), 1, 0x1.c5bf891b4ef6bp-1, -0x1.618f13eb7ca89p-55); }
+// The x for which erf(x) is `y` and erfc(abs(x)) is `rest`, times `scale`. The slope at 0 is `head + tail`.
+template <class Result>
+Doubles scaled_inverse(Doubles y, Doubles rest, double scale, double head, double tail) {
+  const Doubles w = -log(fma(-rest, rest, rest + rest));  // -log(1 - y^2), in which x / y is smooth.
+  const auto far = [scale](Doubles sign, Doubles small) {
+    return copysign(
+        scale * per_lane([](double lane) { return inverse_erfc(lane, std::same_as<Result, float>); }, small), sign);
+  };
+  const auto is_near = w <= 6;
+  return unless_rare(is_near, copysign(fma(y, head, y * fma(w * scale, inverse_series<Result>(w - 3), tail)), y), far,
+                     y, where(is_near, 0, rest));
+}
 
+template <class Result>
+Doubles erfinv(Doubles y) {
+  return scaled_inverse<Result>(y, 1 - abs(y), 1, 0x1.c5bf891b4ef6bp-1, -0x1.618f13eb7ca89p-55);
+}
+
+template <class Result>
 Doubles ndtri(Doubles p) {
-  return scaled_inverse(2 * p - 1, 2 * where(p < 0.5, p, 1 - p), 0x1.6a09e667f3bcdp0, 0x1.40d931ff62706p0,
-                        -0x1.a6a0d6f814637p-54);
+  return scaled_inverse<Result>(2 * p - 1, 2 * where(p < 0.5, p, 1 - p), 0x1.6a09e667f3bcdp0, 0x1.40d931ff62706p0,
+                                -0x1.a6a0d6f814637p-54);
 }
 
 // To 2^-27, for the arguments of float32, whose result is 0 beyond 10.2.
@@ -75,14 +91,14 @@ template <Doubles (*Function)(Doubles)>
 
 void add_error_kernels(KernelTable& table) {
   const KernelAdder<double> add{table};
-  add(Fn::erfinv, [](Doubles y) { return erfinv(y); });
-  add(Fn::ndtri, [](Doubles p) { return ndtri(p); });
+  add(Fn::erfinv, [](Doubles y) { return erfinv<double>(y); });
+  add(Fn::ndtri, [](Doubles p) { return ndtri<double>(p); });
   add(Fn::erfc, [](Doubles x) { return sleef::erfc(x); });
   const auto add_single = [&](Fn fn, Kernel kernel) {
     table.elementwise[static_cast<int>(fn)][static_cast<int>(DType::float32)].by_complex_operands[0] = kernel;
   };
-  add_single(Fn::erfinv, run_widened<erfinv>);
-  add_single(Fn::ndtri, run_widened<ndtri>);
+  add_single(Fn::erfinv, run_widened<erfinv<float>>);
+  add_single(Fn::ndtri, run_widened<ndtri<float>>);
   add_single(Fn::lgamma, run_widened<short_lgamma>);
   add_single(Fn::erfc, run_widened<short_erfc>);
 }

@@ -46,8 +46,11 @@ void copy_singly(Matrix<const T> from, Matrix<T> to, int64_t rows, int64_t colum
   for (int64_t row = 0; row < rows; ++row) {
     const T* const source = from.re + row * from.row_step;
     T* const line = to.re + row * to.row_step;
-    _Pragma("GCC unroll 4") for (int64_t i = 0; i < columns; ++i)
-        __builtin_memcpy(line + i * to.column_step, source + i * from.column_step, sizeof(T));
+    const auto copy_row = [=](int64_t to_step, int64_t from_step) ARGAND_INLINE_LAMBDA {
+      _Pragma("GCC unroll 8") for (int64_t i = 0; i < columns; ++i)
+          __builtin_memcpy(line + i * to_step, source + i * from_step, sizeof(T));
+    };
+    to.column_step == 2 && from.column_step == 1 ? copy_row(2, 1) : copy_row(to.column_step, from.column_step);
   }
 }
 

@@ -59,7 +59,7 @@ target_precompile_headers(argand_tests PRIVATE support/harness.h)
 
 # A level that the CPU lacks falls back to the best that it has.
 # The slowest tests that are about no kernel run under one.
-set(portable_filter --gtest_filter=-EveryOp.*:Solvers.*:Design.*:Containers.*:Manual.*)
+set(portable_filter --gtest_filter=-EveryOp.*:RandomJobs.*:Solvers.*:Design.*:Containers.*:Manual.*)
 set(avx2_filter ${portable_filter})
 foreach(isa portable avx2 avx512)
   add_test(NAME unit_${isa} COMMAND argand_tests --gtest_brief=1 ${${isa}_filter})

@@ -115,8 +115,8 @@ check_tables() {
 
 check_large() {
   build_usual_tests
-  ARGAND_TEST_LARGE=1 ARGAND_TEST_CALLS=1000 ARGAND_TEST_GRAPHS=5000 "$build/tests/argand_tests" \
-    --gtest_filter='LargeTensor.*:InflatedViews.*:AnyCall.*:RandomGraphs.*TileByTile'
+  ARGAND_TEST_LARGE=1 ARGAND_TEST_CALLS=1000 ARGAND_TEST_GRAPHS=5000 ARGAND_TEST_JOBS=300 "$build/tests/argand_tests" \
+    --gtest_filter='LargeTensor.*:InflatedViews.*:AnyCall.*:Random*.*TileByTile:RandomJobs.*Eigen'
 }
 
 # Every test, and every recorded call of ARGAND_CONFORMANCE, on ARGAND_TEST_DEVICE: by default CUDA's GPU, or else OpenCL's.

@@ -1,4 +1,5 @@
 #include "gpu/watched.h"
+#include "support/random_job.h"
 
 namespace argand::test {
 namespace {
@@ -26,6 +27,11 @@ TEST(DeviceGradient, IsTheHostsAndStaysOnTheDevice) {
   const auto adjoint = linear_adjoint([&](const Tensor& x) { return there[1] * x; }, there[0]);
   EXPECT_CLOSE(on_host(adjoint(there[1])), sum(conj(maps) * maps, 0), {16, 10});
   EXPECT_ERROR(ValueError, "must be on", adjoint(maps));
+}
+
+TEST(DeviceGradient, RandomJobsKeepTheirIdentities) {
+  for (unsigned seed = 0; seed < (is_thorough() ? RandomJob::kinds : 1); ++seed)
+    check_features_together(seed, is_thorough() ? 2 : 1, device(), "cpu");
 }
 
 }  // namespace

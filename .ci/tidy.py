@@ -86,8 +86,9 @@ def main() -> int:
         return f"{source}:\n{run.stdout}{run.stderr}" if run.returncode != 0 else ""
 
     def beside(batch: list[Path]) -> list[str]:
-        """For the copies: their own folders, and a `main` that is no longer one. GCC checks what others return."""
-        return ["-Wno-return-type", *(f"-iquote{source.parent}" for source in batch)]
+        """For the copies: their own folders, and a `main` that is no longer one."""
+        has_main = any(kind_of(source, source.read_text()) == "program" for source in batch)
+        return [*["-Wno-return-type"] * has_main, *(f"-iquote{source.parent}" for source in batch)]
 
     def failures(batch: list[Path]) -> int:
         words = flags.get(batch[0], other)

@@ -51,9 +51,11 @@ inline bool suits_rows(const Tensor& x, const Tensor& weight, const Sliding& sli
 /// The sum of the convolutions of each row of `taps` [groups, filters, rows..., 1..., row] with its part of `lines`
 /// [batch, groups, 1, rows..., positions..., line], which have `rows` such dimensions.
 inline void add_filtered_rows(Tensor& total, const Tensor& lines, const Tensor& taps, int64_t rows, int64_t stride) {
-  for (int64_t i = 0; rows > 0 && i < taps.size(2); ++i)
-    add_filtered_rows(total, select(lines, 3, i), select(taps, 2, i), rows - 1, stride);
-  if (rows > 0) return;
+  if (rows > 0) {
+    for (int64_t i = 0; i < taps.size(2); ++i)
+      add_filtered_rows(total, select(lines, 3, i), select(taps, 2, i), rows - 1, stride);
+    return;
+  }
   const int64_t reach = taps.size(-1) - 1;
   const Tensor part = convolution_part(lines, taps, reach, ceil_div(lines.size(-1) - reach, stride), 1, stride);
   total = total.defined() ? add_(total, part) : part;

@@ -94,8 +94,7 @@ class PauliOverlap {
 };
 
 inline Tensor pauli_expectation_decomp(const Tensor& self, const std::string& paulis, const OptionalDims& dims) {
-  const Dims chosen = dims ? matrix_dims(self, self.dtype(), *dims) : Dims::range(0, self.dim());
-  check_inexact(self.dtype());
+  const Dims chosen = matrix_dims(self, self.dtype(), dims ? *dims : Dims::range(0, self.dim()));
   ARGAND_CHECK(std::ssize(paulis) == chosen.size() && paulis.find_first_not_of("IXYZ") == std::string::npos, ValueError,
                "paulis is '{}', but must have one of I, X, Y and Z for each of {} dimensions", paulis, chosen.size());
   std::string letters(static_cast<std::size_t>(self.dim()), 'I');

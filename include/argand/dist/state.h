@@ -13,6 +13,7 @@
 #include "argand/ops/order.h"
 #include "argand/ops/pointwise.h"
 #include "argand/ops/signal.h"
+#include "argand/ops/state.h"
 
 namespace argand::detail::mpi {
 
@@ -127,16 +128,9 @@ inline Sharded apply_diagonal_(const Sharded& state, const Tensor& diagonal, con
   using namespace detail::mpi;
   return collective(state.group(), "dist::apply_diagonal_", [&](Ranks& ranks) {
     const Shard& x = operand(ranks, state);
+    argand::apply_diagonal_(model_of(state), meta_tensor(diagonal.shape(), diagonal.dtype()), dims);
     const Dims chosen = detail::wrap_dims(dims, state.dim());
     const Dims sizes = detail::pick(state.shape(), chosen);
-    const int64_t order = detail::checked_numel(sizes);
-    ARGAND_CHECK(diagonal.shape() == Dims(order), ShapeError,
-                 "dims {} of the state {} span {} elements, so the diagonal must be [{}], but it is {}", dims,
-                 state.shape(), order, order, diagonal.shape());
-    ARGAND_CHECK(is_inexact(state.dtype()) && can_cast(diagonal.dtype(), state.dtype()), TypeError,
-                 "the diagonal is {} and the state {}, but the state must be complex, or floating point for a real "
-                 "diagonal; convert it with map",
-                 diagonal.dtype(), state.dtype());
     detail::check_has_data(diagonal, "a gate");
     detail::check_writable(x.part);
     const Tensor entries = reshape(diagonal.to(compute_dtype(state.dtype())).to(x.part.device()),

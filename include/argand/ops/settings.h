@@ -50,7 +50,7 @@ std::ostream& operator<<(std::ostream& out, const BuildInfo& info);
 
 namespace detail {
 
-inline constexpr const char* version = "0.1.0";
+inline constexpr const char* version = "0.2.0";
 inline constexpr int max_threads = 1024;
 
 /// By `set_num_threads` or `ARGAND_NUM_THREADS`; 0 if nobody has asked.

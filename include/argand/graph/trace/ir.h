@@ -133,6 +133,8 @@ struct GraphData final {
   }
 
   Buffer& add_buffer(Buffer buffer);
+  /// For a new meta tensor, whose planes share a storage.
+  void add_temporary(const Tensor& layout) { add_buffer({.meta = layout.impl().planes[0].storage, .layout = layout}); }
   bool has_buffer(const Plane& plane) const { return ids_.contains(plane.storage.get()); }
   std::size_t id_of(const Plane& plane) const { return ids_.at(plane.storage.get()); }
   /// Of the first plane.

@@ -42,7 +42,7 @@ class Fusion {
     for (Value& arg : node.args) {
       if (!arg.is_tensor() || !write_clobbers(node.result.tensors()[0], arg.to<Tensor>())) continue;
       const Tensor copy = make_tensor(arg.to<Tensor>().shape(), arg.to<Tensor>().dtype(), true, node.device);
-      graph_.add_buffer({.meta = copy.impl().planes[0].storage, .layout = copy});
+      graph_.add_temporary(copy);
       last_uses_.push_back(position_);
       join(copy_node(graph_, copy, arg.to<Tensor>()));
       arg = copy;
@@ -103,8 +103,7 @@ void fuse(GraphData& graph) {
 
 void fuse_reductions(GraphData& graph, bool real_time) {
   const std::vector<int> writes = graph.write_counts();
-  std::vector<int> reads(graph.buffers.size());
-  for (const Node& node : graph.nodes) graph.for_each_read(node, [&](std::size_t id) { ++reads[id]; });
+  const std::vector<int> uses = graph.use_counts();
   std::vector<std::size_t> writers(graph.buffers.size());
   for (Node& node : std::exchange(graph.nodes, {})) {
     const backend::Fuser* const fuser = fuser_for(graph, node);
@@ -114,7 +113,7 @@ void fuse_reductions(GraphData& graph, bool real_time) {
       const std::size_t id = graph.id_of(input);
       Node* const producer = writers[id] > 0 ? &graph.nodes[writers[id] - 1] : nullptr;
       if (producer && producer->region && !producer->region->chain && !producer->reduction &&
-          graph.buffers[id].kind == Buffer::Kind::temporary && reads[id] == 1 &&
+          graph.buffers[id].kind == Buffer::Kind::temporary && uses[id] == writes[id] + 1 &&
           writes[id] == plane_count(input.dtype()) && stores_only(*producer, input) && is_dense(input) &&
           !(real_time && node.kernel->may_decompose)) {
         Region ending = *producer->region;

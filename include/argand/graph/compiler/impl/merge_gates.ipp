@@ -83,8 +83,8 @@ std::vector<GateGroup> grouped(const GraphData& graph, const std::vector<Node>& 
 }
 
 // In rounds, each with the groups that can come next and leave enough dimensions alone to cut a slab.
-std::vector<const GateGroup*> by_slabs(const std::vector<GateGroup>& groups, const Tensor& state,
-                                       const backend::Tuning& tuning) {
+std::vector<const GateGroup*> in_slab_order(const std::vector<GateGroup>& groups, const Tensor& state,
+                                            const backend::Tuning& tuning) {
   constexpr int most_put_off = 4096;  // More would take quadratic time.
   Dims inner;
   for (int64_t dim = 0; dim < state.dim(); ++dim) {
@@ -156,7 +156,7 @@ class GateMerger {
     const backend::Tuning& tuning = tuning_for(graph_, first.device);
     const std::vector<GateGroup> groups = grouped(graph_, held_->nodes());
     std::vector<Node> merged;
-    for (const GateGroup* const group : by_slabs(groups, state_of(first), tuning)) {
+    for (const GateGroup* const group : in_slab_order(groups, state_of(first), tuning)) {
       Node& gate = merged.emplace_back(*group->gates[0]);
       if (group->gates.size() > 1) gate.args = {gate.args[0], product_of(*group), group->dims};
     }
@@ -169,7 +169,7 @@ class GateMerger {
     const Dims sizes = pick(state_of(first).shape(), group.dims);
     const int64_t order = checked_numel(sizes);
     const Tensor columns = make_tensor(concat(sizes, order), state_of(first).dtype(), true, first.device);
-    graph_.add_buffer({.meta = columns.impl().planes[0].storage, .layout = columns});
+    graph_.add_temporary(columns);
     Tensor product = make_view(columns, {order, order}, {order, 1});
     graph_.nodes.push_back(copy_node(graph_, product, identity_like(product)));
     for (const Node* const gate : group.gates) {

@@ -55,7 +55,7 @@ class Compact {
   void allocate(GraphData& body) {
     memory_ = make_tensor({shrunk(count_)}, planes_ == 2 ? model_.dtype() : real_dtype(model_.dtype()), true,
                           model_.device());
-    body.add_buffer({.meta = memory_.impl().planes[0].storage, .layout = memory_});
+    body.add_temporary(memory_);
   }
 
   Tensor slab_of(const Tensor& window, const Dims& shape) const {
@@ -258,7 +258,7 @@ class SlabLoop {
     const Dims shape = slab_shape(terms.shape(), dims_of(at, next - first));
     const Tensor layout =
         make_tensor(shape, dense_strides_like(shape, terms.strides()), terms.dtype(), true, node.device);
-    slabs_.body.add_buffer({.meta = layout.impl().planes[0].storage, .layout = layout});
+    slabs_.body.add_temporary(layout);
     reduction.args[0] = layout;
     reduction.result = node.result;
     node.reduction = std::make_shared<const Node>(std::move(reduction));

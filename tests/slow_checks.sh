@@ -237,7 +237,9 @@ build_for_threads() {
 
 check_sanitize() {
   build_for_addresses
-  ARGAND_TEST_CALLS=100 ctest --test-dir "$build" --output-on-failure -j "$jobs" -R '^unit_'
+  local covered=() # Without AVX-512, the run for that has all the tests of AVX2.
+  grep -q avx512vl /proc/cpuinfo || covered=(-E unit_avx2)
+  ARGAND_TEST_CALLS=100 ctest --test-dir "$build" --output-on-failure -j "$jobs" -R '^unit_' "${covered[@]}"
   conformance_if_given
 }
 

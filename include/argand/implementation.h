@@ -133,6 +133,7 @@
 #include "argand/solvers/impl/least_squares.ipp"
 #include "argand/solvers/impl/linear.ipp"
 #include "argand/solvers/impl/nufft.ipp"
+#include "argand/solvers/impl/proximal.ipp"
 #include "argand/solvers/impl/space.ipp"
 #include "argand/testing/impl/check_backend.ipp"
 #include "argand/testing/impl/check_op.ipp"

@@ -96,7 +96,7 @@ Handle write_dataset(const Destination& file, const std::string& name, const Ten
 
 // Column-major, with its class in an attribute. An empty array holds its sizes.
 Handle write_matrix(const Destination& file, const std::string& name, const Tensor& tensor, bool compressed) {
-  const DType dtype = without_halves(tensor.dtype());
+  const DType dtype = compute_dtype(tensor.dtype());
   const bool is_empty = tensor.numel() == 0;
   Dims sizes = tensor.shape();
   Handle dataset =

@@ -230,7 +230,7 @@ void check_variable_name(const std::string& name) {
 
 void write_matrix(Sink& sink, const std::string& name, const Tensor& tensor) {
   const bool is_logical = tensor.dtype() == DType::bool_;
-  const DType part = is_logical ? DType::uint8 : real_dtype(without_halves(tensor.dtype()));
+  const DType part = is_logical ? DType::uint8 : real_dtype(compute_dtype(tensor.dtype()));
   const Numeric& numeric = *std::ranges::find(numerics, part, &Numeric::dtype);
   const auto element = [](int64_t type, const std::string& contents) {
     std::string bytes = record({{4, type}, {4, std::ssize(contents)}}) + contents;
@@ -284,7 +284,7 @@ void write_mat(OutputFile& file, const Arrays& arrays, const SaveOptions& option
   for (const auto& [name, tensor] : arrays) {
     about(name, [&given = name] { check_variable_name(given); });
     matrices[name] = tensor.dim() < 2 ? reshape(tensor, {1, tensor.numel()}) : tensor;
-    fits &= bytes_of(tensor.shape(), without_halves(tensor.dtype())) <= largest_variable &&
+    fits &= bytes_of(tensor.shape(), compute_dtype(tensor.dtype())) <= largest_variable &&
             std::ranges::all_of(tensor.shape(), [](int64_t size) { return size <= largest_variable; });
     ARGAND_CHECK(fits || version != "5", IoError,
                  "{} has shape {}, but version 5 holds under 2 GiB in an array; use 7.3", name, tensor.shape());

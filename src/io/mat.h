@@ -9,7 +9,4 @@ namespace argand::io {
 Members mat_members(const std::string& path, const LoadOptions& options);
 void write_mat(OutputFile& file, const Arrays& arrays, const SaveOptions& options);
 
-/// The dtype that holds the values of `dtype` in a format without half precision.
-inline DType without_halves(DType dtype) { return is_inexact(dtype) ? compute_dtype(dtype) : dtype; }
-
 }  // namespace argand::io

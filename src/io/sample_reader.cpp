@@ -82,7 +82,10 @@ class FromPipe final : public Reading {
   int64_t left_ = INT64_MAX;
 };
 
-Reading& reading(const detail::Ref<detail::Shared>& state) { return static_cast<Reading&>(*state.get()); }
+Reading& reading(const detail::Ref<detail::Shared>& state) {
+  ARGAND_CHECK(state.get(), ValueError, "this SampleReader has been moved from; assign another to it first");
+  return static_cast<Reading&>(*state.get());
+}
 
 bool is_pipe(const std::string& path) {
   return io::about(path, [&] { return io::Pipe::is_at(path); });

@@ -125,7 +125,10 @@ class Writing final : public detail::Shared {
   int64_t channels_ = 0;
 };
 
-Writing& writing(const detail::Ref<detail::Shared>& state) { return static_cast<Writing&>(*state.get()); }
+Writing& writing(const detail::Ref<detail::Shared>& state) {
+  ARGAND_CHECK(state.get(), ValueError, "this SampleWriter has been moved from; assign another to it first");
+  return static_cast<Writing&>(*state.get());
+}
 
 }  // namespace
 

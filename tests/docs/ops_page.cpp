@@ -14,8 +14,8 @@ constexpr const char* introduction = R"(# Ops
 Every op of the default registry. `aten::add.Tensor` is `ag::add` in C++ and `ag::call("aten::add.Tensor", {a, b})` by
 name; `aten::special_`, `aten::fft_`, `aten::linalg_` and `argand::signal_` ops are in `ag::special`, `ag::fft`,
 `ag::linalg` and `ag::signal`, and `argand::fft_` ones in `ag::fft` too. Arguments after `*` go in a struct, as in `var(w, {1}, {.keepdim = true})`.
-A result written `Tensor(a)` may be a view of the
-first argument, and an op whose name ends in `_` changes its first argument and returns it.
+So do all the optional ones of `ag::signal` but for `convolve`, `correlate` and `unwrap`, and of `centered_fft` and `finite_difference`.
+A result written `Tensor(a)` may be a view of the first argument, and an op whose name ends in `_` changes its first argument and returns it.
 
 The last column says how the `cpu` backend serves complex input:
 

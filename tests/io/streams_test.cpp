@@ -140,6 +140,16 @@ TensorList blocks_through_pipe(const std::string& bytes, const std::function<Sam
   return blocks;
 }
 
+TEST(SampleReader, AndItsWriterSayThatTheyWereMovedFrom) {
+  const Folder folder;
+  save(folder / "a.cf32", ones({4}, DType::complex64));
+  std::optional<SampleReader> reader(std::in_place, folder / "a.cf32");
+  std::optional<SampleWriter> writer(std::in_place, folder / "b.cf32");
+  const std::pair taken(std::move(*reader), std::move(*writer));
+  EXPECT_ERROR(ValueError, "moved from", reader->read(1));
+  EXPECT_ERROR(ValueError, "moved from", writer->flush());
+}
+
 TEST(SampleReader, WaitsForWholeBlocksFromAPipe) {
   const Folder folder;
   const Tensor samples = exact_samples({40, 2});

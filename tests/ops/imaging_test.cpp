@@ -38,7 +38,7 @@ TEST(Imaging, DifferencesHaveTheirAdjoint) {
               tensor({{{7.0, 14.0, 28.0}, {0.0, 0.0, 0.0}}, {{1.0, 2.0, 0.0}, {8.0, 16.0, 0.0}}}));
   EXPECT_SAME(finite_difference(x[0], {.periodic = true}), tensor({{1.0, 2.0, -3.0}}));
   for (const bool periodic : {false, true}) {
-    const FiniteDifferenceOptions options{Dims{-1, 0, 1}, periodic};
+    const FiniteDifferenceOptions options{.dim = Dims{-1, 0, 1}, .periodic = periodic};
     const Tensor z = random_tensor({4, 1, 3, 5}, DType::complex128);
     const Tensor g = random_tensor({3, 4, 1, 3, 5}, DType::complex128, 2);
     EXPECT_CLOSE(vdot(flatten(finite_difference(z, options)), flatten(g)),

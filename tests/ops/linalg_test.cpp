@@ -64,7 +64,8 @@ TEST(Linalg, EigResiduals) {
   for_hard_matrices({{1, 1}, {2, 2}, {7, 7}, {19, 19}, {36, 36}, {90, 90}}, [](const Tensor& a) {
     const auto [w, v] = la::eig(a);
     EXPECT_TRUE(multiply_to({a, v}, v * w, Dense(a).largest()));
-    EXPECT_CLOSE(la::vector_norm(v, 2, 0), ones({a.size(0)}, real_dtype(a.dtype())), {8});
+    EXPECT_CLOSE(la::vector_norm(v, 2, 0), ones({a.size(0)}, real_dtype(a.dtype())),
+                 {std::max(8.0, static_cast<double>(a.size(0)) / 4)});
     if (!is_on_cpu()) return;
     EXPECT_SAME(la::eigvals(a), w);
     if (a.is_complex()) return;

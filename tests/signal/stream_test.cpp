@@ -189,6 +189,7 @@ TEST(Streams, OncePreparedNoneAllocatesOrLocks) {
     const Tensor want = copy(samples);
     const Tensor out = as_interleaved(empty_like(want, DType::complex128));
     const Tensor destination = want.is_complex() ? out : real(out);
+    (*stream)(blocks[1]);  // It may be prepared in mid-stream, between two outputs.
     stream->prepare(clone(blocks[1]));
     const std::pair before(allocation_count(), lock_count());
     for (const Tensor& block : blocks) stream->into(destination, block);
@@ -229,7 +230,9 @@ TEST(Streams, SayWhatIsWrong) {
   const Tensor taps = ones({8});
   EXPECT_ERROR(ShapeError, "needs [sections, 6]", Iir{taps});
   EXPECT_ERROR(ValueError, "their a0 not 0", Iir(zeros({1, 6})));
-  EXPECT_ERROR(ValueError, "up is 0", Resampler(0, 1));
+  EXPECT_ERROR(ValueError, "Resampler: up is 0", Resampler(0, 1));
+  static_assert(!std::is_constructible_v<Resampler, double, int>);
+  static_assert(!std::is_assignable_v<decltype((std::declval<FirwinOptions&>().pass_zero)), const char*>);
   EXPECT_ERROR(ValueError, "the ratio nan", ArbitraryResampler{nan});
   EXPECT_ERROR(ValueError, "the block 0", Convolver(taps, 0));
   EXPECT_ERROR(ValueError, "the decimation 9, but needs 1 to 4", Channelizer(taps, 4, 9));
@@ -237,7 +240,7 @@ TEST(Streams, SayWhatIsWrong) {
   EXPECT_ERROR(ValueError, "shorter hop than 8", Istft(hann_window(8), 8));
   EXPECT_ERROR(ShapeError, "with 8 bins or for a real signal 5", Istft(taps, 4)(noise({6, 2})));
   EXPECT_ERROR(TypeError, "start with complex ones", Fir(taps).set_taps(noise({8})));
-  EXPECT_ERROR(NoDataError, "Iir",
+  EXPECT_ERROR(NoDataError, "Iir got a traced or meta block",
                compile([iir = Iir(butter(2, 0.5))](const Tensor& x) mutable { return iir(x); })(taps));
 }
 

@@ -132,6 +132,7 @@ TEST(Nufft, SaysWhatIsWrong) {
   EXPECT_ERROR(ShapeError, "need 2 sizes", fft::nufft(ones({4}), points));
   EXPECT_ERROR(ShapeError, "must end in [4, 4]", Nufft(points, {4, 4})(ones({4, 5})));
   EXPECT_ERROR(ShapeError, "the number of points", fft::nufft_adjoint(ones({4}), points, {4, 4}));
+  EXPECT_ERROR(TypeError, "Nufft: weights is complex64[3]", Nufft(points, {4, 4}, {.weights = 1i * ones({3})}));
   EXPECT_ERROR(ValueError, "weights has -1", Nufft(points, {4, 4}, {.weights = -ones({3})}));
 }
 

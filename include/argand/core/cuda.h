@@ -55,6 +55,11 @@ requires Element<std::remove_const_t<T>> Tensor from_blob(const On& device, T* d
 /// works. For a device that is not CUDA's it is ordinary memory.
 Tensor pin_memory(const Tensor& tensor, const Device& device);
 
+namespace detail {
+/// That of the innermost scope for the device of that number, or null for the default stream.
+void* current_stream(int ordinal);
+}  // namespace detail
+
 /// While it lives, this thread's work on a CUDA device goes to the caller's `cudaStream_t`. Scopes nest.
 class CudaStreamScope {
  public:
@@ -63,10 +68,9 @@ class CudaStreamScope {
   CudaStreamScope& operator=(const CudaStreamScope&) = delete;
   ~CudaStreamScope();
 
-  /// That of the innermost scope for the device of that number, or null for the default stream.
-  static void* current(int ordinal);
-
  private:
+  friend void* detail::current_stream(int ordinal);
+
   detail::CudaAccess& access_;
   void* stream_;
   const CudaStreamScope* outer_;

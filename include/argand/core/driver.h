@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 
+#include "argand/core/memory.h"
 #include "argand/core/storage.h"
 
 namespace argand {
@@ -49,20 +50,19 @@ class Driver {
   /// Null unless it is a CUDA device.
   virtual detail::CudaAccess* cuda() const { return nullptr; }
 
-  /// All drivers form a list that only grows.
-  const Driver* older() const { return older_; }
-
  protected:
   ~Driver() = default;
   /// To be called once the driver is whole.
   void publish();
 
  private:
+  friend void argand::empty_cache();
+
   std::string name_;
   std::string description_;
   bool is_gpu_;
   const Backend& backend_;
-  const Driver* older_ = nullptr;
+  const Driver* older_ = nullptr;  // All drivers form a list that only grows.
 };
 
 }  // namespace backend

@@ -84,6 +84,9 @@ constexpr int64_t plane_size(DType dtype) { return plane_sizes[static_cast<int>(
 /// The dtype of a result that is not whole: float32 for integers and bool, and otherwise `dtype`.
 constexpr DType inexact_dtype(DType dtype) { return is_inexact(dtype) ? dtype : DType::float32; }
 
+/// That of the arithmetic on a dtype, which for half precision is float32's.
+constexpr double working_epsilon(DType dtype) { return real_dtype(dtype) == DType::float64 ? 0x1p-52 : 0x1p-23; }
+
 }  // namespace detail
 
 /// The smallest dtype that serves both, by PyTorch's table.

@@ -42,7 +42,7 @@ inline Tensor significant(const Tensor& values, const Tensor& a, std::optional<d
                           std::optional<double> rtol) {
   ARGAND_CHECK(!std::isnan(atol.value_or(0)) && !std::isnan(rtol.value_or(0)), ValueError,
                "a tolerance is NaN, but must be a number");
-  const double epsilon = values.dtype() == DType::float64 ? 0x1p-52 : 0x1p-23;
+  const double epsilon = working_epsilon(values.dtype());
   const double usual = atol.value_or(0) > 0 ? 0 : epsilon * static_cast<double>(std::max(a.size(-2), a.size(-1)));
   const Tensor sizes = abs(values);
   return (sizes > unsqueeze(largest_or_zero(sizes), -1) * rtol.value_or(usual)) & (sizes > atol.value_or(0));

@@ -22,7 +22,7 @@ class Mode {
   /// The same, but the modes outside this one do not see this call.
   static Value pass_to_op(const Call& call);
   /// The same, with `body` in the place of the op's route.
-  static Value pass_to_body(const Function& body, const Call& call);
+  static Value pass_to_body(detail::Internal, const Function& body, const Call& call);
 
  private:
   friend class OpEntry;

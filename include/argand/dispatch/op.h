@@ -36,6 +36,8 @@ enum class Purity : std::uint8_t {
 };
 
 namespace detail {
+/// Marks a member that is not public.
+struct Internal {};
 
 struct ElementwiseOp;
 struct ElementwisePlan;
@@ -160,8 +162,8 @@ class OpEntry {
 
   /// The dispatcher. `args` are the arguments in order, of which only the last may be left to their defaults.
   Value call(Args args) const;
-  /// Not public: says why a call has no route.
-  [[noreturn]] void refuse_no_route(const Call& call, const Backend& backend, bool is_complex) const;
+  /// Says why a call has no route.
+  [[noreturn]] void refuse_no_route(detail::Internal, const Call& call, const Backend& backend, bool is_complex) const;
 
  private:
   friend class Mode;

@@ -10,6 +10,7 @@
 namespace argand::dist {
 
 using Operator = detail::OperatorOn<Sharded>;
+using Callback = detail::CallbackOn<Sharded>;
 using Progress = detail::ProgressOn<Sharded>;
 using Solution = detail::SolutionOn<Sharded>;
 using Eigenpairs = detail::EigenpairsOn<Sharded>;
@@ -17,7 +18,7 @@ using CgOptions = detail::CgOptionsOn<Sharded>;
 using GmresOptions = detail::GmresOptionsOn<Sharded>;
 using LsqrOptions = detail::LsqrOptionsOn<Sharded>;
 using EigshOptions = detail::EigshOptionsOn<Sharded>;
-using ExpmOptions = detail::ExpmOptionsOn<Sharded>;
+using ExpmMultiplyOptions = detail::ExpmMultiplyOptionsOn<Sharded>;
 
 }  // namespace argand::dist
 
@@ -146,13 +147,13 @@ inline Eigenpairs eigsh(const Operator& A, const Sharded& like, int64_t k, const
 }
 
 inline Solution expm_multiply(const Operator& A, const Sharded& v, const Scalar& t = 1,
-                              const ExpmOptions& options = {}) {
+                              const ExpmMultiplyOptions& options = {}) {
   using namespace detail::mpi;
   return collective(v.group(), "dist::expm_multiply", [&](Ranks& ranks) {
     ranks.note("t {}", t);
     const Vectors space(v.group(), v);
-    const linalg::ExpmOptions own{options.hermitian, options.rtol, options.ncv, options.maxiter,
-                                  space.on_parts(options.callback)};
+    const linalg::ExpmMultiplyOptions own{options.hermitian, options.rtol, options.ncv, options.maxiter,
+                                          space.on_parts(options.callback)};
     return space.whole(detail::run_expm(space.on_parts(A, space, "the result of A"), v.local(), t, own, &space));
   });
 }

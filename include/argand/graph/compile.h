@@ -155,7 +155,8 @@ template <int = 0, class F>  // So that `compile<F>` names only the other form.
 auto compile(F function, const CompileOptions& options) {
   constexpr bool has_signature = requires { detail::signature_of(function); };
   static_assert(has_signature,
-                "compile: the parameter types must be known; write ag::Tensor or ag::Scalar in the place "
+                "compile: if there is no earlier error then the parameter types must be known; write ag::Tensor or "
+                "ag::Scalar in the place "
                 "of auto, or spell them out: ag::Compiled<ag::Tensor(ag::Tensor)> f = lambda");
   if constexpr (has_signature) {
     return detail::compile_as(std::move(function), options, decltype(detail::signature_of(function))());

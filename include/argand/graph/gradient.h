@@ -39,6 +39,7 @@ class Adjoint<G(R)> {
   explicit Adjoint(detail::Ref<detail::Body> body) : body_(std::move(body)) {}
 
   G operator()(const R& cotangent) const {
+    if (!body_.get()) throw ValueError("this Adjoint has been moved from; assign another to it first");
     const Value boxed = detail::box_result<R>(cotangent);
     return detail::from_tensors<G>(body_->run({&boxed, 1}).tensors());
   }

@@ -9,11 +9,6 @@
 
 namespace argand::detail {
 
-/// The first member of an options struct that only designated initialisers may reach, so that `{4, 4}` stays a list.
-struct OnlyByName {
-  explicit OnlyByName() = default;
-};
-
 /// The base of a function that takes its arguments in order or as options. Overloads would keep programs from passing
 /// it by name, so it is an object that converts to the plain function. The positional call is a template, and so loses
 /// where GCC lets designated initialisers reach both.

@@ -3,7 +3,7 @@
 // Filters on whole signals, with the names and values of scipy.signal. A result has the precision of `x`, and is
 // complex if any operand is. The functions are templates, so that a program's own of these names still win.
 
-#include "argand/dispatch/op.h"
+#include "argand/ops/series.h"
 
 namespace argand::signal {
 
@@ -39,10 +39,6 @@ inline constinit Op find_peaks{
     "argand::signal_find_peaks(Tensor x, *, float? height=None, int? distance=None, float? prominence=None) -> Tensor",
     "The positions of a vector's local maxima that reach those least values. The count depends on the data."};
 }  // namespace op
-
-struct DimOptions {
-  int64_t dim = -1;
-};
 
 struct FiltfiltOptions {
   int64_t dim = -1;

@@ -4,6 +4,7 @@
 // win.
 
 #include "argand/dispatch/op.h"
+#include "argand/prims/options.h"
 
 namespace argand {
 
@@ -19,6 +20,7 @@ inline constinit Op finite_difference_adjoint{
 }  // namespace op
 
 struct FiniteDifferenceOptions {
+  detail::OnlyByName by_name = detail::OnlyByName();
   OptionalDims dim = {};  ///< All by default.
   bool periodic = false;
 };

@@ -5,6 +5,7 @@
 
 #include "argand/ops/frequencies.h"
 #include "argand/ops/literal.h"
+#include "argand/prims/options.h"
 
 namespace argand::signal {
 
@@ -41,7 +42,7 @@ struct WindowOptions {
 struct FirwinOptions {
   std::string window = "hamming";
   std::optional<double> beta = {};
-  bool pass_zero = true;
+  detail::StrictBool pass_zero = true;
   double fs = 2;
 };
 
@@ -67,7 +68,7 @@ Tensor get_window(const std::string& window, int64_t length, const WindowOptions
 }
 template <std::derived_from<Tensor> Cutoff>
 Tensor firwin(int64_t numtaps, const Cutoff& cutoff, const FirwinOptions& options = {}) {
-  return dispatch(op::firwin, numtaps, cutoff, options.window, options.beta, options.pass_zero, options.fs);
+  return dispatch(op::firwin, numtaps, cutoff, options.window, options.beta, options.pass_zero.value, options.fs);
 }
 template <class Number = double>
 Tensor firwin(int64_t numtaps, const Frequencies& cutoff, const FirwinOptions& options = {}) {

@@ -12,6 +12,10 @@ int num_threads();
 /// Workers past the count end before it returns.
 void set_num_threads(int count);
 
+namespace detail {
+enum class Ticket : std::uint64_t {};
+}
+
 /// Threads of a host, which help with large ops in the place of Argand's own.
 class HostThreads {
  public:
@@ -19,7 +23,7 @@ class HostThreads {
   /// it returns at once.
   class Task {
    public:
-    explicit Task(std::uint64_t ticket) : ticket_(ticket) {}
+    explicit Task(detail::Ticket ticket) : ticket_(static_cast<std::uint64_t>(ticket)) {}
     void operator()() const noexcept;
 
    private:

@@ -10,7 +10,7 @@ namespace argand {
 
 namespace ARGAND_PER_MODULE op {
 inline constinit Op detach{"aten::detach(Tensor(a) self) -> Tensor(a)",
-                           "A new handle on the same elements; there are no gradients to leave behind."};
+                           "A new handle on the same elements, through which no gradient passes."};
 inline constinit Op flatten{"aten::flatten.using_ints(Tensor(a) self, int start_dim=0, int end_dim=-1) -> Tensor(a)",
                             "Merges the dimensions from start_dim to end_dim; a view if the strides allow."};
 inline constinit Op unflatten{"aten::unflatten.int(Tensor(a) self, int dim, int[] sizes) -> Tensor(a)",

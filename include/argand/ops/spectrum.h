@@ -50,7 +50,7 @@ struct WelchOptions {
   std::string window = "hann";           ///< A name of `get_window`.
   int64_t nperseg = 256;                 ///< A shorter signal is one segment.
   std::optional<int64_t> noverlap = {};  ///< Half a segment by default.
-  bool detrend = true;                   ///< Removes each segment's mean, and so a carrier at frequency 0.
+  detail::StrictBool detrend = true;     ///< Removes each segment's mean, and so a carrier at frequency 0.
   std::string scaling = "density";
   int64_t dim = -1;
   std::optional<int64_t> nfft = {};  ///< Pads each segment with zeros.
@@ -63,7 +63,7 @@ struct SpectrogramOptions {
   std::string window = "tukey";
   int64_t nperseg = 256;
   std::optional<int64_t> noverlap = {};  ///< An eighth of a segment by default.
-  bool detrend = true;
+  detail::StrictBool detrend = true;
   std::string scaling = "density";
   int64_t dim = -1;
   std::optional<int64_t> nfft = {};
@@ -105,26 +105,26 @@ Tensor czt(const Tensor& x, const CztOptions& options = {}) {
 template <class = void>
 PowerResult welch(const Tensor& x, const WelchOptions& options = {}) {
   const auto& [fs, window, nperseg, noverlap, detrend, scaling, dim, nfft, onesided, beta] = options;
-  return dispatch<PowerResult>(op::welch, x, fs, window, nperseg, noverlap, detrend, scaling, dim, nfft, onesided,
+  return dispatch<PowerResult>(op::welch, x, fs, window, nperseg, noverlap, detrend.value, scaling, dim, nfft, onesided,
                                beta);
 }
 template <class = void>
 PowerResult csd(const Tensor& x, const Tensor& y, const WelchOptions& options = {}) {
   const auto& [fs, window, nperseg, noverlap, detrend, scaling, dim, nfft, onesided, beta] = options;
-  return dispatch<PowerResult>(op::csd, x, y, fs, window, nperseg, noverlap, detrend, scaling, dim, nfft, onesided,
-                               beta);
+  return dispatch<PowerResult>(op::csd, x, y, fs, window, nperseg, noverlap, detrend.value, scaling, dim, nfft,
+                               onesided, beta);
 }
 template <class = void>
 CoherenceResult coherence(const Tensor& x, const Tensor& y, const WelchOptions& options = {}) {
   const auto& [fs, window, nperseg, noverlap, detrend, scaling, dim, nfft, onesided, beta] = options;
-  return dispatch<CoherenceResult>(op::coherence, x, y, fs, window, nperseg, noverlap, detrend, scaling, dim, nfft,
-                                   onesided, beta);
+  return dispatch<CoherenceResult>(op::coherence, x, y, fs, window, nperseg, noverlap, detrend.value, scaling, dim,
+                                   nfft, onesided, beta);
 }
 template <class = void>
 SpectrogramResult spectrogram(const Tensor& x, const SpectrogramOptions& options = {}) {
   const auto& [fs, window, nperseg, noverlap, detrend, scaling, dim, nfft, onesided, beta, mode] = options;
-  return dispatch<SpectrogramResult>(op::spectrogram, x, fs, window, nperseg, noverlap, detrend, scaling, dim, nfft,
-                                     onesided, beta, mode);
+  return dispatch<SpectrogramResult>(op::spectrogram, x, fs, window, nperseg, noverlap, detrend.value, scaling, dim,
+                                     nfft, onesided, beta, mode);
 }
 template <class = void>
 Tensor chirp(const Tensor& t, double f0, double t1, double f1, const ChirpOptions& options = {}) {

@@ -21,6 +21,19 @@ namespace detail {
 /// A parameter that refuses what C++ would quietly turn into the wrong integer: `0.5`, `true` or `{}`.
 using StrictInteger = AnyInteger;
 
+/// An option that refuses a string, which C++ would turn into true.
+struct StrictBool {
+  constexpr StrictBool(bool given) : value(given) {}
+  StrictBool(const char* true_or_false_is_needed) = delete;
+  constexpr operator bool() const { return value; }
+  bool value;
+};
+
+/// The first member of an options struct that only designated initialisers may reach, so that `{4, 4}` stays a list.
+struct OnlyByName {
+  explicit OnlyByName() = default;
+};
+
 inline std::optional<DType> dtype_in(const DTypeOptions& options) { return options.dtype; }
 inline std::optional<DType> dtype_in(std::optional<DType> dtype) { return dtype; }
 

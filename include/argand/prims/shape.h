@@ -103,20 +103,6 @@ inline Tensor convert_element_type(const Tensor& a, DType dtype) {
   return dispatch(op::convert_element_type, a, dtype);
 }
 inline Tensor copy_strided(const Tensor& a, const Dims& stride) { return dispatch(op::copy_strided, a, stride); }
-/// It is an object, so that it still converts to a pointer to the function without a device.
-inline constexpr struct DevicePut {
-  Tensor operator()(const Tensor& a, bool non_blocking = false) const {
-    return dispatch(op::device_put, a, non_blocking, std::nullopt);
-  }
-  Tensor operator()(const Tensor& a, bool non_blocking, const Device& device) const {
-    return dispatch(op::device_put, a, non_blocking, device);
-  }
-  using WithoutDevice = Tensor (*)(const Tensor&, bool);
-  constexpr operator WithoutDevice() const {
-    return [](const Tensor& a, bool non_blocking) { return DevicePut()(a, non_blocking); };
-  }
-  constexpr WithoutDevice operator&() const { return *this; }
-} device_put;
 inline Tensor fill(const Tensor& self, const Scalar& value) { return dispatch(op::fill, self, value); }
 inline Tensor reshape(const Tensor& a, const Dims& shape) { return dispatch(op::reshape, a, shape); }
 inline Tensor resize(const Tensor& a, const Dims& shape) { return dispatch(op::resize, a, shape); }
@@ -125,4 +111,27 @@ inline Scalar item(const Tensor& a) { return dispatch<Scalar>(op::item, a); }
 inline Scalar maximum_value(DType dtype) { return dispatch<Scalar>(op::maximum_value, dtype); }
 inline Scalar minimum_value(DType dtype) { return dispatch<Scalar>(op::minimum_value, dtype); }
 
+}  // namespace argand::prims
+
+namespace argand::detail {
+
+/// It is an object, so that it still converts to a pointer to the function without a device.
+struct DevicePut {
+  Tensor operator()(const Tensor& a, bool non_blocking = false) const {
+    return dispatch(prims::op::device_put, a, non_blocking, std::nullopt);
+  }
+  Tensor operator()(const Tensor& a, bool non_blocking, const Device& device) const {
+    return dispatch(prims::op::device_put, a, non_blocking, device);
+  }
+  using WithoutDevice = Tensor (*)(const Tensor&, bool);
+  constexpr operator WithoutDevice() const {
+    return [](const Tensor& a, bool non_blocking) { return DevicePut()(a, non_blocking); };
+  }
+  constexpr WithoutDevice operator&() const { return *this; }
+};
+
+}  // namespace argand::detail
+
+namespace argand::prims {
+inline constexpr detail::DevicePut device_put;
 }  // namespace argand::prims

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "argand/core/blob.h"
+#include "argand/prims/options.h"
 #include "argand/signal/stream.h"
 #include "argand/signal/turns.h"
 
@@ -49,9 +50,9 @@ class Iir : public Stream {
 class Resampler : public Stream {
  public:
   /// With the filter of `resample_poly`.
-  Resampler(int64_t up, int64_t down);
+  Resampler(detail::StrictInteger up, detail::StrictInteger down);
   /// `upfirdn` with these taps, whose gain should be `up`.
-  Resampler(const Tensor& taps, int64_t up, int64_t down);
+  Resampler(const Tensor& taps, detail::StrictInteger up, detail::StrictInteger down);
 
   /// How late symmetric taps make the output, in input samples.
   double delay() const;

@@ -89,12 +89,12 @@ struct EigenpairsOn {
 };
 
 template <class Vector>
-struct ExpmOptionsOn {
+struct ExpmMultiplyOptionsOn {
   bool hermitian = false;           ///< Promises that A is, which saves most of the work on vectors.
   std::optional<double> rtol = {};  ///< By default 1e-6, or 1e-12 in double precision.
   int64_t ncv = 30;
-  int64_t maxiter = 100000;
-  CallbackOn<Vector> callback = {};  ///< Its residual is the share of the time that is left.
+  std::optional<int64_t> maxiter = {};  ///< 100,000 by default.
+  CallbackOn<Vector> callback = {};     ///< Its residual is the share of the time that is left.
 };
 
 /// For vectors of which each of several processes has a part. A solver then works on parts, and all that it learns of a
@@ -125,7 +125,7 @@ using GmresOptions = detail::GmresOptionsOn<Tensor>;
 using LsqrOptions = detail::LsqrOptionsOn<Tensor>;
 using EigshOptions = detail::EigshOptionsOn<Tensor>;
 using Eigenpairs = detail::EigenpairsOn<Tensor>;
-using ExpmOptions = detail::ExpmOptionsOn<Tensor>;
+using ExpmMultiplyOptions = detail::ExpmMultiplyOptionsOn<Tensor>;
 
 struct OperatorNormOptions {
   double rtol = 1e-3;
@@ -134,7 +134,7 @@ struct OperatorNormOptions {
   Callback callback = {};
 };
 
-struct OperatorNorm {
+struct OperatorNormResult {
   double norm;  ///< Never above the true one, but for rounding.
   int64_t iterations;
   bool converged;
@@ -144,8 +144,8 @@ struct OperatorNorm {
 using Proximal = std::function<Tensor(const Tensor&, double)>;
 
 struct FistaOptions {
-  double rtol = 1e-4;  ///< Of a step, relative to x.
-  int64_t maxiter = 1000;
+  double rtol = 1e-4;                   ///< Of a step, relative to x.
+  std::optional<int64_t> maxiter = {};  ///< 1,000 by default.
   Callback callback = {};
 };
 
@@ -162,10 +162,10 @@ linalg::Solution run_lsqr(const linalg::Operator& A, const Tensor& b, const Tens
                           const Spread* of_range = nullptr);
 linalg::Eigenpairs run_eigsh(const linalg::Operator& A, const Tensor& like, int64_t k,
                              const linalg::EigshOptions& options, const Spread* spread = nullptr);
-linalg::OperatorNorm run_operator_norm(const linalg::Operator& A, const Tensor& like,
-                                       const linalg::OperatorNormOptions& options);
+linalg::OperatorNormResult run_operator_norm(const linalg::Operator& A, const Tensor& like,
+                                             const linalg::OperatorNormOptions& options);
 linalg::Solution run_expm(const linalg::Operator& A, const Tensor& v, const Scalar& t,
-                          const linalg::ExpmOptions& options, const Spread* spread = nullptr);
+                          const linalg::ExpmMultiplyOptions& options, const Spread* spread = nullptr);
 linalg::Solution run_fista(const linalg::Operator& gradient, const linalg::Proximal& prox, const Tensor& x0,
                            double step, const linalg::FistaOptions& options);
 
@@ -195,12 +195,13 @@ Eigenpairs eigsh(const Operator& A, const Tensor& like, int64_t k, const EigshOp
 }
 /// The largest singular value.
 template <class = void>
-OperatorNorm operator_norm(const Operator& A, const Tensor& like, const OperatorNormOptions& options = {}) {
+OperatorNormResult operator_norm(const Operator& A, const Tensor& like, const OperatorNormOptions& options = {}) {
   return detail::run_operator_norm(A, like, options);
 }
 /// exp(t A) v. For Schrödinger's equation, t is -i times the time.
 template <class = void>
-Solution expm_multiply(const Operator& A, const Tensor& v, const Scalar& t = 1, const ExpmOptions& options = {}) {
+Solution expm_multiply(const Operator& A, const Tensor& v, const Scalar& t = 1,
+                       const ExpmMultiplyOptions& options = {}) {
   return detail::run_expm(A, v, t, options);
 }
 /// Minimises f + g for convex f and g, by the `gradient` of f and the `prox` of g. `step` is at most one over the

@@ -28,7 +28,7 @@ class Space {
   const char* solver() const { return solver_; }
   DType dtype() const { return dtype_; }
   bool is_double() const { return real_dtype(dtype_) == DType::float64; }
-  double epsilon() const { return is_double() ? 0x1p-52 : 0x1p-23; }
+  double epsilon() const { return working_epsilon(dtype_); }
   int64_t dimension() const {
     return (spread_ ? spread_->numel() : checked_numel(shape_)) * (over_reals_ ? plane_count(dtype_) : 1);
   }

@@ -309,8 +309,8 @@ void sort_into_bins(const TensorList& outs, const Tensor& given, int64_t bins) {
 }  // namespace
 
 void add_nufft_kernels(const Writers& writers) {
-  writers.complex(detail::interpolate_grid, grid_points<false>);
-  writers.complex(detail::spread_on_grid, grid_points<true>);
+  writers.complex(detail::interpolate_grid, grid_points<false>, {.may_decompose = true});
+  writers.complex(detail::spread_on_grid, grid_points<true>, {.may_decompose = true});
   writers.real(detail::sort_into_bins, sort_into_bins);
 }
 

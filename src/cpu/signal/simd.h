@@ -1,6 +1,6 @@
 #pragma once
 
-// What the signal tools and `apply_matrix_` ask of an instruction set.
+// What the signal tools ask of an instruction set.
 
 #include "cpu/engine/matrix.h"
 
@@ -9,23 +9,6 @@ namespace argand::cpu {
 /// No vector has more lanes. `filter`, `dots` and `rotate` round their count up to whole vectors, so their arrays need
 /// room.
 inline constexpr int64_t most_lanes = 16;
-/// The largest order of a matrix that `mix` takes, and the most places that it works on at once.
-inline constexpr int most_mixed = 64;
-inline constexpr int mixed_together = 4;
-
-/// A real matrix whose index runs over `rows` vectors, and within them over the lane bits of `lane_mask`.
-template <class T>
-struct Mixing {
-  int rows;
-  int lane_mask;
-  const int64_t* row_offsets;
-  /// For each subset s of the mask in rising order, each input row and each output row, a vector whose lane l is the
-  /// weight of the input's lane l ^ s.
-  const T* weights;
-  const int64_t* places;  ///< The offsets at which to apply it, and then `mixed_together` repeats of the last.
-  int64_t place_count;
-  bool is_planar_gate;  ///< The rows are all of re and then all of im, under a complex matrix of order 2 or 4.
-};
 
 /// Output n is the sum of `width` samples from `sample_offsets[n]` times as many taps from `tap_offsets[n]`. All but
 /// the last `length` of them are left out.
@@ -51,11 +34,6 @@ struct SignalKernels {
   void (*dots)(const Dots<T>& dots, const T* x, const T* taps, T* y, int64_t count);
   /// z[n] *= (re + i im) table[n], on planar rows.
   void (*rotate)(Matrix<T> z, Matrix<const T> table, T re, T im, int64_t count);
-  /// Applies the matrix at its places from `data`, and does so `count` times, `step` apart.
-  void (*mix)(const Mixing<T>& mixing, T* data, int64_t count, int64_t step);
-  /// At the same places, adds to `sums`, which is laid out as the weights, each output lane of `left` times the input
-  /// lane of `right`.
-  void (*correlate)(const Mixing<T>& mixing, const T* left, const T* right, int64_t count, int64_t step, T* sums);
 };
 
 /// Sections of one order, 2 or more. If the coefficients are complex, so are the state and the samples.

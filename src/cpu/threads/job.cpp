@@ -68,7 +68,7 @@ void JobBoard::run(Job& job, void (*call_workers)(int)) {
   posting.job = &job;
   while (posting.host != host_) posting.host = host_.load();
   if (HostThreads* const host = posting.host) {
-    host->lend(helpers, HostThreads::Task(job.ticket));
+    host->lend(helpers, HostThreads::Task(detail::Ticket{job.ticket}));
     posting.host = nullptr;
   } else {
     wanting_ |= bit;

@@ -52,6 +52,8 @@ Value apply(const Call& call) {
 
 }  // namespace
 
-void add_gate_kernels(const Writers& writers) { writers.real_and_complex(op::apply_matrix_, apply); }
+void add_gate_kernels(const Writers& writers) {
+  writers.real_and_complex(op::apply_matrix_, apply, {.may_decompose = true});
+}
 
 }  // namespace argand::gpu

@@ -62,7 +62,7 @@ void check_cuda(int status, const char* action) {
 void CudaQueue::launch(Run run, bool may_hold) {
   const std::lock_guard lock(mutex_);
   if (!may_hold || holder_ != std::this_thread::get_id() || std::ssize(held_) == tuning::longest_replay) submit();
-  move_to(CudaStreamScope::current(ordinal_));
+  move_to(detail::current_stream(ordinal_));
   join_copies([&](const void* buffer) {
     return std::ranges::count(run.arguments, reinterpret_cast<std::uintptr_t>(buffer)) > 0;
   });
@@ -79,7 +79,7 @@ void CudaQueue::flush() {
 void* CudaQueue::in_order(const void* buffer, const std::function<void(void*)>& use) {
   const std::lock_guard lock(mutex_);
   submit();
-  move_to(CudaStreamScope::current(ordinal_));
+  move_to(detail::current_stream(ordinal_));
   join_copies([&](const void* copied) { return !buffer || copied == buffer; });
   if (use) use(stream_);
   return stream_;
@@ -88,7 +88,7 @@ void* CudaQueue::in_order(const void* buffer, const std::function<void(void*)>& 
 void CudaQueue::aside(const void* buffer, const std::function<void(void*)>& copy) {
   const std::lock_guard lock(mutex_);
   submit();
-  move_to(CudaStreamScope::current(ordinal_));
+  move_to(detail::current_stream(ordinal_));
   if (!copy_stream_) check_cuda(cuda_api().cuStreamCreate(&copy_stream_, CU_STREAM_NON_BLOCKING), "make a stream");
   wait_for(copy_stream_, end_of(stream_).get());
   copy(copy_stream_);

@@ -44,7 +44,7 @@ inline constexpr backend::Tuning of_layers_above{
     .least_direct_outputs = 64,
     .shortest_fft_block = 1024,
     .fft_block_per_tap = 4,
-    .fft_point_cost = 0,  // There is no direct convolution to weigh an FFT against.
+    .fft_point_cost = 0,  // The costs are unmeasured, so "auto" always takes the FFT.
     .fft_call_cost = 0,
     .nufft_tile = {1, 1, 1},
     .open_regions = 8,

@@ -29,7 +29,7 @@ inline Pair constant(const Tensor& like, double rounded, double rest = 0) {
 inline Pair ln2(const Tensor& like) { return constant(like, std::numbers::ln2, 0x1.abc9e3b39803fp-56); }
 inline Pair ln10(const Tensor& like) { return constant(like, std::numbers::ln10, -0x1.f48ad494ea3e9p-53); }
 
-inline double epsilon(const Tensor& x) { return x.dtype() == DType::float32 ? 0x1p-23 : 0x1p-52; }
+inline double epsilon(const Tensor& x) { return detail::working_epsilon(x.dtype()); }
 
 inline Pair exact_sum(const Tensor& a, const Tensor& b) {
   const Tensor sum = a + b;

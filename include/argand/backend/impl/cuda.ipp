@@ -89,7 +89,7 @@ CudaStreamScope::~CudaStreamScope() {
   access_.leave(stream_);
 }
 
-void* CudaStreamScope::current(int ordinal) {
+void* detail::current_stream(int ordinal) {
   const CudaStreamScope* scope = innermost_stream;
   while (scope && scope->access_.ordinal() != ordinal) scope = scope->outer_;
   return scope ? scope->stream_ : nullptr;

@@ -26,7 +26,8 @@ inline void bmm(const Tensor& out, const Tensor& a, const Tensor& b) {
   // Eigen adds the terms in turn, so a long sum of floats would stall.
   if (is_inexact(a.dtype()))
     return multiply(double{}, [](const auto& x, const auto& y) { return Matrix<double>(x * y); });
-  multiply(int64_t{}, [](const Matrix<int64_t>& x, const Matrix<int64_t>& y) {  // Unsigned ones wrap.
+  multiply(int64_t{}, [](const Matrix<int64_t>& x, const Matrix<int64_t>& y) {             // Unsigned ones wrap.
+    if (x.size() == 0) return Matrix<int64_t>(Matrix<int64_t>::Zero(x.rows(), y.cols()));  // Eigen would offset null.
     return Matrix<int64_t>(x.cast<std::uint64_t>().lazyProduct(y.cast<std::uint64_t>()).cast<int64_t>());
   });
 }

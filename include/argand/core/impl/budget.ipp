@@ -142,7 +142,7 @@ void set_cache_limit(int64_t bytes) {
 
 void empty_cache() {
   shrink_budget(0);
-  for (const backend::Driver* driver = detail::newest_driver.load(); driver; driver = driver->older())
+  for (const backend::Driver* driver = detail::newest_driver.load(); driver; driver = driver->older_)
     driver->empty_cache();
 }
 

@@ -193,7 +193,8 @@ const Function* OpEntry::decomposition() const {
   return nullptr;
 }
 
-[[gnu::cold]] void OpEntry::refuse_no_route(const Call& call, const Backend& backend, bool is_complex) const {
+[[gnu::cold]] void OpEntry::refuse_no_route(detail::Internal /*tag*/, const Call& call, const Backend& backend,
+                                            bool is_complex) const {
   detail::check_copy(registry_data_.copy, "the op");
   ARGAND_CHECK(!is_withdrawn_, NotImplementedError,
                "it is gone, with its Registry or its Registration; define it again");
@@ -222,7 +223,7 @@ Value OpEntry::execute(const Call& call) const {
   if (found.is_kernel())
     return detail::giving_way([&] { return run_kernel(*found.implementation, call); },
                               [&] { return can_run_again(*this); });
-  if (!found.implementation) refuse_no_route(call, backend, kinds.is_complex);
+  if (!found.implementation) refuse_no_route({}, call, backend, kinds.is_complex);
   const Function& body = found.implementation->function;
   ARGAND_CHECK(body.arity() < 0 || std::cmp_equal(body.arity(), call.args.size()), TypeError,
                "the {} for all overloads of {} takes {} arguments, but this overload has {}; register it per overload",
@@ -303,7 +304,7 @@ Value Mode::pass_to_op(const Call& call) {
   return call.op.execute(call);
 }
 
-Value Mode::pass_to_body(const Function& body, const Call& call) {
+Value Mode::pass_to_body(detail::Internal /*tag*/, const Function& body, const Call& call) {
   const Override<Mode*> restore(thread_state.modes, call.modes);
   return body(call);
 }

@@ -45,15 +45,10 @@ inline Tensor real_product(const Tensor& a, const Tensor& b) {
 
 inline Tensor conjugate(const Tensor& x) { return x.is_complex() ? conj(x) : x; }
 
-/// The sum of two tangents, either of which may be undefined.
-inline Tensor plus(const Tensor& a, const Tensor& b) { return !a.defined() ? b : b.defined() ? a + b : a; }
-
 /// `a / b`, and `limit` where b is 0. Its own derivative has no NaN there.
 inline Tensor quotient_or(const Tensor& a, const Tensor& b, const Scalar& limit) {
   const Tensor is_zero = b == 0;
   return where(is_zero, limit, a / where(is_zero, 1, b));
 }
-
-inline double epsilon_in(DType dtype) { return real_dtype(dtype) == DType::float64 ? 0x1p-52 : 0x1p-23; }
 
 }  // namespace argand::detail::transform

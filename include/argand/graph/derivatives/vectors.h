@@ -38,7 +38,8 @@ inline Tensor free_rotation_adjoint(const AdjointCall& call) {
       dependence = plus(dependence, largest(rotation[{ellipsis, Slice(rank, {}), Slice(rank, {})}]));
     size = plus(size, largest(cotangent));
   }
-  require(!(plus(dependence, largest(where(is_free, together, 0))) > size * (16 * std::sqrt(epsilon_in(size.dtype())))),
+  require(!(plus(dependence, largest(where(is_free, together, 0))) >
+            size * (16 * std::sqrt(working_epsilon(size.dtype())))),
           "the loss depends on the phase of an eigenvector or a singular vector, or on the basis that was picked where "
           "several would do, as for values within 32 epsilons of the largest of each other, so it has no gradient; use "
           "what does not, such as abs(v) or v v^H, or more precision");
@@ -70,7 +71,7 @@ struct Spectrum {
   explicit Spectrum(const Tensor& given)
       : values(given),
         shifts(arange(given.size(-1), 0, -1, real_dtype(given.dtype()))),
-        noise(unsqueeze(amax(abs(given), -1, true), -1) * (32 * epsilon_in(given.dtype()))) {}
+        noise(unsqueeze(amax(abs(given), -1, true), -1) * (32 * working_epsilon(given.dtype()))) {}
 
   /// x[j] + sign x[i], at row i and column j.
   static Tensor pairs_of(const Tensor& x, int sign) { return add(unsqueeze(x, -2), unsqueeze(x, -1), {sign}); }

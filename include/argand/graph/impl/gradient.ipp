@@ -44,8 +44,9 @@ TensorList directions_like(const char* what, std::span<const Tensor> given, cons
       list.push_back(type.defined() ? broadcast_view(zeros({}, type.dtype()).to(type.device()), type.shape()) : type);
       continue;
     }
-    ARGAND_CHECK(each.shape() == type.shape(), ShapeError, "{} {} is {}, but must have the shape of {}", what,
-                 list.size(), describe(each), describe(type));
+    ARGAND_CHECK(each.shape() == type.shape(), ShapeError,
+                 "{} {} is {}, but must have the shape of {}, the function's {}", what, list.size(), describe(each),
+                 describe(type), std::string_view(what) == "cotangent" ? "result" : "argument");
     ARGAND_CHECK(type.is_complex() || !each.is_complex(), TypeError, "{} {} is {}, but must be real, as {} is", what,
                  list.size(), describe(each), describe(type));
     ARGAND_CHECK(each.device() == type.device(), ValueError, "{} {} is on {}, but must be on {}; move it with to()",

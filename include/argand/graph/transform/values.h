@@ -124,4 +124,7 @@ bool any_defined(const TensorList& list);
 /// Whether it can have a tangent.
 inline bool is_smooth(const Tensor& tensor) { return tensor.defined() && is_inexact(tensor.dtype()); }
 
+/// The sum of two tangents, either of which may be undefined.
+Tensor plus(const Tensor& a, const Tensor& b);
+
 }  // namespace argand::detail::transform

@@ -65,7 +65,12 @@ struct PolyphaseEngine : CopiedAs<PolyphaseEngine> {
 };
 
 std::unique_ptr<StreamEngine> rational_engine(const std::optional<Tensor>& taps, int64_t up, int64_t down) {
-  check_factors(up, down);
+  try {
+    check_factors(up, down);
+  } catch (Error& error) {
+    blame(error, "Resampler");
+    throw;
+  }
   const DeviceScope on_host{Device()};
   const int64_t common = taps ? 1 : std::gcd(up, down);
   const Pace pace{up / common, down / common};
@@ -114,9 +119,11 @@ Fir::Fir(const Tensor& taps, int64_t decimation) : Stream(std::make_unique<detai
 
 void Fir::set_taps(const detail::TensorOrSpan& taps) { engine().set_taps(taps.tensor()); }
 
-Resampler::Resampler(int64_t up, int64_t down) : Stream(detail::rational_engine({}, up, down)) {}
+Resampler::Resampler(detail::StrictInteger up, detail::StrictInteger down)
+    : Stream(detail::rational_engine({}, up.value, down.value)) {}
 
-Resampler::Resampler(const Tensor& taps, int64_t up, int64_t down) : Stream(detail::rational_engine(taps, up, down)) {}
+Resampler::Resampler(const Tensor& taps, detail::StrictInteger up, detail::StrictInteger down)
+    : Stream(detail::rational_engine(taps, up.value, down.value)) {}
 
 double Resampler::delay() const { return engine().delay; }
 

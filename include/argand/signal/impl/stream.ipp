@@ -34,6 +34,11 @@ void check_next(const StreamEngine& engine, const Tensor& block) {
 }  // namespace
 
 void check_block(const Tensor& block, const char* tool) {
+  ARGAND_CHECK(
+      !block.is_meta(), NoDataError,
+      "{} got a traced or meta block, but a stream needs elements; call it outside of compile and grad, or use "
+      "an op such as sosfilt",
+      tool);
   check_on_host(block, tool);
   ARGAND_CHECK(block.dim() > 0, ShapeError, "{} got a 0-d block, but needs samples along a last dimension", tool);
 }
@@ -126,6 +131,7 @@ void Stream::reset() {
 void Stream::prepare(const detail::TensorOrSpan& block) {
   const Tensor silence = detail::silence_like(block.tensor(), engine().name);
   Stream prepared(*this);
+  prepared.engine_->pace.next = prepared.engine_->first_output;
   prepared.engine_->model = Tensor();
   prepared.engine_->reserve = std::make_shared<detail::Reserve>();
   prepared(silence);

@@ -169,8 +169,8 @@ linalg::Eigenpairs run_eigsh(const linalg::Operator& A, const Tensor& like, int6
   return solvers::extreme_pairs(space, A, k, options);
 }
 
-linalg::OperatorNorm run_operator_norm(const linalg::Operator& A, const Tensor& like,
-                                       const linalg::OperatorNormOptions& options) {
+linalg::OperatorNormResult run_operator_norm(const linalg::Operator& A, const Tensor& like,
+                                             const linalg::OperatorNormOptions& options) {
   using namespace solvers;
   Space space("operator_norm", like, true);
   if (space.dimension() == 0) return {0, 0, true};

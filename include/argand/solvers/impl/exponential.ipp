@@ -77,7 +77,7 @@ class KrylovExponential {
 }  // namespace solvers
 
 linalg::Solution run_expm(const linalg::Operator& A, const Tensor& v, const Scalar& t,
-                          const linalg::ExpmOptions& options, const Spread* spread) {
+                          const linalg::ExpmMultiplyOptions& options, const Spread* spread) {
   using namespace solvers;
   const auto time = t.to<Number>();
   ARGAND_CHECK(std::isfinite(std::abs(time)), ValueError, "expm_multiply: t is {}, but must be finite", t);
@@ -87,7 +87,7 @@ linalg::Solution run_expm(const linalg::Operator& A, const Tensor& v, const Scal
   const Space space("expm_multiply", x, false, spread);
   const double rtol = std::max(
       checked_tolerance("expm_multiply", "rtol", options.rtol.value_or(space.is_double() ? 1e-12 : 1e-6)), 1e-15);
-  Iterations iterations(space, options.maxiter, options.callback);
+  Iterations iterations(space, options.maxiter.value_or(100000), options.callback);
   double left = time == 0.0 ? 0 : 1;
   for (double size = space.norm(x); left > 0 && size > 0; size = space.norm(x)) {
     KrylovExponential krylov(space, x, size, options.hermitian);

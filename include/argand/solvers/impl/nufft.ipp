@@ -22,8 +22,19 @@ struct NufftState : Shared {
     return slot;
   }
 
+  // Checks an operand, and gives the dtype of its result.
+  DType dtype_for(const Tensor& x, bool adjoint) const try {
+    ARGAND_CHECK(x.device() == points.device(), ValueError,
+                 "got {} on {}, but the plan is on {}; make it from points on the data's device", describe(x),
+                 x.device().name(), points.device().name());
+    return planned_nufft_meta(x, points, {}, shape, adjoint).dtype();
+  } catch (Error& error) {
+    blame(error, "Nufft");
+    throw;
+  }
+
   Tensor transform(const Tensor& x, bool adjoint) const {
-    const DType dtype = planned_nufft_meta(x, points, {}, shape, adjoint).dtype();
+    const DType dtype = dtype_for(x, adjoint);
     const double tolerance = nufft_tolerance(eps, dtype);
     const TensorList plan = kept(plans, dtype, [&] { return plan_nufft(points, shape, tolerance, dtype).list(); });
     const auto weighted = [&](const Tensor& y) { return roots.defined() ? y * roots.to(real_dtype(dtype)) : y; };
@@ -60,7 +71,7 @@ const NufftState& nufft_state(const Ref<Shared>& state) {
 
 namespace argand::fft {
 
-Nufft::Nufft(const Tensor& points, const Dims& shape, const NufftPlanOptions& options)
+Nufft::Nufft(const Tensor& points, const Dims& shape, const NufftPlanOptions& options) try
     : state_(new detail::NufftState) {
   auto& state = static_cast<detail::NufftState&>(*state_.get());
   detail::check_modes(points, shape);
@@ -71,13 +82,16 @@ Nufft::Nufft(const Tensor& points, const Dims& shape, const NufftPlanOptions& op
   state.eps = options.eps;
   if (!options.weights) return;
   const Tensor& weights = *options.weights;
-  ARGAND_CHECK(weights.shape() == Dims{points.size(0)} && !weights.is_complex(), ShapeError,
-               "weights is {}, but must be a real vector, with one for each of the {} points",
-               detail::describe(weights), points.size(0));
+  ARGAND_CHECK(!weights.is_complex(), TypeError, "weights is {}, but must be real", detail::describe(weights));
+  ARGAND_CHECK(weights.shape() == Dims{points.size(0)}, ShapeError,
+               "weights is {}, but must be a vector, with one for each of the {} points", detail::describe(weights),
+               points.size(0));
   prims::check(isfinite(weights) & (weights >= 0), "weights has {value} at {index}, but must be finite, and 0 or more",
                {.value = weights});
   state.weights = clone(weights.to(points.device()));
   state.roots = sqrt(state.weights);
+} catch (Error& error) {
+  detail::blame(error, "Nufft");
 }
 
 Tensor Nufft::operator()(const Tensor& x) const { return detail::nufft_state(state_).transform(x, false); }
@@ -87,7 +101,7 @@ Tensor Nufft::adjoint(const Tensor& y) const { return detail::nufft_state(state_
 Tensor Nufft::normal(const Tensor& x) const {
   using namespace detail;
   const NufftState& state = nufft_state(state_);
-  const DType dtype = planned_nufft_meta(x, state.points, {}, state.shape, false).dtype();
+  const DType dtype = state.dtype_for(x, false);
   Dims doubled = state.shape;
   for (int64_t& size : doubled) size = smooth_size(2 * size);
   const Tensor spectrum = state.kept(

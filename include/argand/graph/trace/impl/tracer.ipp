@@ -109,7 +109,7 @@ Value Tracer::record(const Call& call) {
                         call.op.meta_function(), is_node, call.op.registry_data()});
   if (!is_node) {
     // Meta tensors would let a primitive through that the backend lacks.
-    if (!route.implementation) call.op.refuse_no_route(call, Backend::current(), complex);
+    if (!route.implementation) call.op.refuse_no_route({}, call, Backend::current(), complex);
     const std::size_t before = graph_.nodes.size();
     Value result = pass_to_op(call);
     // Another thread may have made a core op of it meanwhile, whose meta function has then answered.

@@ -98,9 +98,7 @@ class RuledBlock final : public Block {
     const TensorList of_captures = joined(TensorList(arg_count_), part_of(tangents, arg_count_, input_count()));
     if (!any_defined(of_captures)) return totals;
     const TensorList terms = Block::tangents(part_of(inputs, 0, input_count()), results, of_captures);
-    for (std::size_t i = 0; i < terms.size(); ++i) {
-      if (terms[i].defined()) totals[i] = totals[i].defined() ? totals[i] + terms[i] : terms[i];
-    }
+    for (std::size_t i = 0; i < terms.size(); ++i) totals[i] = plus(totals[i], terms[i]);
     return totals;
   }
 

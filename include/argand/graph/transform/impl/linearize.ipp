@@ -83,7 +83,7 @@ class ForwardMode {
     const TensorList terms = ForwardMode(product, point, joined(shifts, gathered(shifts_, step.results))).tangents();
     for (std::size_t i = 0; i < terms.size(); ++i) {
       Tensor& tangent = tangents_[step.results[i]];
-      if (terms[i].defined()) tangent = tangent.defined() ? tangent + terms[i] : terms[i];
+      tangent = plus(tangent, terms[i]);
     }
   }
 

@@ -162,7 +162,7 @@ class OpCall final : public Operation {
         if ((form >> positions_[i] & 1U) != 0) operands[i] = tangents[i].defined() ? tangents[i] : zeros_of(inputs[i]);
       }
       const TensorList terms = emit(shared_from_this(), operands);
-      for (std::size_t i = 0; i < terms.size(); ++i) totals[i] = totals[i].defined() ? totals[i] + terms[i] : terms[i];
+      for (std::size_t i = 0; i < terms.size(); ++i) totals[i] = plus(totals[i], terms[i]);
     }
     return totals;
   }

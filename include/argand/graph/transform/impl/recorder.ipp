@@ -131,7 +131,7 @@ Value Recorder::open(const Call& call) {
   const Function* const body = call.op.decomposition();
   const bool passes_kernel =
       body && (call.op.is_core() || call.op.route(Backend::current(), is_complex(call.args)).is_kernel());
-  Value result = passes_kernel ? pass_to_body(*body, call) : pass_to_op(call);
+  Value result = passes_kernel ? pass_to_body({}, *body, call) : pass_to_op(call);
   for (const auto& [handle, before] : captured) {
     if (same_window(handle, before)) continue;
     rebind(handle, before);

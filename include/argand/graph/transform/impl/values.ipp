@@ -98,4 +98,6 @@ TensorList part_of(const TensorList& list, std::size_t first, std::optional<std:
 
 bool any_defined(const TensorList& list) { return std::ranges::any_of(list, &Tensor::defined); }
 
+Tensor plus(const Tensor& a, const Tensor& b) { return !a.defined() ? b : b.defined() ? a + b : a; }
+
 }  // namespace argand::detail::transform

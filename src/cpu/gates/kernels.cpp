@@ -1,16 +1,16 @@
 // The kernels of `apply_matrix_`, and of its gradient for the matrix.
 
-#include "argand/backend/gates.h"
+#include "cpu/kernels.h"
 
 #include <numeric>
 
+#include "argand/backend/gates.h"
 #include "argand/ops/signal.h"
 #include "cpu/engine/tuning.h"
 #include "cpu/engine/widened.h"
-#include "cpu/kernels.h"
+#include "cpu/gates/mixing.h"
 #include "cpu/product/gemm.h"
 #include "cpu/signal/line.h"
-#include "cpu/signal/mixing.h"
 #include "cpu/threads/parallel.h"
 
 namespace argand::cpu {
@@ -31,7 +31,7 @@ template <class T>
 bool apply_in_registers(const Tensor& state, const Dims& dims, Matrix<const T> matrix, int64_t order) {
   if (order > most_mixed) return false;
   if (matrix.im && std::count(matrix.im, matrix.im + order * order, T{0}) == order * order) matrix.im = nullptr;
-  const SignalKernels<T> kernels = ARGAND_ACTIVE(signal_kernels<T>());
+  const GateKernels<T> kernels = ARGAND_ACTIVE(gate_kernels<T>());
   const auto is_zero = [&](int64_t row, int64_t column) {
     const Matrix<const T> entry = matrix.at(row, column);
     return *entry.re == 0 && (!entry.im || *entry.im == 0);
@@ -126,7 +126,7 @@ backend::Independence independent_vectors(const Call& call, const Tensor& state)
   backend::Independence parts;
   detail::visit_float_type(state.dtype(), [&]<class T>(T /*type*/) {
     const MixingPlan plan(with_planes<T>(axes_of(state, dims), state, call.args[1].to<Tensor>().size(0)),
-                          ARGAND_ACTIVE(signal_kernels<T>()).lanes);
+                          ARGAND_ACTIVE(gate_kernels<T>()).lanes);
     if (real_dtype(state.dtype()) != dtype_of<T> || !plan.is_possible()) return;
     parts.method = plan.order_of_terms();
     for (const int64_t dim : detail::other_dims(dims, state.dim())) parts.cuts.push_back({dim, dim, -1});
@@ -146,7 +146,7 @@ bool gradient_in_registers(const Tensor& out, const Tensor& left, const Tensor& 
   if (real_dtype(left.dtype()) != dtype_of<T> || left.numel() == 0 || left.strides() != right.strides() ||
       to_im(left) != to_im(right))
     return false;
-  const SignalKernels<T> kernels = ARGAND_ACTIVE(signal_kernels<T>());
+  const GateKernels<T> kernels = ARGAND_ACTIVE(gate_kernels<T>());
   const int64_t order = out.size(0);
   const MixingPlan plan(with_planes<T>(axes_of(left, dims), left, order), kernels.lanes);
   if (!plan.is_possible()) return false;

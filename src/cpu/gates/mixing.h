@@ -9,7 +9,8 @@
 
 #include "argand/core/layout.h"
 #include "cpu/engine/tuning.h"
-#include "cpu/signal/axes.h"
+#include "cpu/gates/axes.h"
+#include "cpu/gates/simd.h"
 #include "cpu/signal/simd.h"
 
 namespace argand::cpu::state_axes {

@@ -54,9 +54,13 @@ bool is_prime(int number) {
 
 std::string ratio_chart(const std::vector<Outcome>& outcomes) {
   constexpr double row_height = 28;
-  auto groups = ratios_by_group(outcomes);
-  // These are timed beside other work, which is no rival.
-  std::erase_if(groups, [](const auto& group) { return group.first == "cliff" || group.first == "circuit"; });
+  // Whole jobs first, and then ops.
+  constexpr const char* shown[] = {"gradient", "signal", "nufft",  "pipeline", "fused",       "function", "fft",
+                                   "batched",  "matmul", "stream", "large",    "two_threads", "survey"};
+  const auto all = ratios_by_group(outcomes);
+  std::vector<std::pair<std::string, std::vector<double>>> groups;
+  for (const char* const name : shown)
+    std::ranges::copy_if(all, std::back_inserter(groups), [&](const auto& group) { return group.first == name; });
   const double bottom = top + row_height * static_cast<double>(groups.size());
   const auto x_of = [](double ratio) { return left + (std::clamp(std::log2(ratio), -2.0, 5.0) + 2) / 7 * plot_width; };
   Svg svg(bottom + 30, "Argand's speed over the fastest peer's: a dot for each workload, and the geometric mean");

@@ -12,6 +12,9 @@ class Mode;
 class OpEntry;
 
 namespace detail {
+
+/// Marks a member that is not public.
+struct Internal {};
 /// For built-in kernels under `compile`: bit i asks for the conjugate of argument i.
 using ConjugatedArguments = unsigned;
 }  // namespace detail

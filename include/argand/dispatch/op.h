@@ -36,8 +36,6 @@ enum class Purity : std::uint8_t {
 };
 
 namespace detail {
-/// Marks a member that is not public.
-struct Internal {};
 
 struct ElementwiseOp;
 struct ElementwisePlan;

@@ -10,6 +10,7 @@
 #include "argand/dist/runs.h"
 #include "argand/io/npy_parts.h"
 #include "argand/ops/parts.h"
+#include "argand/ops/shape.h"
 
 namespace argand::detail::mpi {
 

@@ -4,6 +4,7 @@
 // The function is traced at each call, so it cannot read elements. It gets copies of the tensors that are
 // differentiated.
 
+#include "argand/core/error.h"
 #include "argand/graph/transformed.h"
 
 namespace argand {

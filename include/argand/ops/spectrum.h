@@ -3,6 +3,7 @@
 // Spectra and their estimates, with the conventions of ops/filter.h.
 
 #include "argand/ops/filter.h"
+#include "argand/prims/options.h"
 
 #define ARGAND_SEGMENTS(window)                                              \
   "*, float fs=1, str window=\"" window                                      \

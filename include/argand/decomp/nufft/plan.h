@@ -1,6 +1,7 @@
 #pragma once
 
 #include "argand/decomp/nufft/kernel.h"
+#include "argand/ops/arrange.h"
 #include "argand/ops/indexing.h"
 #include "argand/ops/nufft.h"
 #include "argand/ops/order.h"

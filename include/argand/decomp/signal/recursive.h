@@ -6,6 +6,7 @@
 #include "argand/ops/filter.h"
 #include "argand/ops/indexing.h"
 #include "argand/ops/linalg_solve.h"
+#include "argand/ops/product.h"
 #include "argand/ops/signal.h"
 
 namespace argand::detail {

@@ -4,6 +4,7 @@
 #include <array>
 #include <numbers>
 
+#include "argand/core/blob.h"
 #include "argand/ops/linalg.h"
 #include "argand/solvers/space.h"
 

@@ -1,3 +1,4 @@
+#include "argand/dispatch/mode.h"
 #include "argand/ops/arrange.h"
 #include "argand/ops/linalg.h"
 #include "argand/ops/random.h"

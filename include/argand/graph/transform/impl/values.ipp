@@ -3,6 +3,7 @@
 #include "argand/graph/transform/movement.h"
 #include "argand/graph/transform/recorder.h"
 #include "argand/ops/copy.h"
+#include "argand/ops/operators.h"
 
 namespace argand::detail::transform {
 

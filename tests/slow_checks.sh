@@ -152,9 +152,9 @@ check_mpi() {
   tests/dist/check.sh mpiexec.mpich "$build/tests/argand_mpich_tests" "$environments/lint/bin/python"
 }
 
-# An emulator is slow, and cannot start a program of its own kind.
+# An emulator is slow, and can start neither a program of its own kind nor a thread after a fork. $lacking names more to leave out.
 emulated_tests() {
-  ARGAND_CXX=off "$@" --gtest_brief=1 --gtest_filter='-KernelCache.*:*WithACompiler:NewProcess.*:*Forked*:RealTime.*:Prepared.*:*HundredThousand*:*.Long*:*EveryLength*'
+  ARGAND_CXX=off "$@" --gtest_brief=1 --gtest_filter="-KernelCache.*:*WithACompiler:NewProcess.*:*Forked*:RealTime.*:Prepared.*:*HundredThousand*:*.Long*:*EveryLength*:${lacking:-}"
 }
 
 check_old_cpus() {
@@ -285,6 +285,7 @@ check_aarch64() {
   fi
   build_tests aarch64 -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ \
     -DCMAKE_PREFIX_PATH="$sysroot/usr" -DCMAKE_CXX_FLAGS=-Wno-psabi
+  local lacking='Containers.*:Hdf5.*:SigmfArchive.*' # HDF5 and libarchive are not unpacked.
   emulated_tests qemu-aarch64 -L /usr/aarch64-linux-gnu -E "LD_LIBRARY_PATH=$sysroot/lib/aarch64-linux-gnu" "$build/tests/argand_tests"
 }
 

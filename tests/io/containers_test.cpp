@@ -92,7 +92,7 @@ TEST(Containers, RefuseWhatIsCutShortOrInflatesTooFar) {
   }
 }
 
-TEST(Containers, AFailedSaveKeepsTheOldFile) {
+TEST(Containers, AFailedSaveInAForkedChildKeepsTheOldFile) {
   const Folder folder;
   for (const auto& container : containers) {
     const std::string path = folder / container.first;

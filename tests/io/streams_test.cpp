@@ -198,7 +198,7 @@ TEST(SampleWriter, LeavesAFileThatOpensAfterEachBlock) {
   EXPECT_EQ(folder.count(), 4);
 }
 
-TEST(SampleWriter, SurvivesAKillInConstantMemory) {
+TEST(SampleWriter, SurvivesTheKillOfAForkedChildInConstantMemory) {
   const Folder folder;
   const Tensor block = exact_samples({100'001, 3}, DType::complex64);
   for (const char* const name : {"a.wav", "a.sigmf-meta"}) {

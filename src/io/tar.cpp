@@ -35,7 +35,6 @@ constexpr int warning = -20;  // Such as that the locale cannot spell a name, wh
   X(archive_write_header, "", int(Archive*, Entry*)) \
   X(archive_write_data, "", ssize_t(Archive*, const void*, size_t)) \
   X(archive_write_close, "", int(Archive*)) \
-  X(archive_write_fail, "", int(Archive*)) \
   X(archive_entry_new, "", Entry*()) \
   X(archive_entry_free, "", void(Entry*)) \
   X(archive_entry_pathname, "", const char*(Entry*)) \
@@ -130,17 +129,23 @@ void scan_tar(const std::function<int64_t(void*, int64_t)>& read, const std::fun
 void write_tar(Sink& sink, const std::vector<FileToPack>& files) {
   struct Writing final : Sink {
     explicit Writing(Sink& destination) : out(destination) {}
-    ~Writing() override { api().archive_write_fail(tar); }  // Or it would pad what an error has left unfinished.
+    // Only closing frees all of the library's memory, and that must not pad what an error has left unfinished.
+    ~Writing() override {
+      is_over = true;
+      api().archive_write_close(tar);
+    }
 
     void write(const void* data, int64_t bytes) override {
       tar.checked(api().archive_write_data(tar, data, static_cast<size_t>(bytes)));
     }
 
     Sink& out;
+    bool is_over = false;
     Tar tar{api().archive_write_new()};
   } writing(sink);
   const auto on_write = [](Archive* /*archive*/, void* context, const void* data, size_t bytes) -> ssize_t {
     Writing& self = *static_cast<Writing*>(context);
+    if (self.is_over) return -1;
     return self.tar.guarded(
         [&] { return self.out.write(data, static_cast<int64_t>(bytes)), static_cast<int64_t>(bytes); });
   };

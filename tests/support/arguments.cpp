@@ -126,7 +126,7 @@ std::vector<Value> random_arguments(const OpEntry& op, int call) {
 
 int calls_per_op(int usual) {
   const char* const requested = std::getenv("ARGAND_TEST_CALLS");
-  return requested ? std::atoi(requested) : usual;
+  return std::max(usual, requested ? std::atoi(requested) : 0);
 }
 
 Value outcome_of(const Backend& backend, const OpEntry& op, const std::vector<Value>& args) {

@@ -9,7 +9,7 @@ namespace argand::test {
 /// Seeded arguments for call number `call` of an op, sensible or not.
 std::vector<Value> random_arguments(const OpEntry& op, int call);
 
-/// The calls to make of each op: ARGAND_TEST_CALLS, or else `usual`.
+/// The calls to make of each op: `usual`, or ARGAND_TEST_CALLS if that is more.
 int calls_per_op(int usual);
 
 /// The results of a seeded call, or the type of its error.

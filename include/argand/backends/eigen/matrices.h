@@ -26,14 +26,14 @@ class Batch {
   template <class S>
   Matrix<S> next(std::optional<int64_t> columns = {}) {
     Matrix<S> item(rows_, columns.value_or(columns_));
-    for (int plane = 0; plane < parts<S>; ++plane)
+    for (int plane = 0; item.size() > 0 && plane < parts<S>; ++plane)
       planes_[plane].read(reinterpret_cast<Real<S>*>(item.data()) + plane, item.size(), parts<S>);
     return item;
   }
 
   template <class S>
   void put(const Matrix<S>& item) {
-    for (int plane = 0; plane < parts<S>; ++plane)
+    for (int plane = 0; item.size() > 0 && plane < parts<S>; ++plane)
       planes_[plane].write(reinterpret_cast<const Real<S>*>(item.data()) + plane, rows_ * item.cols(), parts<S>);
   }
 

@@ -129,7 +129,7 @@ TEST(GradientMemory, ACheckpointKeepsOnlyItsArguments) {
   TensorList want;
   TensorList got;
   EXPECT_GT(peak_bytes([&] { want = grad(loss_by(true), {0, 1})(field, phases); }), 200 * state);
-  EXPECT_LT(peak_bytes([&] { got = grad(loss_by(false), {0, 1})(field, phases); }), 60 * state);
+  EXPECT_LT(peak_bytes([&] { got = grad(loss_by(false), {0, 1})(field, phases); }), 70 * state);
   for (const int i : {0, 1}) EXPECT_CLOSE(got[i], want[i], {1e3, 100});
   EXPECT_LT(peak_bytes([&] { got = compile(grad(loss_by(false), {0, 1}))(field, phases); }), 70 * state);
   EXPECT_CLOSE(got[1], want[1], {1e3, 100});

@@ -100,7 +100,7 @@ inline constexpr int64_t cached_strip_bytes = 16384;
 /// Larger input is prefetched. It is half of a usual L2, since there is a result too.
 inline constexpr int64_t cached_transform_bytes = 1 << 20;
 /// A narrow split takes one thread, and its twiddles are as large as its line.
-inline constexpr int64_t longest_narrow_bytes = 1 << 18;
+inline constexpr int64_t longest_narrow_bytes = 1 << 19;
 /// Longer lines are never transformed side by side.
 inline constexpr int64_t longest_strip = 1 << 14;
 /// The entries of a long real line that a thread untangles at a time.

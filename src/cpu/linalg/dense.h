@@ -148,18 +148,8 @@ void divide(Matrix<T> x, std::type_identity_t<std::complex<T>> divisor, int64_t 
   kernels<T>().divide({x.re, x.im}, count, {divisor.real(), divisor.imag()});
 }
 
-/// The sum of conj(x) y, for columns.
 template <class T>
-std::complex<T> dot(Matrix<T> x, Matrix<T> y, int64_t count) {
-  if (count <= 8) {  // Cheaper than the call.
-    T re = 0;
-    T im = 0;
-    for (int64_t i = 0; i < count; ++i) {
-      re += x.re[i] * y.re[i] + (x.im ? x.im[i] * y.im[i] : 0);
-      im += x.im ? x.re[i] * y.im[i] - x.im[i] * y.re[i] : 0;
-    }
-    return {re, im};
-  }
+std::complex<T> long_dot(const Matrix<T>& x, const Matrix<T>& y, int64_t count) {
   std::complex<double> total;
   for (int64_t first = 0; first < count; first += row_block<T>) {
     Factor<T> sum;
@@ -168,6 +158,19 @@ std::complex<T> dot(Matrix<T> x, Matrix<T> y, int64_t count) {
     total += std::complex<double>(sum.re, sum.im);
   }
   return std::complex<T>(total);
+}
+
+/// The sum of conj(x) y, for columns.
+template <class T>
+[[gnu::always_inline]] inline std::complex<T> dot(Matrix<T> x, Matrix<T> y, int64_t count) {
+  if (count > 8) return long_dot(x, y, count);
+  T re = 0;
+  T im = 0;
+  for (int64_t i = 0; i < count; ++i) {
+    re += x.re[i] * y.re[i] + (x.im ? x.im[i] * y.im[i] : 0);
+    im += x.im ? x.re[i] * y.im[i] - x.im[i] * y.re[i] : 0;
+  }
+  return {re, im};
 }
 
 /// Divides a column-major matrix by the power of two that brings its largest part into [1, 2^(headroom + 1)), and gives

@@ -31,6 +31,18 @@ ARGAND_INLINE void direct_tile(const Product<T>& p, int64_t a, int64_t b, int64_
   }
 }
 
+template <int Bytes, int Rows, bool Complex, class T>
+void direct_tiles(const Product<T> p, const Batch batch) {
+  for (int64_t i = 0; i < batch.count; ++i) {
+    cover<Rows>(p.m, [&](int64_t row) ARGAND_INLINE_LAMBDA {
+      cover<Bytes / sizeof(T)>(p.n, [&](int64_t column) ARGAND_INLINE_LAMBDA {
+        direct_tile<Pack<T, Bytes>, Rows, Complex>(p, i * batch.a_step + row * p.a.row_step, i * batch.b_step + column,
+                                                   i * batch.c_step + row * p.c.row_step + column);
+      });
+    });
+  }
+}
+
 template <int Entry>
 constexpr int only_entry(int /*i*/, int /*n*/) {
   return Entry;
@@ -71,15 +83,10 @@ void direct_products(const Product<T> p, const Batch batch) {
     if (p.n == n && p.k == n && p.a.column_step == 1 && p.a.row_step == n && p.c.row_step == n)
       return direct_short_rows<Complex>(p, batch, std::make_integer_sequence<int, n>());
   }
-  for (int64_t i = 0; i < batch.count; ++i) {
-    cover<direct_rows>(p.m, [&](int64_t row) ARGAND_INLINE_LAMBDA {
-      cover<Bytes / sizeof(T)>(p.n, [&](int64_t column) ARGAND_INLINE_LAMBDA {
-        direct_tile<Pack<T, Bytes>, direct_rows, Complex>(p, i * batch.a_step + row * p.a.row_step,
-                                                          i * batch.b_step + column,
-                                                          i * batch.c_step + row * p.c.row_step + column);
-      });
-    });
+  if constexpr (!Complex) {  // Real rows have half as many sums to hide the wait for each.
+    if (p.m >= 2 * direct_rows) return direct_tiles<Bytes, 2 * direct_rows, false>(p, batch);
   }
+  direct_tiles<Bytes, direct_rows, Complex>(p, batch);
 }
 
 template <class T>

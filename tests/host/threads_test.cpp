@@ -102,6 +102,34 @@ TEST(Threads, AShortOpDoesNotWaitForWorkersThatALongOneHolds) {
   EXPECT_TRUE(short_op.get());
 }
 
+TEST(Threads, TakeEachItemOnce) {
+  for (const int threads : {2, 3, 7, 40}) {
+    const ThreadCount asked(threads);
+    for (const int64_t count : {2, 5, 39, 41, 1000, 100'003}) {
+      std::vector<std::atomic<int>> visits(count);
+      cpu::parallel_for(count, 2 * cpu::tuning::thread_work, [&](int64_t first, int64_t last) {
+        for (int64_t i = first; i < last; ++i) ++visits.at(i);
+      });
+      EXPECT_EQ(std::count(visits.begin(), visits.end(), 1), count) << threads;
+    }
+  }
+}
+
+TEST(Threads, ShareShortJobsOnlyInAStreak) {
+  const ThreadCount two(2);
+  const auto is_cut = [] {
+    std::atomic<int> pieces = 0;
+    cpu::parallel_for(2, 2 * cpu::tuning::awake_thread_work, [&](int64_t /*first*/, int64_t /*last*/) { ++pieces; });
+    return pieces > 1;
+  };
+  for (int i = 0; i < 3; ++i) {
+    std::this_thread::sleep_for(std::chrono::nanoseconds(cpu::tuning::spin_time));
+    EXPECT_FALSE(is_cut());
+  }
+  int calls_left = 10'000'000;
+  while (!is_cut()) ASSERT_GT(--calls_left, 0);
+}
+
 TEST(Threads, AreNoMoreThanWereAskedFor) {
   const ThreadCount one(1);
   for (const int count : {2, 3, 8, 32, 5, 32, 1}) {

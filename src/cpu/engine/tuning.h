@@ -16,6 +16,8 @@ using std::int64_t;
 
 /// The least work, in roughly nanoseconds, that pays for waking another thread.
 inline constexpr int64_t thread_work = 60'000;
+/// The same for a thread that is awake.
+inline constexpr int64_t awake_thread_work = 15'000;
 /// How long an idle worker looks for a job before it sleeps, and a caller for its helpers, in nanoseconds.
 inline constexpr int64_t spin_time = 100'000;
 

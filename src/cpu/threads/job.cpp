@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <chrono>
+#include <functional>
 #include <thread>
 
 #include "argand/core/override.h"
@@ -33,22 +34,35 @@ void wait_until(Condition is_met) {
 
 bool Job::is_running() { return is_on_a_piece; }
 
-void Job::work(const std::atomic<bool>* leaves) noexcept try {
+void Job::cut_for(int threads) {
+  share_count = std::min(threads, most_shares);
+  for (int64_t i = 0, end = 0; i < share_count; ++i) {
+    shares[i].next.store(end, std::memory_order_relaxed);
+    shares[i].end = end += (count - end) / (share_count - i);
+  }
+}
+
+void Job::work(int number, const std::atomic<bool>* leaves) noexcept try {
   const detail::Override<bool> running(is_on_a_piece, true);
-  for (int64_t first = 0; !(leaves && *leaves) && (first = next.fetch_add(step)) < count;)
-    body(context, first, std::min(first + step, count));
+  for (int i = 0; i < share_count; ++i) {
+    Share& share = shares[(number + i) % share_count];
+    while (share.has_more() && !(leaves && *leaves)) {
+      if (const int64_t first = share.next.fetch_add(step); first < share.end)
+        body(context, first, std::min(first + step, share.end));
+    }
+  }
 } catch (...) {
   if (!failed.exchange(true)) failure = std::current_exception();
 }
 
-void Job::help(const std::atomic<bool>* leaves) noexcept try {
-  if (next >= count) return;
+void Job::help(int number, const std::atomic<bool>* leaves) noexcept try {
+  if (std::none_of(shares, shares + share_count, std::mem_fn(&Share::has_more))) return;
   const detail::ScratchHold ready(scratch);
   std::fenv_t own;
   std::fegetenv(&own);
   std::fesetenv(&modes);
   RangeWatch::lower();
-  work(leaves);
+  work(number, leaves);
   range_flags |= RangeWatch::flags();
   std::fesetenv(&own);
 } catch (const std::bad_alloc&) {
@@ -58,7 +72,7 @@ void Job::help(const std::atomic<bool>* leaves) noexcept try {
 void JobBoard::run(Job& job, void (*call_workers)(int)) {
   std::uint64_t taken = taken_;
   while (~taken != 0 && !taken_.compare_exchange_weak(taken, taken | (taken + 1))) continue;
-  if (~taken == 0) return job.work();
+  if (~taken == 0) return job.work(0);
   const auto index = static_cast<unsigned>(std::countr_one(taken));
   const std::uint64_t bit = std::uint64_t{1} << index;
   Posting& posting = postings_[index];
@@ -74,7 +88,7 @@ void JobBoard::run(Job& job, void (*call_workers)(int)) {
     wanting_ |= bit;
     call_workers(helpers);
   }
-  job.work();
+  job.work(0);
   wanting_ &= ~bit;
   posting.job = nullptr;
   wait_until([&] { return posting.visitors == 0; });
@@ -82,7 +96,7 @@ void JobBoard::run(Job& job, void (*call_workers)(int)) {
   RangeWatch::raise(job.range_flags);
 }
 
-void JobBoard::help(const std::atomic<bool>& leaves) {
+void JobBoard::help(int number, const std::atomic<bool>& leaves) {
   const std::uint64_t wanting = wanting_;
   if (wanting == 0) return;
   const std::uint64_t bit = wanting & -wanting;
@@ -91,7 +105,7 @@ void JobBoard::help(const std::atomic<bool>& leaves) {
   if (Job* const job = posting.job) {
     const int seats = job->seats--;
     if (seats <= 1) wanting_ &= ~bit;
-    if (seats >= 1) job->help(&leaves);
+    if (seats >= 1) job->help(number, &leaves);
   }
   --posting.visitors;
 }
@@ -99,7 +113,7 @@ void JobBoard::help(const std::atomic<bool>& leaves) {
 void JobBoard::help(std::uint64_t ticket) {
   Posting& posting = postings_[ticket % capacity];
   ++posting.visitors;
-  if (Job* const job = posting.job; job && job->ticket == ticket) job->help(nullptr);
+  if (Job* const job = posting.job; job && job->ticket == ticket) job->help(std::max(job->seats--, 0), nullptr);
   --posting.visitors;
 }
 

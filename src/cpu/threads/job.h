@@ -1,7 +1,8 @@
 #pragma once
 
 // A caller posts its job on a board and starts on it. Whichever threads come by in time take pieces too, so the caller
-// waits only for pieces that have been started.
+// waits only for pieces that have been started. Each thread begins in a share of its own, which is the same from op to
+// op, so that it finds the last op's result in its own cache.
 
 #include <atomic>
 #include <cfenv>
@@ -16,12 +17,22 @@ namespace argand::cpu {
 using std::int64_t;
 
 struct Job {
-  /// Takes pieces until none is left, or `leaves` is set.
-  void work(const std::atomic<bool>* leaves = nullptr) noexcept;
+  /// Deals the range out to `threads`.
+  void cut_for(int threads);
+  /// Takes pieces, first of the share of the thread with that `number`, until none is left or `leaves` is set.
+  void work(int number, const std::atomic<bool>* leaves = nullptr) noexcept;
   /// The same on another thread, in the caller's floating-point modes.
-  void help(const std::atomic<bool>* leaves) noexcept;
+  void help(int number, const std::atomic<bool>* leaves) noexcept;
   /// Whether this thread is on a piece of some job.
   static bool is_running();
+
+  struct alignas(64) Share {
+    bool has_more() const { return next.load(std::memory_order_relaxed) < end; }
+
+    std::atomic<int64_t> next;
+    int64_t end;
+  };
+  static constexpr int most_shares = 32;
 
   void (*body)(const void*, int64_t, int64_t);
   const void* context;
@@ -31,7 +42,8 @@ struct Job {
   std::atomic<int> seats;  ///< For so many more of the pool's workers.
   std::uint64_t ticket = 0;
   std::fenv_t modes{};
-  std::atomic<int64_t> next{0};
+  int share_count = 0;
+  Share shares[most_shares]{};
   std::atomic<bool> failed{false};
   std::exception_ptr failure = nullptr;
   std::atomic<unsigned> range_flags{0};  ///< Those of the helpers.
@@ -43,8 +55,8 @@ class JobBoard {
   void run(Job& job, void (*call_workers)(int));
 
   bool wants_workers() const { return wanting_ != 0; }
-  /// For a worker: helps with a job that has a seat, if there is one.
-  void help(const std::atomic<bool>& leaves);
+  /// For the worker with that `number`, from 1 on: helps with a job that has a seat, if there is one.
+  void help(int number, const std::atomic<bool>& leaves);
   /// For a host's thread: helps with one job, unless it is over.
   void help(std::uint64_t ticket);
 

@@ -45,6 +45,25 @@ int count_cores() {
   return pool.cores = std::min(CPU_COUNT(&cores), quota);
 }
 
+// A job among those of one thread that follow each other so closely that workers would not fall asleep between them.
+class Streak {
+ public:
+  Streak() {
+    if (now_ - last_ended > std::chrono::nanoseconds(cpu::tuning::spin_time / 2)) began = now_;
+  }
+  Streak(const Streak&) = delete;
+  Streak& operator=(const Streak&) = delete;
+  ~Streak() { last_ended = Clock::now(); }
+
+  // Whether waking workers once is little beside the work so far.
+  bool is_long() const { return now_ - began > std::chrono::nanoseconds(4 * cpu::tuning::thread_work); }
+
+ private:
+  static inline constinit thread_local Clock::time_point began{};
+  static inline constinit thread_local Clock::time_point last_ended{};
+  Clock::time_point now_ = Clock::now();
+};
+
 // It makes a change of the settings, and then ends the workers that those leave no room for.
 template <class Change>
 void change_settings(Change change) {
@@ -77,17 +96,21 @@ int cpu::usable_threads() {
   return cores > 0 ? cores : count_cores();
 }
 
-void cpu::run_in_parallel(int64_t count, int64_t grain, void (*body)(const void*, int64_t, int64_t),
-                          const void* context, std::initializer_list<int64_t> scratch) {
+void cpu::run_in_parallel(int64_t count, int64_t cost, void (*body)(const void*, int64_t, int64_t), const void* context,
+                          std::initializer_list<int64_t> scratch) {
   if (Job::is_running() || detail::ReserveScope::active()) return body(context, 0, count);
   // The process may have been moved, or its threads pinned for a while.
   if (detail::asked_threads() == 0 && Clock::now() - pool.counted_at.load() > std::chrono::seconds(1)) count_cores();
+  const Streak streak;
+  const int64_t grain =
+      items_in(streak.is_long() && !pool.board.has_host() ? tuning::awake_thread_work : tuning::thread_work, cost);
   const auto threads = static_cast<int>(std::min<int64_t>(usable_threads(), count / grain));
   if (threads <= 1) return body(context, 0, count);
   const detail::ScratchHold ready(scratch);
   // Several pieces per thread let the caller take up the share of a worker that wakes late.
   const int64_t step = std::min(count / (8 * int64_t{threads}), std::max(grain, count / (64 * int64_t{threads})));
   Job job{body, context, count, std::max<int64_t>(step, 1), scratch, threads - 1};
+  job.cut_for(threads);
   pool.board.run(job, [](int helpers) { pool.workers.call(helpers, pool.board); });
   if (job.failure) std::rethrow_exception(job.failure);
 }

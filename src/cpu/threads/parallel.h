@@ -15,7 +15,10 @@ int usable_threads();
 /// Whether this thread runs a slab, whose operands are then likely to be in memory, small as they are.
 inline constinit thread_local bool runs_slab = false;
 
-void run_in_parallel(int64_t count, int64_t grain, void (*body)(const void*, int64_t, int64_t), const void* context,
+/// The fewest items of `cost` nanoseconds each that make up `work`.
+inline int64_t items_in(int64_t work, int64_t cost) { return work / (cost > 0 ? cost : 1) + 1; }
+
+void run_in_parallel(int64_t count, int64_t cost, void (*body)(const void*, int64_t, int64_t), const void* context,
                      std::initializer_list<int64_t> scratch);
 
 /// Calls `body(first, last)` on ranges that cover [0, count), on several threads if `count` items of `cost`
@@ -26,10 +29,9 @@ void run_in_parallel(int64_t count, int64_t grain, void (*body)(const void*, int
 /// before it takes any range, so that a lack of memory cannot leave the work half done.
 template <class Body>
 void parallel_for(int64_t count, int64_t cost, const Body& body, std::initializer_list<int64_t> scratch = {}) {
-  const int64_t grain = tuning::thread_work / (cost > 0 ? cost : 1) + 1;
-  if (count < 2 * grain) return count > 0 ? body(int64_t{0}, count) : void();
+  if (count < 2 * items_in(tuning::awake_thread_work, cost)) return count > 0 ? body(int64_t{0}, count) : void();
   run_in_parallel(
-      count, grain,
+      count, cost,
       [](const void* context, int64_t first, int64_t last) { (*static_cast<const Body*>(context))(first, last); },
       &body, scratch);
 }

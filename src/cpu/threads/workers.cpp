@@ -11,7 +11,8 @@
 namespace argand::cpu {
 
 // A thread inherits the signals, cores and priority of whichever starts it, and should have none of those.
-bool Workers::Worker::start(JobBoard& jobs) {
+bool Workers::Worker::start(JobBoard& jobs, int place) {
+  number = place + 1;
   if (!std::exchange(board, &jobs)) sem_init(&alarm, 0, 0);
   leaves = false;
   sigset_t blocked;
@@ -37,7 +38,7 @@ void Workers::Worker::run() {
   const auto is_needed = [&] { return board->wants_workers() || leaves; };
   while (!leaves) {
     state = State::helping;
-    board->help(leaves);
+    board->help(number, leaves);
     state = State::looking;
     const auto end = std::chrono::steady_clock::now() + std::chrono::nanoseconds(tuning::spin_time);
     while (!is_needed() && std::chrono::steady_clock::now() < end) continue;
@@ -61,7 +62,7 @@ void Workers::call(int count, JobBoard& board) {
   const std::unique_lock lock(resizing_, std::try_to_lock);
   if (!lock) return;
   const int most = std::min(count, max_threads - 1 - forbidden_);
-  while (size_ < most && workers_[size_].start(board)) ++size_;
+  while (size_ < most && workers_[size_].start(board, size_)) ++size_;
 }
 
 void Workers::limit_to(int most) {

@@ -25,12 +25,13 @@ class Workers {
   enum class State { helping, looking, asleep };
 
   struct alignas(64) Worker {
-    bool start(JobBoard& jobs);
+    bool start(JobBoard& jobs, int place);
     void run();
     /// False if it is busy.
     bool wake();
 
     JobBoard* board = nullptr;
+    int number = 0;
     pthread_t thread{};
     sem_t alarm{};
     std::atomic<State> state{State::helping};

@@ -14,6 +14,10 @@ std::string duration(double seconds) {
                           : fmt::format("{:.2f} ms", seconds * 1e3);
 }
 
+std::string ratio_text(double ratio) {
+  return ratio < 0.1 ? fmt::format("1/{:.0f}", 1 / ratio) : fmt::format("{:.2f}", ratio);
+}
+
 std::string share_of_limit(const Outcome& outcome) {
   const double limit = std::max(outcome.memory_seconds, outcome.arithmetic_seconds);
   if (limit == 0) return "";
@@ -61,11 +65,12 @@ std::string tables(const std::vector<Outcome>& outcomes, const std::vector<Accur
     text += fmt::format("| {}/{} | {} | {} | {} | {} | {} |\n", outcome.group, outcome.workload,
                         entry(outcome, times[0], accuracies),
                         has_peer ? times[1].name + " " + entry(outcome, times[1], accuracies) : "",
-                        has_peer ? fmt::format("{:.2f}", outcome.ratio()) : "", share_of_limit(outcome), others);
+                        has_peer ? ratio_text(outcome.ratio()) : "", share_of_limit(outcome), others);
   }
   text += "\n| group | geometric mean | worst |\n| --- | --- | --- |\n";
   for (const auto& [group, ratios] : ratios_by_group(outcomes))
-    text += fmt::format("| {} | {:.2f} | {:.2f} |\n", group, geometric_mean(ratios), std::ranges::min(ratios));
+    text += fmt::format("| {} | {} | {} |\n", group, ratio_text(geometric_mean(ratios)),
+                        ratio_text(std::ranges::min(ratios)));
   return text;
 }
 

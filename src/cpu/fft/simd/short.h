@@ -84,19 +84,43 @@ void transform_short(const T* twiddles, const Matrix<const T>& from, const Matri
   }
 }
 
-// A line in each lane, for lengths that are one butterfly and too short to split.
-template <int Length, bool Paired, class T>
+// Deals `Count` packs out in turn, so that pack i gets entry i of each `Count` elements. `Back` undoes that.
+template <int Count, bool Back, class V>
+ARGAND_INLINE void deal(V* packs) {
+  ARGAND_UNROLL for (int round = 1; round < Count; round *= 2) {
+    V next[Count];
+    ARGAND_UNROLL for (int i = 0; i < Count / 2; ++i) {
+      if constexpr (Back) {
+        next[2 * i] = shuffle<zip_low, pack_bytes>(packs[i], packs[Count / 2 + i]);
+        next[2 * i + 1] = shuffle<zip_high, pack_bytes>(packs[i], packs[Count / 2 + i]);
+      } else {
+        next[i] = shuffle<evens, pack_bytes>(packs[2 * i], packs[2 * i + 1]);
+        next[Count / 2 + i] = shuffle<odds, pack_bytes>(packs[2 * i], packs[2 * i + 1]);
+      }
+    }
+    ARGAND_UNROLL for (int i = 0; i < Count; ++i) packs[i] = next[i];
+  }
+}
+
+// A line in each lane, for lengths that are one butterfly and too short to split. Lines that are `Adjacent` move as
+// whole packs.
+template <int Length, bool Paired, bool Adjacent, class T>
 ARGAND_INLINE void transform_lanes(const Matrix<const T>& from, const Matrix<T>& to, T scale) {
   using V = Pack<T>;
   constexpr int n = block_width<T>;
   V parts[2 * Length];
-  unrolled<2 * Length / n>([&](auto i) ARGAND_INLINE_LAMBDA {
-    constexpr int at = i.value * n;
-    const T* const start = Paired        ? (from.im < from.re ? from.im : from.re) + at
-                           : at < Length ? from.re + at
-                                         : from.im + at - Length;
-    load_transposed<block_bytes>(start, from.column_step, parts + at);
-  });
+  const auto start = [&](int at, int step) ARGAND_INLINE_LAMBDA {
+    if (Paired) return (from.im < from.re ? from.im : from.re) + at * step;
+    return at < Length ? from.re + at * step : from.im + (at - Length) * step;
+  };
+  if constexpr (Adjacent) {
+    constexpr int run = Paired ? 2 * Length : Length;
+    ARGAND_UNROLL for (int at = 0; at < 2 * Length; ++at) parts[at] = load<V>(start(at, width<T>));
+    ARGAND_UNROLL for (int at = 0; at < 2 * Length; at += run) deal<run, false>(parts + at);
+  } else {
+    ARGAND_UNROLL for (int at = 0; at < 2 * Length; at += n)
+        load_transposed<block_bytes>(start(at, 1), from.column_step, parts + at);
+  }
   struct Input {
     enum { has_twiddles = false };
     ARGAND_INLINE Split<V> operator()(int64_t k) const {
@@ -111,25 +135,42 @@ ARGAND_INLINE void transform_lanes(const Matrix<const T>& from, const Matrix<T>&
     results[k] = value.re * scale;
     results[Length + k] = value.im * scale;
   });
-  unrolled<2 * Length / n>([&](auto i) ARGAND_INLINE_LAMBDA {
-    constexpr int at = i.value * n;
-    transpose_blocks<block_bytes, T>(results + at);
-    T* const start = at < Length ? to.re + at : to.im + at - Length;
-    ARGAND_UNROLL for (int j = 0; j < n; ++j)
-        store_blocks<block_bytes>(results[at + j], start + j * to.column_step, n * to.column_step);
-  });
+  ARGAND_UNROLL for (int part = 0; part < 2; ++part) {
+    V* const packs = results + part * Length;
+    T* const lines = part == 0 ? to.re : to.im;
+    if constexpr (Adjacent) {
+      deal<Length, true>(packs);
+      ARGAND_UNROLL for (int i = 0; i < Length; ++i) store(packs[i], lines + i * width<T>);
+    } else {
+      ARGAND_UNROLL for (int at = 0; at < Length; at += n) {
+        transpose_blocks<block_bytes, T>(packs + at);
+        ARGAND_UNROLL for (int j = 0; j < n; ++j)
+            store_blocks<block_bytes>(packs[at + j], lines + at + j * to.column_step, n * to.column_step);
+      }
+    }
+  }
+}
+
+template <int Length, bool Adjacent, class T>
+void transform_tiny(const Matrix<const T>& from, const Matrix<T>& to, int64_t line, int64_t count, T scale) {
+  while (line < count) {
+    const bool is_full = line + width<T> <= count;  // Otherwise one line fills all the lanes.
+    const Matrix<const T> source = from.at(0, line).with_steps(from.row_step, is_full ? from.column_step : 0);
+    const Matrix<T> lines = to.at(0, line).with_steps(1, is_full ? to.column_step : 0);
+    from.row_step == 1 ? transform_lanes<Length, false, Adjacent>(source, lines, scale)
+                       : transform_lanes<Length, true, Adjacent>(source, lines, scale);
+    line += is_full ? width<T> : 1;
+  }
 }
 
 template <int Length, class T>
 void transform_tiny(const T* /*twiddles*/, const Matrix<const T>& from, const Matrix<T>& to, int64_t count, T scale) {
-  for (int64_t line = 0; line < count;) {
-    const bool is_full = line + width<T> <= count;  // Otherwise one line fills all the lanes.
-    const Matrix<const T> source = from.at(0, line).with_steps(from.row_step, is_full ? from.column_step : 0);
-    const Matrix<T> lines = to.at(0, line).with_steps(1, is_full ? to.column_step : 0);
-    from.row_step == 1 ? transform_lanes<Length, false>(source, lines, scale)
-                       : transform_lanes<Length, true>(source, lines, scale);
-    line += is_full ? width<T> : 1;
+  int64_t done = 0;
+  if constexpr (free_block > block_bytes && 2 * Length <= pack_registers) {
+    if (from.column_step == Length * from.row_step && to.column_step == Length) done = count - count % width<T>;
+    transform_tiny<Length, true>(from, to, 0, done, scale);
   }
+  transform_tiny<Length, false>(from, to, done, count, scale);
 }
 
 template <class T, int Length = block_width<T>>

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <random>
 #include <thread>
 
 #include "support/allocations.h"
@@ -112,6 +113,29 @@ TEST(Compile, HandsAConjugateToTheProduct) {
     }
   }
   final_ops([](In x) { return matmul(conj(x), x); }, sample({33, 4, 4}));
+}
+
+TEST(Compile, KeepsTheBitsOfAProductOfAConjugate) {
+  const Setting off("ARGAND_CXX", "off");
+  const Dims sides{1, 2, 4, 8, 16, 40};
+  const Dims depths{4, 16, 70, 2100};
+  std::mt19937 bits(1);
+  const auto operand = [&](Dims shape) {
+    const bool is_turned = bits() % 2 == 0;
+    if (is_turned) std::swap(shape[1], shape[2]);
+    const Tensor made = random_tensor(shape, bits() % 4 == 0 ? DType::complex64 : DType::complex128, bits());
+    const Tensor laid = with_layout(made, all_layouts[bits() % 3]);
+    return is_turned ? mT(laid) : laid;
+  };
+  for (int i = 0; i < 600; ++i) {
+    const int64_t depth = depths[bits() % 4];
+    const int64_t batch = depth <= 16 && i % 2 == 0 ? 20 : 1;
+    const Tensor a = operand({batch, sides[bits() % 6], depth});
+    const Tensor b = operand({batch, depth, sides[bits() % 6]});
+    const auto product = [i](In x, In y) { return matmul(i % 3 != 0 ? conj(x) : x, i % 3 != 1 ? conj(y) : y); };
+    EXPECT_SAME(compile(product)(a, b), product(a, b))
+        << i << ": " << a.shape() << a.strides() << b.shape() << b.strides();
+  }
 }
 
 TEST(Compile, NeverMergesOrFoldsRandomOps) {

@@ -21,7 +21,7 @@ struct Independence {
   /// that every part needs whole.
   std::vector<Dims> cuts;
   /// Whatever the kernel chooses by sizes and strides, and its rounding depends on. A call is cut only into parts for
-  /// which this is the same.
+  /// which this is the same, and takes over a conjugate only if this stays the same.
   Dims method = {};
 };
 

@@ -316,10 +316,15 @@ void gemm(Product<T> p, Batch batch) {
 template <class T>
 int64_t gemm_method(Product<T> p, Batch batch) {
   const T* const first = p.a.re;
-  const GemmKernel kernel = choose_kernel(p, batch);
+  GemmKernel kernel = choose_kernel(p, batch);
+  if (kernel == GemmKernel::direct && !p.three_multiplications) kernel = GemmKernel::packed;  // It adds in that order.
   // These two cut the side that vectors run along at places of their own.
   const int64_t side = kernel == GemmKernel::rows ? p.n : kernel == GemmKernel::deep ? p.m : 0;
-  return 16 * side + 2 * static_cast<int64_t>(kernel) + int64_t{p.a.re != first};
+  // These two order the terms by how they lie.
+  const bool takes_arrays =
+      (kernel == GemmKernel::dots || kernel == GemmKernel::deep) && have_array_rows(p.a, p.b.transposed());
+  return 64 * side + 8 * static_cast<int64_t>(kernel) + 2 * (takes_arrays ? p.a.column_step : 0) +
+         int64_t{p.a.re != first};
 }
 
 template <class T>

@@ -42,8 +42,8 @@ struct Batch {
 template <class T>
 void gemm(Product<T> product, Batch batch = {});
 
-/// Equal for a product and a part of its rows or its batch if both round alike. A and B must start at different
-/// addresses, but no element is touched.
+/// Equal for two products that round alike, such as a whole and a part of its rows or its batch. A and B must start at
+/// different addresses, but no element is touched.
 template <class T>
 int64_t gemm_method(Product<T> product, Batch batch);
 

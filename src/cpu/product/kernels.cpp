@@ -58,6 +58,12 @@ struct Variant {
   bool three_multiplications = false;
 };
 
+Variant with_conjugates_of(const Call& call, Variant variant) {
+  variant.conjugate_a ^= backend::is_conjugated(call, 0);
+  variant.conjugate_b ^= backend::is_conjugated(call, 1);
+  return variant;
+}
+
 // A call as batches of products: one for each block of `loop`.
 template <class T>
 struct Products {
@@ -140,7 +146,7 @@ backend::Independence independent_products(const Call& call, const Tensor& out) 
   const DType plane = real_dtype(out.dtype());
   if (!is_inexact(plane) || plane != compute_dtype(plane) || plane != real_dtype(a.dtype()) ||
       plane != real_dtype(b.dtype()))
-    return {};
+    return {.cuts = {}, .method = {int64_t{call.conjugated}}};  // It runs on copies, whose layout is not known here.
   backend::Independence parts;
   const int64_t rank = out.dim() - int{a.dim() > 1} - int{b.dim() > 1};
   for (int64_t dim = 0; dim < rank; ++dim) {
@@ -153,21 +159,16 @@ backend::Independence independent_products(const Call& call, const Tensor& out) 
   if (a.dim() > 1 && b.numel() <= tuning::largest_repacked) parts.cuts.push_back({rank, a.dim() - 2, -1});
   detail::visit_float_type(plane, [&]<class T>(T /*type*/) {
     const Outline operands[] = {{a}, {b}, {out}};
-    // Conjugates that `compile` hands over rule some kernels out.
-    for (const bool conjugates : {false, true}) {
-      const Products<T> products(operands[0], operands[1], operands[2], {.conjugate_a = conjugates});
-      parts.method.push_back(gemm_method(products.first, products.batch));
-    }
+    const Products<T> products(operands[0], operands[1], operands[2], with_conjugates_of(call, {}));
+    parts.method.push_back(gemm_method(products.first, products.batch));
   });
   return parts;
 }
 
 Function writer_for(Variant variant) {
   return [variant](const Call& call) {
-    Variant asked = variant;
-    asked.conjugate_a ^= backend::is_conjugated(call, 0);
-    asked.conjugate_b ^= backend::is_conjugated(call, 1);
-    multiply(call.args[0].to<Tensor>(), call.args[1].to<Tensor>(), call.args[2].to<Tensor>(), asked);
+    multiply(call.args[0].to<Tensor>(), call.args[1].to<Tensor>(), call.args[2].to<Tensor>(),
+             with_conjugates_of(call, variant));
     return Value();
   };
 }

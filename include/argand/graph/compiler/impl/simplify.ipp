@@ -5,6 +5,7 @@
 #include "argand/core/scalar_origin.h"
 #include "argand/graph/compiler/passes.h"
 #include "argand/graph/compiler/program.h"
+#include "argand/graph/compiler/slab_loop.h"
 
 namespace argand::detail {
 namespace {
@@ -21,7 +22,10 @@ class Simplifier {
       // An identity becomes a copy, which pays only where it fuses.
       if (const std::optional<Tensor> same = fuser_for(graph_, node) ? identity(node) : std::nullopt)
         node = copy_node(graph_, node.result.to<Tensor>(), *same);
-      if (node.kernel->takes_conjugates) absorb_conjugates(node);
+      if (node.kernel->takes_conjugates) {
+        Node absorbing = with_conjugates_absorbed(node);
+        if (independence_of(absorbing).method == independence_of(node).method) node = std::move(absorbing);
+      }
       graph_.for_each_write(node, [&](std::size_t id) {
         ++facts_[id].version;
         facts_[id].writer = graph_.nodes.size();
@@ -160,7 +164,7 @@ class Simplifier {
     return {};
   }
 
-  void absorb_conjugates(Node& node) const {
+  Node with_conjugates_absorbed(Node node) const {
     for (std::size_t i = 0; i < node.args.size(); ++i) {
       if (!node.args[i].is_tensor() || !is_complex(node.args[i])) continue;
       const Tensor view = node.args[i].to<Tensor>();
@@ -183,6 +187,7 @@ class Simplifier {
         break;
       }
     }
+    return node;
   }
 
   GraphData& graph_;

@@ -292,7 +292,8 @@ TensorList operands_of(const Node& node) {
 backend::Independence independence_of(const Node& node) {
   if (node.op) {
     if (!node.kernel->independence || node.has_effects() || node.checks_elements()) return {};
-    return node.kernel->independence({*node.op, node.args}, node.result.to<Tensor>());
+    return node.kernel->independence({.op = *node.op, .args = node.args, .conjugated = node.conjugated},
+                                     node.result.to<Tensor>());
   }
   if (!node.region || node.region->chain) return {};
   const int64_t rank = node.result.tensors()[0].dim();

@@ -159,6 +159,15 @@ TEST(InflatedViews, NeedOnlyTheirResultAndTiles) {
   });
 }
 
+TEST(InflatedViews, CoherenceScalesAFewSegmentsAtATime) {
+  const ThreadCount one(1);
+  const Tensor channels = unfold(random_tensor({63 + (1 << 16)}, DType::float32) * 1e30, 0, 1 << 16, 1);
+  empty_cache();
+  const MemoryCap cap(channels.numel() * 2);
+  const auto [frequencies, shared] = signal::coherence(channels, channels);
+  EXPECT_LT(amax(abs(shared - 1)).item<double>(), 1e-5);
+}
+
 Value result_or_error(const std::function<Value()>& action) try {
   manual_seed(1);
   return action();

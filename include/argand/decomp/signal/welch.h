@@ -52,7 +52,9 @@ class Segments {
 
   /// [channels..., segments, bins], scaled so that their squares are two-sided powers.
   Tensor spectra(std::size_t signal, int64_t first, int64_t count) const {
-    Tensor segments = unfold(narrow(signals_[signal], -1, first * hop_, (count - 1) * hop_ + size_), -1, size_, hop_);
+    Tensor samples = narrow(signals_[signal], -1, first * hop_, (count - 1) * hop_ + size_);
+    if (!exponents_.empty()) samples = scaled_down(samples, exponents_[signal]);
+    Tensor segments = unfold(samples, -1, size_, hop_);
     segments = options_.detrend ? mul_(segments - mean(segments, -1, true), window_) : segments * window_;
     return is_onesided_ ? fft::rfft(segments, points_) : fft::fft(segments, points_);
   }
@@ -60,7 +62,7 @@ class Segments {
 
   /// Brings each channel near 1, for a ratio of powers that may themselves be out of range.
   void normalise() {
-    for (Tensor& x : signals_) x = scaled_down(x, exponent_over(x, x.dim() - 1));
+    for (const Tensor& x : signals_) exponents_.push_back(exponent_over(x, x.dim() - 1));
   }
 
   /// The mean of `terms(first, count)` over all segments. It takes as many at a time as stay in the cache.
@@ -71,8 +73,12 @@ class Segments {
     const int64_t most = std::max<int64_t>(std::max(current_tuning().cached_elements / 4, samples / 64) / each, 1);
     const auto total = [&](const auto& self, int64_t first, int64_t count) -> Tensor {
       if (count <= most) return sum(terms(first, count), -2);
-      const Tensor front = self(self, first, count / 2);
-      return front + self(self, first + count / 2, count - count / 2);
+      // Each level of the tree holds a sum, so it is wide.
+      const int64_t part = std::max(most, ceil_div(count, 8));
+      Tensor so_far = self(self, first, part);
+      for (int64_t done = part; done < count; done += part)
+        so_far = so_far + self(self, first + done, std::min(part, count - done));
+      return so_far;
     };
     return total(total, 0, count_) / count_;
   }
@@ -100,6 +106,7 @@ class Segments {
   signal::WelchOptions options_;
   DType dtype_;
   TensorList signals_;
+  TensorList exponents_;  // Applied to a few segments at a time, since a signal may repeat its elements.
   Tensor window_;
   int64_t size_;
   int64_t hop_;

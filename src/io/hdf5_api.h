@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 
 #include "argand/core/system.h"
 #include "system/shared_library.h"

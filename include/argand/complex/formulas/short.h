@@ -38,7 +38,10 @@ template <Real R>
 R inverse_root(const R& x) {
   const R r = 1 / sqrt(x);
   const R root = x * r;
-  const R residual = fma(fma(-x, r, root), r, fma(-root, r, 1));
+  // An fma in software splits its factors, and a host that flushes would lose the low half of a tiny x.
+  const auto is_small = x < 1;
+  const R error = fma(-where(is_small, x * 0x1p60, x), where(is_small, r * 0x1p-60, r), root);
+  const R residual = fma(error, r, fma(-root, r, 1));
   return where(isfinite(residual), fma(r * 0.5, residual, r), r);
 }
 

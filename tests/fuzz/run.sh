@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# run.sh [SECONDS [TARGET...]]: fuzzes each parser under ASan and UBSan, by default for 60 seconds.
+# run.sh [SECONDS [TARGET...]]: fuzzes each parser under ASan and UBSan, one on each core, by default for 60 seconds.
 # Only the parsers are instrumented. The rest comes from the ordinary static library in ARGAND_BUILD_DIR (build).
 # Corpora, logs and failing inputs stay in its folder fuzz; `fuzz/TARGET FILE` there replays an input.
 set -euo pipefail
@@ -21,8 +21,8 @@ for source in tests/fuzz/targets.cpp src/io/*.cpp include/argand/dispatch/impl/s
 done
 "${compiler[@]}" "${objects[@]}" "$build/src/libargand.a" -lfmt -lsleef -lz -o "$out/fuzzer"
 
-status=0
-for target in "${targets[@]}"; do
+fuzz() {
+  local target=$1
   mkdir -p "$out/corpus/$target"
   ln -sf fuzzer "$out/$target"
   if ARGAND_FUZZ_CORPUS=$out/corpus/$target "$out/$target" "$out/corpus/$target" -max_total_time="$seconds" -max_len=4096 \
@@ -30,7 +30,9 @@ for target in "${targets[@]}"; do
     echo "$target: $(grep DONE "$out/$target.log")"
   else
     echo "$target: FAILED; see $out/$target.log"
-    status=1
+    return 1
   fi
-done
-exit $status
+}
+export out seconds
+export -f fuzz
+printf '%s\n' "${targets[@]}" | xargs -n 1 -P "$(getconf _NPROCESSORS_ONLN)" bash -c 'fuzz "$1"' fuzz

@@ -163,7 +163,7 @@ std::complex<T> long_dot(const Matrix<T>& x, const Matrix<T>& y, int64_t count) 
 /// The sum of conj(x) y, for columns.
 template <class T>
 [[gnu::always_inline]] inline std::complex<T> dot(Matrix<T> x, Matrix<T> y, int64_t count) {
-  if (count > 8) return long_dot(x, y, count);
+  if (count > 8) return long_dot(x, y, count);  // Fewer terms cost less than the call.
   T re = 0;
   T im = 0;
   for (int64_t i = 0; i < count; ++i) {

@@ -48,7 +48,7 @@ int count_cores() {
 // A job among those of one thread that follow each other so closely that workers would not fall asleep between them.
 class Streak {
  public:
-  Streak() {
+  explicit Streak(Clock::time_point now) : now_(now) {
     if (now_ - last_ended > std::chrono::nanoseconds(cpu::tuning::spin_time / 2)) began = now_;
   }
   Streak(const Streak&) = delete;
@@ -61,7 +61,7 @@ class Streak {
  private:
   static inline constinit thread_local Clock::time_point began{};
   static inline constinit thread_local Clock::time_point last_ended{};
-  Clock::time_point now_ = Clock::now();
+  Clock::time_point now_;
 };
 
 // It makes a change of the settings, and then ends the workers that those leave no room for.
@@ -99,9 +99,10 @@ int cpu::usable_threads() {
 void cpu::run_in_parallel(int64_t count, int64_t cost, void (*body)(const void*, int64_t, int64_t), const void* context,
                           std::initializer_list<int64_t> scratch) {
   if (Job::is_running() || detail::ReserveScope::active()) return body(context, 0, count);
+  const Clock::time_point now = Clock::now();
   // The process may have been moved, or its threads pinned for a while.
-  if (detail::asked_threads() == 0 && Clock::now() - pool.counted_at.load() > std::chrono::seconds(1)) count_cores();
-  const Streak streak;
+  if (detail::asked_threads() == 0 && now - pool.counted_at.load() > std::chrono::seconds(1)) count_cores();
+  const Streak streak(now);
   const int64_t grain =
       items_in(streak.is_long() && !pool.board.has_host() ? tuning::awake_thread_work : tuning::thread_work, cost);
   const auto threads = static_cast<int>(std::min<int64_t>(usable_threads(), count / grain));

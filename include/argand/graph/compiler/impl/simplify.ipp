@@ -24,7 +24,10 @@ class Simplifier {
         node = copy_node(graph_, node.result.to<Tensor>(), *same);
       if (node.kernel->takes_conjugates) {
         Node absorbing = with_conjugates_absorbed(node);
-        if (independence_of(absorbing).method == independence_of(node).method) node = std::move(absorbing);
+        // Another method would round otherwise than the eager call.
+        if (absorbing.conjugated != node.conjugated &&
+            independence_of(absorbing).method == independence_of(node).method)
+          node = std::move(absorbing);
       }
       graph_.for_each_write(node, [&](std::size_t id) {
         ++facts_[id].version;

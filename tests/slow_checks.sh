@@ -228,6 +228,8 @@ build_sanitized() {
 build_for_addresses() {
   build_sanitized sanitize address,undefined
   export ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1
+  echo leak:libpocl >"$build/leaks" # It loses 16 bytes when it first generates code.
+  export LSAN_OPTIONS=suppressions=$build/leaks:print_suppressions=0
 }
 
 build_for_threads() {

@@ -102,19 +102,24 @@ inline TensorList all_tensors(const Value& first, const Value& second = {}) {
   return list;
 }
 
+// No generic lambda, in which nvcc takes `F` for an empty `Ps`.
+template <class R, class... Ps, class F, std::size_t... I>
+Value call_typed(F& function, [[maybe_unused]] Args args, std::index_sequence<I...> /*positions*/) {
+  const auto call = [&](Ps... values) -> Value {
+    if constexpr (std::is_void_v<R>) {
+      function(values...);
+      return {};
+    } else {
+      return box_result<R>(function(values...));
+    }
+  };
+  return call(args[I].template to<Ps>()...);
+}
+
 template <class R, class... Ps, class F>
 Ref<Body> typed_body(F function) {
   return boxed_body([function = std::move(function)](Args args) mutable {
-    const auto call = [&](Ps... values) -> Value {
-      if constexpr (std::is_void_v<R>) {
-        function(values...);
-        return {};
-      } else {
-        return box_result<R>(function(values...));
-      }
-    };
-    return [&]<std::size_t... I>(std::index_sequence<I...> /*positions*/) { return call(args[I].template to<Ps>()...); }
-    (std::index_sequence_for<Ps...>());
+    return detail::call_typed<R, Ps...>(function, args, std::index_sequence_for<Ps...>());
   });
 }
 

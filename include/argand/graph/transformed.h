@@ -66,12 +66,9 @@ auto body_on(F& function, Ts&... args) {
   });
 }
 
-template <std::size_t Position>
-using SpreadTensor = const Tensor&;
-
 template <class F, std::size_t... I>
 auto call_spread(F& function, std::span<const Tensor> tensors, std::index_sequence<I...> /*positions*/) {
-  if constexpr (std::is_invocable_v<F&, SpreadTensor<I>...>) {
+  if constexpr (requires { function(tensors[I]...); }) {
     return function(tensors[I]...);
   } else {
     return function(TensorList(tensors.begin(), tensors.end()));

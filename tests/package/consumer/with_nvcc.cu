@@ -12,5 +12,11 @@ int main() {
   const auto peak = ag::compile([&](const ag::Tensor& x) {
     return ag::amax(ag::abs(ag::fft::fft(registry.call("t::gain", {x, 2}).to<ag::Tensor>(), {.norm = "ortho"})));
   });
-  return peak(ag::signal::Rotator(0.25)(ag::ones({4}))).item<int>() == 4 ? 0 : 1;
+  if (peak(ag::signal::Rotator(0.25)(ag::ones({4}))).item<int>() != 4) return 1;
+
+  const auto loss = [](const ag::Tensor& x) { return ag::sum(x * x); };
+  ag::Tensor x = ag::ones({4});
+  ag::compile([&] { x += ag::grad(loss)(x); })();
+  const auto [value, slope] = ag::jvp(loss, x, ag::ones({4}));
+  return value.item<int>() == 36 && slope.item<int>() == 24 ? 0 : 1;
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # run.sh [SECONDS [TARGET...]]: fuzzes each parser under ASan and UBSan, one on each core, by default for 60 seconds.
-# Only the parsers are instrumented. The rest comes from the ordinary static library in ARGAND_BUILD_DIR (build).
+# Only the parsers and the dispatch layer, which reads schemas, are instrumented. The rest comes from the ordinary static library in ARGAND_BUILD_DIR (build).
 # Corpora, logs and failing inputs stay in its folder fuzz; `fuzz/TARGET FILE` there replays an input.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
@@ -15,7 +15,7 @@ mkdir -p "$out"
 
 compiler=(clang++ -std=c++20 -O1 -gline-tables-only "-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all)
 objects=()
-for source in tests/fuzz/targets.cpp src/io/*.cpp include/argand/dispatch/impl/schema.ipp; do
+for source in tests/fuzz/targets.cpp src/io/*.cpp "$build/src/layers/dispatch.cpp"; do
   objects+=("$out/$(basename "$source" .cpp).o")
   $(command -v ccache) "${compiler[@]}" -Iinclude -Isrc -x c++ -c "$source" -o "${objects[-1]}"
 done

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
 # run.sh [SECONDS [TARGET...]]: fuzzes each parser under ASan and UBSan, one on each core, by default for 60 seconds.
-# Only the parsers and the dispatch layer, which reads schemas, are instrumented. The rest comes from the ordinary static library in ARGAND_BUILD_DIR (build).
-# Corpora, logs and failing inputs stay in its folder fuzz; `fuzz/TARGET FILE` there replays an input.
+# Only the parsers and the dispatch layer, which reads schemas, are instrumented. The rest comes from the ordinary static
+# library in ARGAND_BUILD_DIR (build). Corpora, logs and failing inputs stay in its folder fuzz; `fuzz/TARGET FILE` there
+# replays an input.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 

@@ -1,5 +1,7 @@
 #include "argand/io/files.h"
 
+#include <set>
+
 #include "argand/core/shape.h"
 #include "argand/io/picture.h"
 #include "io/archive.h"
@@ -45,6 +47,15 @@ Format format_of(const std::string& path) {
   return *format;
 }
 
+// Appending to a file can repeat a name, and then the last counts.
+Members members_of(const std::string& path, Reader reader, const LoadOptions& options) {
+  Members members = reader(path, options);
+  std::set<std::string> seen;
+  const auto is_replaced = [&](const Member& member) { return !seen.insert(member.name).second; };
+  members.erase(members.begin(), std::remove_if(members.rbegin(), members.rend(), is_replaced).base());
+  return members;
+}
+
 template <class F>
 auto about_member(const Member& member, F action) {
   return member.name.empty() ? action() : about(member.name, action);
@@ -76,11 +87,8 @@ Member member_named(const std::string& path, const std::string& key, const LoadO
   if (!key.empty() && (format.members == hdf5_members || format.members == mat_members)) {
     if (std::optional<Member> found = hdf5_member(path, key, options)) return *found;
   }
-  const Members members = format.members(path, options);
-  // Of two with one name, the later counts.
-  if (const auto found = std::find_if(members.rbegin(), members.rend(),
-                                      [&](const Member& each) { return !key.empty() && each.name == key; });
-      found != members.rend())
+  const Members members = members_of(path, format.members, options);
+  if (const auto found = std::ranges::find(members, key, &Member::name); !key.empty() && found != members.end())
     return *found;
   ARGAND_CHECK(key.empty(), IoError, "it has no member \"{:.100}\", but {}", key.c_str(),
                members.size() == 1 && members[0].name.empty() ? "one array without a name; use load, or an empty key"
@@ -119,7 +127,7 @@ Tensor read_member(const std::string& path, const Member& member, const LoadOpti
 
 Arrays read_all(const std::string& path, Reader reader, const LoadOptions& options) {
   Arrays arrays;
-  for (const Member& member : about(path, [&] { return arrays_among(reader(path, options)); }))
+  for (const Member& member : about(path, [&] { return arrays_among(members_of(path, reader, options)); }))
     arrays[member.name] = read_member(path, member, options);
   return arrays;
 }
@@ -144,7 +152,8 @@ Format format_at(const std::string& path) {
 std::vector<ArrayInfo> detail::list_members(const std::string& path, const LoadOptions& options) {
   return io::about(path, [&] {
     std::vector<ArrayInfo> list;
-    for (const io::Member& member : io::format_of(path).members(path, options)) list.push_back(io::info_of(member));
+    for (const io::Member& member : io::members_of(path, io::format_of(path).members, options))
+      list.push_back(io::info_of(member));
     return list;
   });
 }

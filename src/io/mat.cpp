@@ -263,16 +263,27 @@ Members mat_members(const std::string& path, const LoadOptions& options) {
   if (Fields{std::string_view(header).substr(124), "header", file->big_endian}.number(2) == version_73)
     return hdf5_members(path, options);
   Members members;
+  std::vector<std::string> owners;            // The variable of each member.
+  std::map<std::string, std::size_t> starts;  // The first member of the last variable of each name.
   InflationBudget passed(options.max_inflated_bytes, file->bytes.size());
   for (int64_t position = header_size; position + 8 <= file->bytes.size();) {
     Cursor cursor(*file, position);
     const Matrix matrix(cursor);
     if (cursor.inflater && matrix.is_one_struct()) passed.spend(static_cast<double>(matrix.end));
     // A variable without a name holds the insides of objects.
-    if (!matrix.name.empty()) add_members(members, file, position, cursor, matrix, matrix.name, 0);
+    if (!matrix.name.empty()) {
+      starts[matrix.name] = members.size();
+      add_members(members, file, position, cursor, matrix, matrix.name, 0);
+      owners.resize(members.size(), matrix.name);
+    }
     position = cursor.next_variable;
   }
-  return members;
+  // An appended variable replaces the whole of an earlier one, with all its fields.
+  Members current;
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    if (i >= starts[owners[i]]) current.push_back(std::move(members[i]));
+  }
+  return current;
 }
 
 void write_mat(OutputFile& file, const Arrays& arrays, const SaveOptions& options) {

@@ -75,6 +75,37 @@ TEST(Containers, GiveAnyRangeWithoutTheRest) {
   EXPECT_SAME(load_array(folder / "z.sigmf.gz", "", {.dim = 1, .start = 2, .count = 3}), slice(z[0], 1, 2, 5));
 }
 
+// As in numpy.load and scipy.io.loadmat.
+TEST(Containers, TheLastOfARepeatedNameCounts) {
+  const Folder folder;
+  const auto names_in = [](const std::string& path) {
+    std::string names;
+    for (const ArrayInfo& info : list_arrays(path)) names += info.name + ' ';
+    return names;
+  };
+  const Tensor last = reshape(arange(2, DType::float64) + 97, {1, 2});
+  save_arrays(folder / "x.npz", {{"a", ones({3})}, {"b", last}});
+  std::string zip = folder.read("x.npz");
+  for (std::size_t at = 0; (at = zip.find("b.npy", at)) != std::string::npos;) zip[at] = 'a';
+
+  const auto numbers = [](const std::string& name) { return mat::matrix(6, {1, 2}, name, mat::element(2, "ab")); };
+  const std::string old = mat::matrix(6, {1, 1}, "a", mat::element(2, "z"));
+  const std::string fields = mat::structure("a", {{"x", numbers("")}});
+  for (const std::string& path : {folder.write("x.npz", zip), folder.write("x.mat", mat::file(old + numbers("a"))),
+                                  folder.write("y.mat", mat::file(fields + numbers("a")))}) {
+    SCOPED_TRACE(path);
+    EXPECT_EQ(names_in(path), "a ");
+    EXPECT_SAME(load(path), last);
+    EXPECT_SAME(load_array(path, "a"), last);
+    EXPECT_SAME(load_arrays(path).at("a"), last);
+  }
+  EXPECT_EQ(names_in(folder.write("x.mat", mat::file(old + numbers("b") + fields + numbers("c")))), "b a/x c ");
+
+  const std::string text = folder.write("x.mat", mat::file(old + mat::matrix(4, {1, 1}, "a", mat::element(16, "t"))));
+  EXPECT_ERROR(IoError, "it is text", load(text));
+  EXPECT_TRUE(load_arrays(text).empty());
+}
+
 TEST(Containers, RefuseWhatIsCutShortOrInflatesTooFar) {
   const Folder folder;
   for (const auto& [name, options] : containers) {

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "argand/backend/fuser.h"
+#include "argand/backend/writers.h"
 #include "support/harness.h"
 
 namespace argand::test {
@@ -104,6 +105,16 @@ TEST(Registration, ThreadsMayCallWhileItIsUndone) {
     const Registration plugin([&] { add_gain(registry, 2, std::make_shared<int>()); });
     for (const int before = answers; answers == before;) std::this_thread::yield();
   }
+}
+
+TEST(Registration, AWriterThrowsOnceItsMetaFunctionIsGone) {
+  Registry registry;
+  registry.define(gain_schema);
+  Registration meta([&] { registry.register_meta("plug::gain", [](const Tensor& x) { return empty_like(x); }); });
+  backend::Writers(registry, "cpu").real("plug::gain", [](const Tensor& out, const Tensor& x) { copy_(out, 2 * x); });
+  EXPECT_SAME(registry.call("plug::gain", {ones({3})}).to<Tensor>(), 2 * ones({3}));
+  meta.undo();
+  EXPECT_ERROR(NotImplementedError, "meta function, which is gone", registry.call("plug::gain", {ones({3})}));
 }
 
 TEST(RegistryEnd, LeavesNothingDangling) {

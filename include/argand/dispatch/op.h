@@ -125,7 +125,7 @@ struct DefineOptions {
   const detail::ElementwiseOp* elementwise = nullptr;
 };
 
-/// An op in a registry.
+/// An op in a registry. Another thread's `Registration` may empty a slot at any time, so read each once.
 class OpEntry {
  public:
   OpEntry(const Registry& registry, Schema schema, std::string doc, const DefineOptions& options,

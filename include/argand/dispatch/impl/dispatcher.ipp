@@ -132,7 +132,12 @@ constexpr int max_depth = 200;
 
 Value run_kernel(const detail::Implementation& kernel, const Call& call) {
   const Function* const meta = call.op.meta_function();
-  if (kernel.elementwise || !meta) return kernel.function(call);
+  if (kernel.elementwise) return kernel.function(call);
+  if (!meta) {
+    ARGAND_CHECK(!kernel.writes_result, NotImplementedError,
+                 "its writer needs its meta function, which is gone with its Registration; register it again");
+    return kernel.function(call);
+  }
   Value result = (*meta)(call);
   if (!kernel.writes_result)
     return kernel.is_built_in ? kernel.function(call) : run_checked(kernel.function, call, result);
@@ -198,7 +203,8 @@ const Function* OpEntry::decomposition() const {
   detail::check_copy(registry_data_.copy, "the op");
   ARGAND_CHECK(!is_withdrawn_, NotImplementedError,
                "it is gone, with its Registry or its Registration; define it again");
-  if (!is_complex && meta_function()) (*meta_function())(call);  // A mistake in the call is the better message.
+  // A mistake in the call is the better message.
+  if (const Function* const meta = meta_function(); meta && !is_complex) (*meta)(call);
   ARGAND_CHECK(!backend.attachments().has_device, NotImplementedError,
                "{} has no kernel on {}; run it on the host, by way of to(Device(\"cpu\"))", name(), backend.name());
   detail::fail<NotImplementedError>(
@@ -218,8 +224,9 @@ Value OpEntry::execute(const Call& call) const {
   const Backend& backend = state.backend && !has_devices() ? *state.backend : Backend::current();
   const Route found = route(backend, kinds.is_complex, call.prefer_rule);
   const bool lacks_real_route = !found.implementation && !kinds.is_complex;
-  if (state.meta && meta_function() && (found.is_kernel() || lacks_real_route))
-    return run_on_meta(*meta_function(), call);
+  if (state.meta && (found.is_kernel() || lacks_real_route)) {
+    if (const Function* const describes = meta_function()) return run_on_meta(*describes, call);
+  }
   if (found.is_kernel())
     return detail::giving_way([&] { return run_kernel(*found.implementation, call); },
                               [&] { return can_run_again(*this); });

@@ -224,9 +224,10 @@ void Frame::rehearse(const Arguments& call, std::shared_ptr<const Program> (*com
     for (std::size_t at = 0; node.has_effects() && at < node.args.size(); ++at) {
       if (node.op->schema().parameters()[at].type == Parameter::Type::generator) node.args[at] = Generator();
     }
-    if (node.kernel && node.kernel->may_decompose && node.op->decomposition()) {
+    const bool may_decompose = node.kernel && node.kernel->may_decompose;
+    if (const Function* const decomposition = may_decompose ? node.op->decomposition() : nullptr) {
       const Arguments inner{node.args, node.result.tensors()};
-      const BoxedBody body([&](Args args) { return (*node.op->decomposition())({*node.op, args}); });
+      const BoxedBody body([&](Args args) { return (*decomposition)({*node.op, args}); });
       decompositions_[i] = std::make_unique<Frame>(compile(body, inner));
       decompositions_[i]->rehearse(inner, compile);
     }

@@ -104,9 +104,10 @@ Value Tracer::handle(const Call& call) {
 Value Tracer::record(const Call& call) {
   const bool complex = is_complex(call.args);
   const Route route = call.op.route(Backend::current(), complex, call.prefer_rule);
-  const bool is_node = call.op.is_core() && route.is_kernel();
-  graph_.routes.insert({&call.op, &Backend::current(), complex, call.prefer_rule, route.implementation,
-                        call.op.meta_function(), is_node, call.op.registry_data()});
+  const Function* const meta = call.op.meta_function();
+  const bool is_node = meta && route.is_kernel();
+  graph_.routes.insert({&call.op, &Backend::current(), complex, call.prefer_rule, route.implementation, meta, is_node,
+                        call.op.registry_data()});
   if (!is_node) {
     // Meta tensors would let a primitive through that the backend lacks.
     if (!route.implementation) call.op.refuse_no_route({}, call, Backend::current(), complex);
@@ -124,7 +125,7 @@ Value Tracer::record(const Call& call) {
     graph_.pins_storage |= looks_at_storage(call, result);
     return result;
   }
-  Value result = (*call.op.meta_function())(call);
+  Value result = (*meta)(call);
   ARGAND_CHECK(!result.is_scalar(), NoDataError,
                "its result is a number, which depends on the elements; a traced function has none");
   ARGAND_CHECK(!result.is_none() || call.op.schema().results().empty(), NoDataError,

@@ -82,10 +82,11 @@ class OpCall final : public Operation {
   }
 
   TensorList tangents(const TensorList& inputs, const TensorList& results, const TensorList& tangents) const override {
-    if (!op_.derivative()) return tangents_of_multilinear(inputs, results, tangents);
+    const Implementation* const derivative = op_.derivative();
+    if (!derivative) return tangents_of_multilinear(inputs, results, tangents);
     const std::vector<Value> args = arguments(inputs);
     const std::vector<Value> directions = arguments(tangents);
-    const Value made = op_.derivative()->function(DerivativeCall{{{op_, args}}, directions, results});
+    const Value made = derivative->function(DerivativeCall{{{op_, args}}, directions, results});
     TensorList list(made.tensors().begin(), made.tensors().end());
     list.resize(std::max(list.size(), results.size()));
     return list;
@@ -101,9 +102,10 @@ class OpCall final : public Operation {
       return !args_[position].is_scalar() || args_[position].to<Scalar>() == 0;
     };
     if (&op_ == &prims::op::scalar_tensor.entry()) return is_zero(0) ? Linearity::linear : Linearity::affine;
-    if (!op_.adjoint() || !is_smooth(types()[0])) return Linearity::nonlinear;
+    const Implementation* const adjoint = op_.adjoint();
+    if (!adjoint || !is_smooth(types()[0])) return Linearity::nonlinear;
     const unsigned varying = arguments_where([&](std::size_t i) { return roles[i] == Role::varying; });
-    for (const unsigned form : op_.adjoint()->linear_forms) {
+    for (const unsigned form : adjoint->linear_forms) {
       if (form == 0 || (varying & ~form) != 0) continue;
       bool has_offset = (arguments_where([&](std::size_t i) { return roles[i] == Role::constant; }) & form) != 0;
       for (std::size_t position = 0; position < args_.size(); ++position)
@@ -115,13 +117,16 @@ class OpCall final : public Operation {
 
   void add_adjoint(const TensorList& inputs, const TensorList& cotangents,
                    std::span<Cotangent* const> totals) const override {
+    const Implementation* const adjoint = op_.adjoint();
+    ARGAND_CHECK(adjoint, NotImplementedError, "the adjoint of {} is gone, with its Registration; register it again",
+                 name());
     std::vector<Value> args = arguments(inputs);
     for (std::size_t i = 0; i < totals.size(); ++i) {
       if (totals[i]) args[positions_[i]] = args_[positions_[i]];
     }
     for (std::size_t i = 0; i < totals.size(); ++i) {
       if (!totals[i]) continue;
-      const Value term = op_.adjoint()->function(AdjointCall{{{op_, args}}, cotangents, types(), positions_[i]});
+      const Value term = adjoint->function(AdjointCall{{{op_, args}}, cotangents, types(), positions_[i]});
       if (term.is_tensor()) totals[i]->add(term.to<Tensor>());
     }
   }
@@ -145,13 +150,14 @@ class OpCall final : public Operation {
   // The product rule.
   TensorList tangents_of_multilinear(const TensorList& inputs, const TensorList& results,
                                      const TensorList& tangents) const {
-    const std::array<unsigned, 2> forms = op_.adjoint() ? op_.adjoint()->linear_forms : std::array<unsigned, 2>();
+    const Implementation* const adjoint = op_.adjoint();
+    const std::array<unsigned, 2> forms = adjoint ? adjoint->linear_forms : std::array<unsigned, 2>();
     const unsigned moving = arguments_where([&](std::size_t i) { return tangents[i].defined(); });
     if ((moving & ~(forms[0] | forms[1])) != 0) {
       return refused_tangents(
           fmt::format("{} has no derivative{}; give it one with register_derivative, or detach() its "
                       "arguments",
-                      name(), op_.adjoint() ? " but for its first argument" : ""),
+                      name(), adjoint ? " but for its first argument" : ""),
           tangents, results);
     }
     TensorList totals(results.size());
